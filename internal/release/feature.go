@@ -1,0 +1,67 @@
+package release
+
+// Feature is a behaviour that only some releases have.
+type Feature int
+
+// The features. Has says which releases have each.
+const (
+	// StreamingXMLParser matches elements at any depth and reads the attribute form of a property.
+	StreamingXMLParser Feature = iota
+	// LosesCDATA drops the text of CDATA sections.
+	LosesCDATA
+	// EnvVariables expands ${env.NAME}.
+	EnvVariables
+	// SelfReferenceGuard leaves a value that refers to itself unexpanded instead of failing.
+	SelfReferenceGuard
+	// NewlineSeparatesLists splits a list on newlines as well as commas.
+	NewlineSeparatesLists
+	// UtilizationWatermark has a separate utilisation limit for a failed directory to recover.
+	UtilizationWatermark
+	// FreeSpaceWatermark has a separate free-space limit for a failed directory to recover.
+	FreeSpaceWatermark
+	// ThresholdSwitches can turn the utilisation and free-space limits off.
+	ThresholdSwitches
+	// DiskValidators reads yarn.nodemanager.disk-validator.
+	DiskValidators
+	// TestDirectory creates a subdirectory in each directory on every check.
+	TestDirectory
+	// ContentCheck can walk each directory for unreadable content.
+	ContentCheck
+	// DetailedReport gives each failed directory's cause and skips the report's empty parts.
+	DetailedReport
+	// NamedScripts has a list of scripts, and reports disks before the script.
+	NamedScripts
+	// Unregisters tells the ResourceManager of a clean stop, unless recovery is supervised.
+	Unregisters
+)
+
+// Has reports whether the release has the feature.
+func (v Version) Has(feature Feature) bool {
+	table := [...]bool{
+		StreamingXMLParser:    v.since(Version{2, 9, 0}),
+		LosesCDATA:            v.since(Version{2, 9, 0}) && !v.since(Version{2, 10, 1}, Version{3, 1, 4}, Version{3, 2, 2}),
+		EnvVariables:          v.since(Version{3, 0, 0}),
+		SelfReferenceGuard:    v.since(Version{3, 0, 0}),
+		NewlineSeparatesLists: v.since(Version{2, 8, 0}),
+		UtilizationWatermark:  v.since(Version{2, 8, 0}),
+		FreeSpaceWatermark:    v.since(Version{3, 1, 4}, Version{3, 2, 2}),
+		ThresholdSwitches:     v.since(Version{3, 2, 3}, Version{3, 3, 1}),
+		DiskValidators:        v.since(Version{2, 9, 0}),
+		TestDirectory:         !v.since(Version{3, 2, 0}),
+		ContentCheck:          v.since(Version{3, 5, 0}),
+		DetailedReport:        v.since(Version{2, 9, 0}),
+		NamedScripts:          v.since(Version{3, 3, 0}),
+		Unregisters:           v.since(Version{2, 8, 0}),
+	}
+	return table[feature]
+}
+
+// since takes the first release of each line that got a change, oldest first. Lines after the last one have it too.
+func (v Version) since(firsts ...Version) bool {
+	for _, first := range firsts {
+		if v.Major == first.Major && v.Minor == first.Minor {
+			return v.Patch >= first.Patch
+		}
+	}
+	return v.atLeast(firsts[len(firsts)-1])
+}
