@@ -1,0 +1,202 @@
+package hadoopconf
+
+import (
+	"encoding/xml"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+// handler turns a document's events into entries, as one of Hadoop's parsers does.
+type handler interface {
+	start(element) error
+	text(data string, cdata bool)
+	end(element) error
+}
+
+type element struct {
+	name      xml.Name // Space is the prefix
+	namespace string
+	attrs     []xml.Attr
+	at        Source
+}
+
+func (e element) attr(name string) (string, bool) {
+	for _, a := range slices.Backward(e.attrs) {
+		if a.Name.Local == name && a.Name.Space != "xmlns" {
+			return a.Value, true
+		}
+	}
+	return "", false
+}
+
+// String names Hadoop's own elements only: any other may be a piece of a password with a < in it.
+func (e element) String() string {
+	if strings.Contains(" configuration property name value final description source tag include fallback ", " "+e.name.Local+" ") {
+		return "<" + e.name.Local + ">"
+	}
+	return "the element"
+}
+
+// document adds to encoding/xml's tokens the rules of well-formedness that it leaves out, and entities.
+type document struct {
+	*loader
+	handler  handler
+	stack    []element
+	hasRoot  bool
+	entities map[string]entity
+	declared map[string]string // the entities' names, for xml.Decoder
+}
+
+func (l *loader) parseFile(path string, h handler) error {
+	return l.nested(Source{File: path}, path, func() error {
+		text, err := l.readText(path)
+		if err != nil {
+			return err
+		}
+		d := &document{loader: l, handler: h, entities: map[string]entity{}, declared: map[string]string{}}
+		if err := d.parse(Source{path, 1}, text); err != nil {
+			return err
+		}
+		if !d.hasRoot {
+			return Source{File: path}.errorf(Malformed, "the file is empty: it has no <configuration> element")
+		}
+		return nil
+	})
+}
+
+// tokenReader stops a decoder from gathering a token larger than MaxTokenBytes.
+type tokenReader struct {
+	*strings.Reader
+	left int
+}
+
+var errTokenTooLarge = errors.New("token too large")
+
+func (r *tokenReader) ReadByte() (byte, error) {
+	if r.left--; r.left < 0 {
+		return 0, errTokenTooLarge
+	}
+	return r.Reader.ReadByte()
+}
+
+// parse reads a file's or an entity's text, in which each element that opens must close.
+func (d *document) parse(at Source, text string) error {
+	input := &tokenReader{Reader: strings.NewReader(text)}
+	decoder := xml.NewDecoder(input)
+	decoder.Entity = d.declared
+	depth, firstLine := len(d.stack), at.Line
+	for {
+		input.left = MaxTokenBytes
+		offset := decoder.InputOffset()
+		token, err := decoder.RawToken()
+		if errors.Is(err, io.EOF) && input.left >= 0 {
+			break
+		}
+		if input.left < 0 {
+			return at.errorf(TooLarge, "a tag, comment or text is larger than %d MiB", MaxTokenBytes>>20)
+		}
+		if err != nil {
+			line, _ := decoder.InputPos()
+			return syntaxError(Source{at.File, firstLine + line - 1}, err)
+		}
+		raw := text[offset:decoder.InputOffset()]
+		if err := d.token(at, token, raw, depth); err != nil {
+			return err
+		}
+		at.Line += strings.Count(raw, "\n")
+	}
+	if len(d.stack) > depth {
+		open := d.stack[len(d.stack)-1]
+		return open.at.errorf(Malformed, "%s is never closed", open)
+	}
+	return nil
+}
+
+func (d *document) token(at Source, token xml.Token, raw string, depth int) error {
+	switch token := token.(type) {
+	case xml.StartElement:
+		return d.start(at, token, raw)
+	case xml.EndElement:
+		if len(d.stack) == depth {
+			return at.errorf(Malformed, "a closing tag without an opening one")
+		}
+		open := d.stack[len(d.stack)-1]
+		if open.name != token.Name {
+			return at.errorf(Malformed, "this closing tag does not match %s opened on line %d", open, open.at.Line)
+		}
+		d.stack = d.stack[:len(d.stack)-1]
+		return d.handler.end(open)
+	case xml.CharData:
+		switch cdata := strings.HasPrefix(raw, "<![CDATA["); {
+		case len(d.stack) == 0:
+			if stray := strings.TrimLeft(raw, " \t\n"); stray != "" {
+				at.Line += strings.Count(raw[:len(raw)-len(stray)], "\n")
+				return at.errorf(Malformed, "text outside the root element")
+			}
+		case !cdata && d.findEntity(raw) != nil:
+			return d.parseWithEntities(at, raw)
+		default:
+			d.handler.text(string(token), cdata)
+		}
+	case xml.ProcInst:
+		if strings.EqualFold(token.Target, "xml") {
+			return at.errorf(Malformed, "the <?xml ...?> declaration is invalid, or is not the very first thing in the file")
+		}
+	case xml.Directive:
+		if d.hasRoot || !strings.HasPrefix(raw, "<!DOCTYPE") {
+			return at.errorf(Malformed, "<! starts neither a comment nor CDATA")
+		}
+		return d.readDoctype(at, raw)
+	}
+	return nil
+}
+
+func (d *document) start(at Source, token xml.StartElement, raw string) error {
+	if len(d.stack) == 0 && d.hasRoot {
+		return at.errorf(Malformed, "a second root element; everything must be inside one <configuration>")
+	}
+	if len(d.stack) == MaxElementDepth {
+		return at.errorf(TooLarge, "elements are nested more than %d deep", MaxElementDepth)
+	}
+	attrs, err := d.attributes(at, token, raw)
+	if err != nil {
+		return err
+	}
+	d.hasRoot, d.stack = true, append(d.stack, element{name: token.Name, attrs: attrs, at: at})
+	e := &d.stack[len(d.stack)-1]
+	var bound bool
+	if e.namespace, bound = d.namespace(e.name.Space); !bound {
+		return at.errorf(Malformed, "the prefix of %s has no xmlns declaration", e)
+	}
+	return d.handler.start(*e)
+}
+
+func (d *document) namespace(prefix string) (uri string, bound bool) {
+	declaration := xml.Name{Space: "xmlns", Local: prefix}
+	if prefix == "" {
+		declaration = xml.Name{Local: "xmlns"}
+	}
+	for _, e := range slices.Backward(d.stack) {
+		for _, a := range e.attrs {
+			if a.Name == declaration {
+				return a.Value, true
+			}
+		}
+	}
+	return "", prefix == "" || prefix == "xml"
+}
+
+// syntaxError replaces encoding/xml's messages, some of which quote the input.
+func syntaxError(at Source, err error) error {
+	switch message := err.Error(); {
+	case strings.Contains(message, "entity"):
+		return at.errorf(Malformed, "an & that starts no known entity; write it as &amp;")
+	case strings.Contains(message, `"--"`):
+		return at.errorf(Malformed, "-- inside a comment")
+	case strings.Contains(message, "EOF"):
+		return at.errorf(Malformed, "the file ends inside a tag, comment or CDATA section")
+	}
+	return at.errorf(Malformed, "invalid XML: a broken tag, or a character that must be escaped, such as < as &lt;")
+}
