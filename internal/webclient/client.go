@@ -1,0 +1,146 @@
+// Package webclient reads Hadoop's web endpoints, over HTTPS and with SPNEGO where a cluster asks for them,
+// and tells a daemon that is down from one that refuses us.
+package webclient
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"sync"
+)
+
+// Options say how to trust a daemon and who to be. The zero value is anonymous, with the system's CAs.
+type Options struct {
+	CAFile          string // PEM certificates, trusted instead of the system's
+	UserName        string // sent as user.name, for Hadoop's simple authentication
+	Keytab          string
+	Principal       string // in Keytab, and may hold _HOST; empty for the keytab's first
+	CredentialCache string // a file that something else keeps fresh
+	KerberosConfig  string // empty for $KRB5_CONFIG, else /etc/krb5.conf
+}
+
+// Endpoint is one daemon's web server.
+type Endpoint struct {
+	URL  string // scheme://name:port, with the name that its certificate and principal carry
+	Dial string // optional host:port to connect to instead
+}
+
+// Client is safe for concurrent use.
+type Client struct {
+	userName string
+	roots    *x509.CertPool
+	identity *identity // nil without Kerberos
+
+	mu    sync.Mutex
+	peers map[Endpoint]*peer
+}
+
+// New checks the options and the files that they name. It contacts nobody.
+func New(opts Options) (*Client, error) {
+	identity, err := newIdentity(opts)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{userName: opts.UserName, identity: identity, peers: map[Endpoint]*peer{}}
+	if opts.CAFile != "" {
+		pem, err := os.ReadFile(opts.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("CA file: %w", err)
+		}
+		c.roots = x509.NewCertPool()
+		if !c.roots.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("CA file %s holds no PEM certificate (export one from a Java truststore with keytool -exportcert -rfc)", opts.CAFile)
+		}
+	}
+	return c, nil
+}
+
+// Close drops the idle connections.
+func (c *Client) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, p := range c.peers {
+		p.transport.CloseIdleConnections()
+	}
+}
+
+// Get asks for JSON and hands a 200 reply of at most maxBytes to decode, whose error is a BadReply.
+// It follows no redirect and uses no proxy. CauseOf classifies its error.
+func (c *Client) Get(ctx context.Context, e Endpoint, pathAndQuery string, maxBytes int64, decode func(io.Reader) error) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, e.URL+pathAndQuery, nil)
+	if err != nil {
+		return &Error{DNS, fmt.Errorf("bad web address: %w", errors.Unwrap(err))}
+	}
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("User-Agent", "yarn_health_exporter")
+	shown := request.URL.Redacted()
+	if c.userName != "" {
+		if request.URL.RawQuery != "" {
+			request.URL.RawQuery += "&"
+		}
+		request.URL.RawQuery += "user.name=" + url.QueryEscape(c.userName)
+	}
+	response, err := c.peer(e, request.URL.Hostname()).do(request)
+	if err == nil {
+		defer response.Body.Close()
+		err = read(response, maxBytes, decode)
+	}
+	if err != nil {
+		return &Error{CauseOf(err), fmt.Errorf("GET %s: %w", shown, err)}
+	}
+	return nil
+}
+
+func (c *Client) peer(e Endpoint, host string) *peer {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.peers[e] == nil {
+		c.peers[e] = newPeer(e.Dial, &tls.Config{RootCAs: c.roots, ServerName: host}, c.identity)
+	}
+	return c.peers[e]
+}
+
+func read(response *http.Response, maxBytes int64, decode func(io.Reader) error) error {
+	if err := statusError(response); err != nil {
+		return err
+	}
+	body := http.MaxBytesReader(nil, response.Body, maxBytes)
+	decodeErr := decode(body)
+	// The reader repeats its first error, so a reply that stalled or overran is not blamed on its syntax.
+	_, err := io.Copy(io.Discard, body)
+	if _, overran := errors.AsType[*http.MaxBytesError](err); overran {
+		return &Error{TooLarge, fmt.Errorf("the reply is over %d bytes", maxBytes)}
+	}
+	if err != nil {
+		return fmt.Errorf("reading the reply: %w", err)
+	}
+	if decodeErr != nil {
+		return &Error{BadReply, fmt.Errorf("unexpected reply: %w", decodeErr)}
+	}
+	return nil
+}
+
+// statusError leaves out the daemon's own words: Hadoop's error pages quote the token that they reject.
+func statusError(response *http.Response) error {
+	code := response.StatusCode
+	cause, hint := HTTPStatus, ""
+	switch {
+	case code/100 == 3, response.Header.Get("Refresh") != "": // an old standby redirects with 200 and Refresh
+		cause, hint = Redirect, ": redirected"
+	case code == http.StatusOK:
+		return nil
+	case asksForKerberos(response):
+		cause, hint = Unauthorized, ": it asks for Kerberos; set --kerberos.keytab or --kerberos.ccache"
+	case code == http.StatusUnauthorized:
+		cause, hint = Unauthorized, ": with simple authentication, set --http.user-name"
+	case code == http.StatusForbidden:
+		cause = Forbidden
+	}
+	return &Error{cause, fmt.Errorf("%d %s%s", code, http.StatusText(code), hint)}
+}
