@@ -1,0 +1,62 @@
+package yarnapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/url"
+
+	"yarn_health_exporter/internal/webclient"
+)
+
+const maxJMXBytes = 1 << 20
+
+// JVM is a daemon's memory and garbage collection. A field is nil where the reply lacks it.
+type JVM struct {
+	HeapUsedBytes, HeapMaxBytes, GCSeconds *float64
+	InfoPauses, WarnPauses                 *float64 // pauses past Hadoop's two thresholds, 1 s and 10 s by default
+}
+
+// jvmBean is the bean named JvmMetrics.
+type jvmBean struct {
+	MemHeapUsedM, MemHeapMaxM, GcTimeMillis                *float64
+	GcNumInfoThresholdExceeded, GcNumWarnThresholdExceeded *float64
+}
+
+func (b jvmBean) jvm() JVM {
+	return JVM{
+		HeapUsedBytes: converted(b.MemHeapUsedM, 1<<20, 1),
+		HeapMaxBytes:  converted(b.MemHeapMaxM, 1<<20, 1),
+		GCSeconds:     converted(b.GcTimeMillis, 1, 1000),
+		InfoPauses:    b.GcNumInfoThresholdExceeded,
+		WarnPauses:    b.GcNumWarnThresholdExceeded,
+	}
+}
+
+// converted drops a negative value, which is the JVM's word for "undefined".
+func converted(value *float64, times, per float64) *float64 {
+	if value == nil || *value < 0 {
+		return nil
+	}
+	return new(*value * times / per)
+}
+
+// queryBeans asks /jmx for the beans that match an object name or pattern; the whole servlet is some hundred times larger.
+// Bean is a struct with the attributes wanted. A query that matches nothing gives no beans and no error.
+func queryBeans[Bean any](ctx context.Context, client *webclient.Client, endpoint webclient.Endpoint, pattern string) ([]Bean, error) {
+	var reply struct{ Beans []Bean }
+	err := client.Get(ctx, endpoint, "/jmx?qry="+url.QueryEscape(pattern), maxJMXBytes, func(body io.Reader) error {
+		if err := json.NewDecoder(body).Decode(&reply); err != nil {
+			return err
+		}
+		if reply.Beans == nil {
+			return errors.New("no beans")
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return reply.Beans, nil
+}
