@@ -1,0 +1,128 @@
+//go:build e2e
+
+// Package lab runs a test on a throwaway machine of its own: fresh namespaces
+// with real Hadoop daemons, real mounts and the real exporter in them.
+package lab
+
+import (
+	"flag"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// insideVariable is set in the copy of the test binary that runs inside the namespaces.
+const insideVariable = "YARN_HEALTH_EXPORTER_LAB"
+
+// Needs lists what to fetch before the test loses the network. The zero value needs no Java.
+type Needs struct {
+	Hadoop string // a release, usually Release()
+	Jars   []Jars
+}
+
+// Run runs body as root in new mount, network, PID and host-name namespaces. There the host is
+// localhost, every port is free, /tmp is empty, the user yarn exists, and nothing outlives the test.
+//
+// It starts the test binary again for this test alone, so call it once, first thing in a test or
+// subtest (after t.Parallel): code outside body runs twice.
+func Run(t *testing.T, needs Needs, body func(Hadoop)) {
+	t.Helper()
+	if os.Getenv(insideVariable) != "" {
+		furnish(t, needs)
+		body(newHadoop(t, needs.Hadoop))
+		return
+	}
+	if os.Geteuid() != 0 {
+		missing(t, "the lab needs root for its namespaces and mounts")
+	}
+	fetch(t, needs)
+	runInside(t)
+}
+
+func runInside(t *testing.T) {
+	t.Helper()
+	self, err := os.Executable()
+	Must(t, err)
+	// The shell stays as PID 1, where it reaps orphans as an init would.
+	cmd := exec.Command("/bin/sh", "-c", `"$@"; exit $?`, "init", self, "-test.v", "-test.run="+runPattern(t.Name()))
+	if deadline, ok := t.Deadline(); ok {
+		// Time out first, so that the stacks printed are those of the real test.
+		cmd.Args = append(cmd.Args, "-test.timeout="+(time.Until(deadline)*19/20).String())
+	}
+	cmd.Env = append(os.Environ(), insideVariable+"=1", "TMPDIR=/tmp")
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:   syscall.CLONE_NEWPID | syscall.CLONE_NEWNET | syscall.CLONE_NEWUTS,
+		Unshareflags: syscall.CLONE_NEWNS,
+		Pdeathsig:    syscall.SIGKILL,
+	}
+	var output strings.Builder
+	cmd.Stdout = io.MultiWriter(&output, t.Output())
+	cmd.Stderr = cmd.Stdout
+
+	runtime.LockOSThread() // Pdeathsig fires when the starting thread ends
+	defer runtime.UnlockOSThread()
+	if err := cmd.Start(); err != nil {
+		missing(t, "cannot create namespaces: "+err.Error())
+	}
+	switch err := cmd.Wait(); {
+	case err != nil:
+		t.Fatalf("in the lab: %v", err)
+	case strings.Contains(output.String(), "--- SKIP: "+t.Name()+" ("):
+		t.Skip("skipped in the lab")
+	case !strings.Contains(output.String(), "--- PASS: "+t.Name()+" ("):
+		t.Fatal("the test did not run in the lab")
+	}
+}
+
+// runPattern selects the named test, and below it whatever -run selects.
+func runPattern(name string) string {
+	levels := strings.Split(name, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	if asked := strings.Split(flag.Lookup("test.run").Value.String(), "/"); len(asked) > len(levels) {
+		levels = append(levels, asked[len(levels):]...)
+	}
+	return strings.Join(levels, "/")
+}
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Patience is how long the lab waits for anything. It is generous because JVMs crawl on a busy machine.
+const Patience = 3 * time.Minute
+
+// Eventually calls check until it returns nil, and ends the test with its last error after Patience.
+func Eventually(t testing.TB, what string, check func() error) {
+	t.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := 20 * time.Millisecond; ; pause = min(pause*3/2, 500*time.Millisecond) {
+		err := check()
+		if err == nil {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("waited %v for %s: %v", Patience, what, err)
+		}
+		time.Sleep(pause)
+	}
+}
+
+func missing(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
