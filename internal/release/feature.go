@@ -44,7 +44,7 @@ func (v Version) Has(feature Feature) bool {
 		SelfReferenceGuard:    v.since(Version{3, 0, 0}),
 		NewlineSeparatesLists: v.since(Version{2, 8, 0}),
 		UtilizationWatermark:  v.since(Version{2, 8, 0}),
-		FreeSpaceWatermark:    v.since(Version{3, 1, 4}, Version{3, 2, 2}),
+		FreeSpaceWatermark:    v.since(Version{2, 10, 1}, Version{3, 1, 4}, Version{3, 2, 2}),
 		ThresholdSwitches:     v.since(Version{3, 2, 3}, Version{3, 3, 1}),
 		DiskValidators:        v.since(Version{2, 9, 0}),
 		TestDirectory:         !v.since(Version{3, 2, 0}),
