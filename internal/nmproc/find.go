@@ -45,7 +45,9 @@ func (p Process) Alive() bool {
 // The error names one of ours that could not be read; the other results hold all the same.
 //
 // Find can block for as long as some JVM outside the NodeManager is stuck on a disk while it maps memory.
-func Find() (own []Process, otherUIDs []int, err error) {
+func Find() (own []Process, otherUIDs []int, err error) { return find("java") }
+
+func find(program string) (own []Process, otherUIDs []int, err error) {
 	procs, err := procfs.AllProcs()
 	if err != nil {
 		return nil, nil, fmt.Errorf("listing processes: %w", err)
@@ -60,7 +62,7 @@ func Find() (own []Process, otherUIDs []int, err error) {
 	for _, proc := range procs {
 		if stat, err := proc.Stat(); err == nil {
 			parents[proc.PID] = stat.PPID
-			if stat.Comm == "java" {
+			if stat.Comm == program {
 				jvms = append(jvms, jvm{proc, stat})
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 	"net/url"
 
 	"yarn_health_exporter/internal/webclient"
@@ -25,21 +26,22 @@ type jvmBean struct {
 }
 
 func (b jvmBean) jvm() JVM {
+	toBytes := func(mebibytes float64) float64 { return math.Round(mebibytes * (1 << 20)) }
 	return JVM{
-		HeapUsedBytes: converted(b.MemHeapUsedM, 1<<20, 1),
-		HeapMaxBytes:  converted(b.MemHeapMaxM, 1<<20, 1),
-		GCSeconds:     converted(b.GcTimeMillis, 1, 1000),
+		HeapUsedBytes: converted(b.MemHeapUsedM, toBytes),
+		HeapMaxBytes:  converted(b.MemHeapMaxM, toBytes),
+		GCSeconds:     converted(b.GcTimeMillis, func(millis float64) float64 { return millis / 1000 }),
 		InfoPauses:    b.GcNumInfoThresholdExceeded,
 		WarnPauses:    b.GcNumWarnThresholdExceeded,
 	}
 }
 
 // converted drops a negative value, which is the JVM's word for "undefined".
-func converted(value *float64, times, per float64) *float64 {
+func converted(value *float64, convert func(float64) float64) *float64 {
 	if value == nil || *value < 0 {
 		return nil
 	}
-	return new(*value * times / per)
+	return new(convert(*value))
 }
 
 // queryBeans asks /jmx for the beans that match an object name or pattern; the whole servlet is some hundred times larger.
