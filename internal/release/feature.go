@@ -31,6 +31,8 @@ const (
 	DetailedReport
 	// NamedScripts has a list of scripts, and reports disks before the script.
 	NamedScripts
+	// RunBeforeStartup can run the script before the NodeManager registers.
+	RunBeforeStartup
 	// Unregisters tells the ResourceManager of a clean stop, unless recovery is supervised.
 	Unregisters
 )
@@ -51,6 +53,7 @@ func (v Version) Has(feature Feature) bool {
 		ContentCheck:          v.since(Version{3, 5, 0}),
 		DetailedReport:        v.since(Version{2, 9, 0}),
 		NamedScripts:          v.since(Version{3, 3, 0}),
+		RunBeforeStartup:      v.since(Version{3, 2, 2}, Version{3, 3, 1}),
 		Unregisters:           v.since(Version{2, 8, 0}),
 	}
 	return table[feature]

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kingpin/v2"
+	"github.com/go-kit/log"
+	sloggokit "github.com/tjhop/slog-gokit"
+
+	"yarn_health_exporter/internal/account"
+	"yarn_health_exporter/internal/hadoopconf"
+	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/webclient"
+	"yarn_health_exporter/internal/yarnconf"
+)
+
+// sharedFlags are the flags that every command takes.
+type sharedFlags struct {
+	confDir, version, user string
+	overrides, properties  assignments
+	client                 webclient.Options
+	logLevel, logFormat    string
+}
+
+func addSharedFlags(app *kingpin.Application) *sharedFlags {
+	f := &sharedFlags{overrides: assignments{}, properties: assignments{}}
+	app.Flag("hadoop.conf-dir", "Directory of core-site.xml and yarn-site.xml. Default: the running NodeManager's, "+
+		"else $HADOOP_CONF_DIR, $YARN_CONF_DIR, $HADOOP_HOME/etc/hadoop or /etc/hadoop/conf.").PlaceHolder("DIR").StringVar(&f.confDir)
+	app.Flag("hadoop.version", "Hadoop release whose rules to follow. Default: the NodeManager's, else the newest.").
+		PlaceHolder("X.Y.Z").StringVar(&f.version)
+	app.Flag("hadoop.property", "Override a configuration key. Repeatable.").PlaceHolder("KEY=VALUE").SetValue(f.overrides)
+	app.Flag("jvm.property", "Give ${KEY} a value, as -D does for a JVM. Repeatable.").PlaceHolder("KEY=VALUE").SetValue(f.properties)
+	app.Flag("yarn.user", "User to become when started as root: the NodeManager's. Default: yarn; cluster stays as it was started.").
+		PlaceHolder("USER").StringVar(&f.user)
+	app.Flag("http.ca-file", "PEM certificates to trust for Hadoop's HTTPS, instead of the system's.").PlaceHolder("FILE").StringVar(&f.client.CAFile)
+	app.Flag("http.user-name", "Send this as user.name, for Hadoop's simple authentication.").PlaceHolder("NAME").StringVar(&f.client.UserName)
+	app.Flag("kerberos.keytab", "Keytab for SPNEGO.").PlaceHolder("FILE").StringVar(&f.client.Keytab)
+	app.Flag("kerberos.principal", "Principal in the keytab; _HOST stands for this host. Default: the keytab's first.").
+		PlaceHolder("NAME").StringVar(&f.client.Principal)
+	app.Flag("kerberos.ccache", "Credential cache file for SPNEGO, instead of a keytab.").PlaceHolder("FILE").StringVar(&f.client.CredentialCache)
+	app.Flag("kerberos.config", "Kerberos configuration. Default: $KRB5_CONFIG, else /etc/krb5.conf.").
+		PlaceHolder("FILE").StringVar(&f.client.KerberosConfig)
+	app.Flag("log.level", "Log only this and above: debug, info, warn or error.").Default("info").EnumVar(&f.logLevel, "debug", "info", "warn", "error")
+	app.Flag("log.format", "Log format: logfmt or json.").Default("logfmt").EnumVar(&f.logFormat, "logfmt", "json")
+	return f
+}
+
+// assignments is a repeatable KEY=VALUE flag. Kingpin's own map also splits at a colon.
+type assignments map[string]string
+
+func (a assignments) Set(text string) error {
+	key, value, found := strings.Cut(text, "=")
+	if !found || key == "" {
+		return fmt.Errorf("expected KEY=VALUE, got %q", text)
+	}
+	a[key] = value
+	return nil
+}
+
+func (assignments) String() string     { return "" }
+func (assignments) IsCumulative() bool { return true }
+
+// setup is what a command starts from, once it runs as the right user.
+type setup struct {
+	// source has the zero release unless a flag names one.
+	source yarnconf.Source
+	user   account.User
+	client *webclient.Client
+	logger *slog.Logger
+}
+
+// start gives up root, if there is a user to become, before it opens any file.
+func (f *sharedFlags) start(defaultUser string) (s setup, err error) {
+	if name := cmp.Or(f.user, defaultUser); name != "" && os.Geteuid() == 0 {
+		if s.user, err = account.Lookup(name); err == nil {
+			err = s.user.Become()
+		}
+		if err != nil {
+			return s, fmt.Errorf("--yarn.user: %w; name the user that the NodeManager runs as", err)
+		}
+	} else {
+		s.user = account.Current()
+	}
+	s.source = yarnconf.Source{Dir: f.confDir, Properties: f.properties, Env: yarnconf.EnvMap(os.Environ())}
+	s.source.UserName, s.source.UserHome = s.user.Name, s.user.Home
+	for _, key := range slices.Sorted(maps.Keys(f.overrides)) {
+		s.source.Overrides = append(s.source.Overrides, hadoopconf.Property{Key: key, Value: f.overrides[key]})
+	}
+	if f.version != "" {
+		if s.source.Release, err = release.Parse(f.version); err != nil {
+			return s, fmt.Errorf("--hadoop.version: %w", err)
+		}
+	}
+	if s.logger, err = f.logger(); err != nil {
+		return s, err
+	}
+	s.client, err = webclient.New(f.client)
+	return s, err
+}
+
+// logger puts go-kit/log behind slog, which the exporter toolkit wants, so that there is one format.
+func (f *sharedFlags) logger() (*slog.Logger, error) {
+	newLogger := log.NewLogfmtLogger
+	if f.logFormat == "json" {
+		newLogger = log.NewJSONLogger
+	}
+	var level slog.Level
+	err := level.UnmarshalText([]byte(f.logLevel))
+	return slog.New(sloggokit.NewGoKitHandler(newLogger(log.NewSyncWriter(os.Stderr)), level)), err
+}

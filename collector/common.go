@@ -1,0 +1,48 @@
+package collector
+
+import (
+	"maps"
+	"runtime"
+	"slices"
+
+	"github.com/prometheus/common/version"
+
+	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/yarnconf"
+)
+
+// common is what both commands say about themselves and their configuration.
+type common struct {
+	build, success, duration, valid, failure, findings *Metric
+}
+
+func newCommon(c *catalog) common {
+	return common{
+		build:    c.gauge("yarn_health_exporter_build_info", "Always 1; the labels describe this build.", "version", "revision", "goversion"),
+		success:  c.gauge("yarn_health_exporter_collector_success", "Whether this part of the scrape could be gathered.", "collector"),
+		duration: c.gauge("yarn_health_exporter_collector_duration_seconds", "How long this part of the scrape took.", "collector"),
+		valid:    c.gauge("yarn_config_valid", "Whether the Hadoop configuration was valid when it was last read."),
+		failure: c.gauge("yarn_config_error", "1 while the configuration is invalid. Causes: missing, unreadable, malformed, too_large, bad_value.",
+			"file", "key", "cause"),
+		findings: c.gauge("yarn_config_findings", "Findings of this kind in the configuration. The status page lists them.", "kind"),
+	}
+}
+
+func (m common) write(config yarnconf.Status, parts []observe.Part, out *sink) {
+	out.add(m.build, 1, version.Version, version.GetRevision(), runtime.Version())
+	for _, part := range parts {
+		out.addBool(m.success, part.Err == nil, part.Name)
+		out.add(m.duration, part.Duration.Seconds(), part.Name)
+	}
+	out.addBool(m.valid, config.Err == nil)
+	if err := config.Err; err != nil {
+		out.add(m.failure, 1, err.Source.File, err.Key, string(err.Cause))
+	}
+	counts := map[yarnconf.FindingKind]float64{}
+	for _, finding := range config.Findings {
+		counts[finding.Kind]++
+	}
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		out.add(m.findings, counts[kind], string(kind))
+	}
+}
