@@ -14,12 +14,13 @@ import (
 )
 
 var declarationPattern = regexp.MustCompile(`^<\?xml` +
-	`(?:\s+version\s*=\s*(?:"1\.[01]"|'1\.[01]'))?` +
+	`(\s+version\s*=\s*(?:"1\.[01]"|'1\.[01]'))?` +
 	`(?:\s+encoding\s*=\s*(?:"([\w.:-]+)"|'([\w.:-]+)'))?` +
 	`(?:\s+standalone\s*=\s*(?:"(?:yes|no)"|'(?:yes|no)'))?\s*\?>`)
 
 // decode converts a file to UTF-8 with \n line ends, and blanks out its XML declaration.
-func decode(path string, data []byte) (string, error) {
+// Only an entity's declaration may lack a version.
+func decode(path string, data []byte, isEntity bool) (string, error) {
 	at := Source{path, 1}
 	wide := wideEncoding(data)
 	if wide != nil {
@@ -27,8 +28,8 @@ func decode(path string, data []byte) (string, error) {
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	declaration, charset := "", ""
-	if parts := declarationPattern.FindSubmatch(data); parts != nil {
-		declaration, charset = string(parts[0]), strings.ToUpper(string(parts[1])+string(parts[2]))
+	if parts := declarationPattern.FindSubmatch(data); parts != nil && (parts[1] != nil || isEntity) {
+		declaration, charset = string(parts[0]), strings.ToUpper(string(parts[2])+string(parts[3]))
 	}
 	declaredWide := strings.HasPrefix(charset, "UTF-16") || strings.HasPrefix(charset, "UTF-32") || strings.Contains(charset, "UCS")
 	if charset != "" && declaredWide != (wide != nil) {

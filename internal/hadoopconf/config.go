@@ -3,6 +3,7 @@
 package hadoopconf
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -20,6 +21,7 @@ type Options struct {
 	Release    release.Version
 	Properties map[string]string // system properties
 	Env        map[string]string
+	Renamed    map[string]string // deprecated keys and their successors; the two share one value
 }
 
 // Property is a key and its unexpanded value.
@@ -79,7 +81,7 @@ func Load(opts Options, layers ...Layer) (*Config, error) {
 	} else if !info.IsDir() {
 		return nil, fileError(opts.Dir, errors.New("not a directory"))
 	}
-	opts.Properties, opts.Env = maps.Clone(opts.Properties), maps.Clone(opts.Env)
+	opts.Properties, opts.Env, opts.Renamed = maps.Clone(opts.Properties), maps.Clone(opts.Env), maps.Clone(opts.Renamed)
 	c := &Config{opts: opts, values: map[string]entry{}, finals: map[string]Source{}, named: map[string]bool{}}
 	l := &loader{opts: opts, add: func(e entry) { c.named[e.key] = true; c.apply(e) }}
 	overrides := map[string]entry{}
@@ -94,7 +96,7 @@ func Load(opts Options, layers ...Layer) (*Config, error) {
 			if layer.kind == defaultsLayer {
 				c.apply(e)
 			} else {
-				overrides[e.key], c.named[e.key] = e, true
+				overrides[c.current(e.key)], c.named[e.key] = e, true
 			}
 		}
 	}
@@ -108,7 +110,10 @@ func Load(opts Options, layers ...Layer) (*Config, error) {
 	return c, nil
 }
 
+func (c *Config) current(key string) string { return cmp.Or(c.opts.Renamed[key], key) }
+
 func (c *Config) apply(e entry) {
+	e.key = c.current(e.key)
 	lock, locked := c.finals[e.key]
 	if e.hasValue {
 		loser := e

@@ -1,7 +1,6 @@
 package hadoopconf
 
 import (
-	"encoding/xml"
 	"regexp"
 	"strconv"
 	"strings"
@@ -93,7 +92,7 @@ func (d *document) use(at Source, name string, e entity, read func(Source, strin
 		if err != nil {
 			return err
 		}
-		text, err := d.readText(path)
+		text, err := d.readText(path, true)
 		if err != nil {
 			return err
 		}
@@ -136,36 +135,4 @@ func (d *document) splitEntities(at Source, text string, plain, expanded func(So
 // parseWithEntities parses entities in place, as they may hold elements.
 func (d *document) parseWithEntities(at Source, text string) error {
 	return d.splitEntities(at, text, d.parse, d.parse)
-}
-
-// attributes reads a tag again with entities expanded and line breaks as spaces, which encoding/xml omits.
-func (d *document) attributes(at Source, token xml.StartElement, raw string) ([]xml.Attr, error) {
-	if len(token.Attr) > MaxAttributes {
-		return nil, at.errorf(TooLarge, "a tag has more than %d attributes", MaxAttributes)
-	}
-	seen := map[xml.Name]bool{}
-	for _, a := range token.Attr {
-		if seen[a.Name] {
-			return nil, at.errorf(Malformed, "a tag has the same attribute twice")
-		}
-		seen[a.Name] = true
-	}
-	if len(token.Attr) == 0 || !strings.ContainsAny(raw, "&\n\t") {
-		return token.Attr, nil
-	}
-	var tag strings.Builder
-	write := func(_ Source, text string) error { tag.WriteString(text); return nil }
-	var expand func(Source, string) error
-	expand = func(at Source, text string) error {
-		return d.splitEntities(at, strings.NewReplacer(`"`, "&quot;", "'", "&apos;").Replace(text), write, expand)
-	}
-	if err := d.splitEntities(at, raw, write, expand); err != nil {
-		return nil, err
-	}
-	again, err := xml.NewDecoder(strings.NewReader(strings.NewReplacer("\n", " ", "\t", " ").Replace(tag.String()))).RawToken()
-	if err != nil {
-		return nil, syntaxError(at, err)
-	}
-	token, _ = again.(xml.StartElement)
-	return token.Attr, nil
 }

@@ -15,14 +15,11 @@ var variablePattern = regexp.MustCompile(`\$\{[^}$ ]+\}`)
 // Get returns the key's value with its variables expanded. It fails only where Hadoop would throw,
 // or past MaxBytes.
 func (c *Config) Get(key string) (Value, error) {
-	e, ok := c.values[key]
+	e, ok := c.values[c.current(key)]
 	if !ok {
 		return Value{Key: key}, nil
 	}
-	v := Value{
-		Key: key, Text: e.value, Set: true, Source: e.source,
-		commaOnly: !c.opts.Release.Has(release.NewlineSeparatesLists),
-	}
+	v := Value{Key: key, Text: e.value, Set: true, Source: e.source, release: c.opts.Release}
 	for range maxSubstitutions {
 		span := variablePattern.FindStringIndex(v.Text)
 		if span == nil {
@@ -57,7 +54,7 @@ func (c *Config) variable(name string) (text string, bound bool) {
 	if bound {
 		return text, true
 	}
-	e, bound := c.values[trim(name)]
+	e, bound := c.values[c.current(trim(name))]
 	return e.value, bound
 }
 

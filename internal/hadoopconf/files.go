@@ -55,7 +55,7 @@ func (l *loader) nested(at Source, name string, read func() error) error {
 }
 
 // readText returns a file as UTF-8, without its XML declaration but with every line in place.
-func (l *loader) readText(path string) (string, error) {
+func (l *loader) readText(path string, isEntity bool) (string, error) {
 	at := Source{File: path}
 	if l.reads++; l.reads > MaxFiles {
 		return "", at.errorf(TooLarge, "the configuration includes more than %d files", MaxFiles)
@@ -70,7 +70,7 @@ func (l *loader) readText(path string) (string, error) {
 	if !slices.Contains(l.files, path) {
 		l.files = append(l.files, path)
 	}
-	return decode(path, data)
+	return decode(path, data, isEntity)
 }
 
 // readRegular refuses FIFOs and devices, which can block or never end.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"yarn_health_exporter/internal/release"
 )
 
 // Value is a key's expanded value. Its methods parse it as Hadoop's typed getters do.
@@ -17,7 +19,7 @@ type Value struct {
 	Source     Source
 	Unresolved string // the name of the variable at which expansion stopped
 
-	commaOnly bool // the release does not split lists on newlines
+	release release.Version
 }
 
 var (
@@ -80,7 +82,10 @@ func (v Value) Duration(def, unit time.Duration) (time.Duration, error) {
 	if !v.Set {
 		return def, nil
 	}
-	text := strings.ToLower(trim(v.Text))
+	text := trim(v.Text)
+	if v.release.Has(release.DurationUnitsInAnyCase) {
+		text = strings.ToLower(text)
+	}
 	for _, u := range []struct {
 		suffix string
 		unit   time.Duration
@@ -104,7 +109,7 @@ func (v Value) Duration(def, unit time.Duration) (time.Duration, error) {
 // TrimmedStrings is getTrimmedStrings. Empty items are kept, but not at the end.
 func (v Value) TrimmedStrings() []string {
 	separator := commaOrNewlinePattern
-	if v.commaOnly {
+	if !v.release.Has(release.NewlineSeparatesLists) {
 		separator = commaPattern
 	}
 	items := separator.Split(trim(v.Text), -1)

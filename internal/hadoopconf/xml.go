@@ -4,7 +4,6 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 )
 
@@ -15,35 +14,12 @@ type handler interface {
 	end(element) error
 }
 
-type element struct {
-	name      xml.Name // Space is the prefix
-	namespace string
-	attrs     []xml.Attr
-	at        Source
-}
-
-func (e element) attr(name string) (string, bool) {
-	for _, a := range slices.Backward(e.attrs) {
-		if a.Name.Local == name && a.Name.Space != "xmlns" {
-			return a.Value, true
-		}
-	}
-	return "", false
-}
-
-// String names Hadoop's own elements only: any other may be a piece of a password with a < in it.
-func (e element) String() string {
-	if strings.Contains(" configuration property name value final description source tag include fallback ", " "+e.name.Local+" ") {
-		return "<" + e.name.Local + ">"
-	}
-	return "the element"
-}
-
 // document adds to encoding/xml's tokens the rules of well-formedness that it leaves out, and entities.
 type document struct {
 	*loader
 	handler  handler
 	stack    []element
+	prefixes map[string][]string // the namespaces in scope, innermost last
 	hasRoot  bool
 	entities map[string]entity
 	declared map[string]string // the entities' names, for xml.Decoder
@@ -51,11 +27,11 @@ type document struct {
 
 func (l *loader) parseFile(path string, h handler) error {
 	return l.nested(Source{File: path}, path, func() error {
-		text, err := l.readText(path)
+		text, err := l.readText(path, false)
 		if err != nil {
 			return err
 		}
-		d := &document{loader: l, handler: h, entities: map[string]entity{}, declared: map[string]string{}}
+		d := &document{loader: l, handler: h, prefixes: map[string][]string{}, entities: map[string]entity{}, declared: map[string]string{}}
 		if err := d.parse(Source{path, 1}, text); err != nil {
 			return err
 		}
@@ -72,11 +48,13 @@ type tokenReader struct {
 	left int
 }
 
-var errTokenTooLarge = errors.New("token too large")
+func tokenTooLarge(at Source) error {
+	return at.errorf(TooLarge, "a tag, comment or text is larger than %d MiB", MaxTokenBytes>>20)
+}
 
 func (r *tokenReader) ReadByte() (byte, error) {
 	if r.left--; r.left < 0 {
-		return 0, errTokenTooLarge
+		return 0, io.ErrShortBuffer
 	}
 	return r.Reader.ReadByte()
 }
@@ -91,11 +69,11 @@ func (d *document) parse(at Source, text string) error {
 		input.left = MaxTokenBytes
 		offset := decoder.InputOffset()
 		token, err := decoder.RawToken()
-		if errors.Is(err, io.EOF) && input.left >= 0 {
-			break
-		}
 		if input.left < 0 {
-			return at.errorf(TooLarge, "a tag, comment or text is larger than %d MiB", MaxTokenBytes>>20)
+			return tokenTooLarge(at)
+		}
+		if errors.Is(err, io.EOF) {
+			break
 		}
 		if err != nil {
 			line, _ := decoder.InputPos()
@@ -127,6 +105,9 @@ func (d *document) token(at Source, token xml.Token, raw string, depth int) erro
 			return at.errorf(Malformed, "this closing tag does not match %s opened on line %d", open, open.at.Line)
 		}
 		d.stack = d.stack[:len(d.stack)-1]
+		for prefix := range open.declarations {
+			d.prefixes[prefix] = d.prefixes[prefix][:len(d.prefixes[prefix])-1]
+		}
 		return d.handler.end(open)
 	case xml.CharData:
 		switch cdata := strings.HasPrefix(raw, "<![CDATA["); {
@@ -151,41 +132,6 @@ func (d *document) token(at Source, token xml.Token, raw string, depth int) erro
 		return d.readDoctype(at, raw)
 	}
 	return nil
-}
-
-func (d *document) start(at Source, token xml.StartElement, raw string) error {
-	if len(d.stack) == 0 && d.hasRoot {
-		return at.errorf(Malformed, "a second root element; everything must be inside one <configuration>")
-	}
-	if len(d.stack) == MaxElementDepth {
-		return at.errorf(TooLarge, "elements are nested more than %d deep", MaxElementDepth)
-	}
-	attrs, err := d.attributes(at, token, raw)
-	if err != nil {
-		return err
-	}
-	d.hasRoot, d.stack = true, append(d.stack, element{name: token.Name, attrs: attrs, at: at})
-	e := &d.stack[len(d.stack)-1]
-	var bound bool
-	if e.namespace, bound = d.namespace(e.name.Space); !bound {
-		return at.errorf(Malformed, "the prefix of %s has no xmlns declaration", e)
-	}
-	return d.handler.start(*e)
-}
-
-func (d *document) namespace(prefix string) (uri string, bound bool) {
-	declaration := xml.Name{Space: "xmlns", Local: prefix}
-	if prefix == "" {
-		declaration = xml.Name{Local: "xmlns"}
-	}
-	for _, e := range slices.Backward(d.stack) {
-		for _, a := range e.attrs {
-			if a.Name == declaration {
-				return a.Value, true
-			}
-		}
-	}
-	return "", prefix == "" || prefix == "xml"
 }
 
 // syntaxError replaces encoding/xml's messages, some of which quote the input.
