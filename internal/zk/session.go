@@ -1,0 +1,190 @@
+// Package zk watches the ResourceManager's state store in ZooKeeper.
+//
+// It speaks the few requests that it needs itself. None of them writes or fetches a znode's data, which holds
+// credentials, and each has a deadline and a bounded reply, which go-zookeeper/zk does not offer.
+package zk
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"time"
+)
+
+const (
+	requestTimeout = 3 * time.Second
+	sessionTimeout = 30 * time.Second
+	maxReplyBytes  = 8 << 20
+	maxHelloBytes  = 256
+	passwordBytes  = 16
+
+	opExists      = 3
+	opGetChildren = 8
+	opAuth        = 100
+	opClose       = -11
+	authXID       = -4
+)
+
+// A server that gives one of these errors is reachable.
+var (
+	ErrNoNode    = errors.New("no such znode")
+	ErrForbidden = errors.New("ZooKeeper does not let us read")
+)
+
+// stat is ZooKeeper's Stat record, in wire order.
+type stat struct {
+	_                       [4]int64 // czxid, mzxid, ctime, mtime
+	Version, ChildVersion   int32
+	_                       int32 // aversion
+	_                       int64 // ephemeralOwner
+	DataLength, NumChildren int32
+	_                       int64 // pzxid
+}
+
+// session is one ZooKeeper session on one connection. It is never resumed, so it adds nothing to the server's
+// count of reconnections.
+type session struct {
+	conn net.Conn
+	xid  int32
+}
+
+func dial(ctx context.Context, address string) (net.Conn, error) {
+	dialer := net.Dialer{Timeout: requestTimeout}
+	return dialer.DialContext(ctx, "tcp", address)
+}
+
+func openSession(ctx context.Context, address string, credentials []Credential) (*session, error) {
+	conn, err := dial(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{conn: conn}
+	if err := s.greet(ctx, credentials); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *session) greet(ctx context.Context, credentials []Credential) error {
+	hello := appendInt(make([]byte, 4+8), int32(sessionTimeout.Milliseconds())) // protocol 0, no zxid seen
+	hello = append(hello, make([]byte, 8)...)                                   // no session to resume
+	hello = appendString(hello, string(make([]byte, passwordBytes)))
+	reply, err := s.exchange(ctx, hello, maxHelloBytes)
+	if err != nil {
+		return fmt.Errorf("opening a session: %w", err)
+	}
+	var granted struct {
+		Protocol, Timeout int32
+		Session           int64
+	}
+	if err := binary.Read(reply, binary.BigEndian, &granted); err != nil || granted.Protocol != 0 || granted.Session == 0 {
+		return errors.New("the server granted no session")
+	}
+	for _, credential := range credentials {
+		body := appendString(appendString(appendInt(nil, 0), credential.Scheme), credential.Secret)
+		if _, err := s.call(ctx, opAuth, body); err != nil {
+			return fmt.Errorf("authenticating: %w", err)
+		}
+	}
+	return nil
+}
+
+func (s *session) stat(ctx context.Context, path string) (stat, error) {
+	var result stat
+	reply, err := s.call(ctx, opExists, unwatched(path))
+	if err != nil {
+		return result, err
+	}
+	return result, binary.Read(reply, binary.BigEndian, &result)
+}
+
+// children returns the names below path and the size of the reply that lists them.
+func (s *session) children(ctx context.Context, path string) (names []string, replyBytes int64, err error) {
+	reply, err := s.call(ctx, opGetChildren, unwatched(path))
+	if err != nil {
+		return nil, 0, err
+	}
+	var count, length int32
+	if err := binary.Read(reply, binary.BigEndian, &count); err != nil {
+		return nil, 0, err
+	}
+	for range count {
+		if err := binary.Read(reply, binary.BigEndian, &length); err != nil || length < 1 || int(length) > reply.Len() {
+			return nil, 0, errors.New("malformed listing")
+		}
+		name := make([]byte, length)
+		_, _ = reply.Read(name) // the length was checked above
+		names = append(names, string(name))
+	}
+	return names, reply.Size(), nil
+}
+
+// close ends the session; the server would otherwise log its expiry.
+func (s *session) close(ctx context.Context) {
+	_, _ = s.call(ctx, opClose, nil)
+	s.conn.Close()
+}
+
+func (s *session) call(ctx context.Context, op int32, body []byte) (*bytes.Reader, error) {
+	s.xid = s.xid%(1<<30) + 1 // negative numbers are reserved
+	xid := s.xid
+	if op == opAuth {
+		xid = authXID
+	}
+	reply, err := s.exchange(ctx, append(appendInt(appendInt(nil, xid), op), body...), maxReplyBytes)
+	if err != nil {
+		return nil, err
+	}
+	var header struct {
+		XID  int32
+		_    int64 // zxid
+		Code int32
+	}
+	if err := binary.Read(reply, binary.BigEndian, &header); err != nil || header.XID != xid {
+		return nil, errors.New("the reply does not belong to the request")
+	}
+	switch header.Code {
+	case 0:
+		return reply, nil
+	case -101:
+		return nil, ErrNoNode
+	case -102, -115, -124: // NoAuth, AuthFailed, SASL required
+		return nil, ErrForbidden
+	default:
+		return nil, fmt.Errorf("ZooKeeper error %d", header.Code)
+	}
+}
+
+func (s *session) exchange(ctx context.Context, request []byte, limit uint32) (*bytes.Reader, error) {
+	defer bound(ctx, s.conn)()
+	if _, err := s.conn.Write(appendString(nil, string(request))); err != nil {
+		return nil, err
+	}
+	var length uint32
+	if err := binary.Read(s.conn, binary.BigEndian, &length); err != nil {
+		return nil, err
+	}
+	if length > limit {
+		return nil, fmt.Errorf("a reply of %d bytes is over the limit of %d", length, limit)
+	}
+	reply := make([]byte, length)
+	_, err := io.ReadFull(s.conn, reply)
+	return bytes.NewReader(reply), err
+}
+
+// bound gives a whole exchange one deadline, so that a trickle cannot prolong it, and ends it when ctx does.
+func bound(ctx context.Context, conn net.Conn) (release func() bool) {
+	_ = conn.SetDeadline(time.Now().Add(requestTimeout)) // fails only on a closed connection, as the exchange will
+	return context.AfterFunc(ctx, func() { conn.Close() })
+}
+
+func unwatched(path string) []byte { return append(appendString(nil, path), 0) }
+
+func appendInt(b []byte, n int32) []byte { return binary.BigEndian.AppendUint32(b, uint32(n)) }
+
+func appendString(b []byte, s string) []byte { return append(appendInt(b, int32(len(s))), s...) }
