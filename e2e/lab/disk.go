@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"yarn_health_exporter/internal/testenv"
 )
 
 // Sizes of disks.
@@ -50,7 +52,7 @@ func Ext4Image(t testing.TB, image string, size int64) Disk {
 	Must(t, os.Truncate(image, size))
 	Exec(t, "mkfs.ext4", "-q", "-b", fmt.Sprint(Block), "-m", "10", "-E", fmt.Sprintf("root_owner=%d:%d", UID, GID), image)
 	if output, err := exec.Command("mount", "-o", "loop,errors=remount-ro", image, disk.Path).CombinedOutput(); err != nil {
-		missing(t, fmt.Sprintf("cannot mount a loop device: %v: %s", err, output))
+		testenv.Missing(t, fmt.Sprintf("cannot mount a loop device: %v: %s", err, output))
 	}
 	disk.unmountAtEnd(t)
 	return disk
@@ -103,4 +105,14 @@ func (d Disk) UseUpInodes(t testing.TB) string {
 		}
 		Must(t, err)
 	}
+}
+
+// ShutDown stops an ext4 disk as the kernel does after a fatal error: it still answers stat and statfs, and fails every change.
+func (d Disk) ShutDown(t testing.TB) {
+	t.Helper()
+	const shutdown = 0x8004587d // EXT4_IOC_SHUTDOWN
+	root, err := os.Open(d.Path)
+	Must(t, err)
+	defer root.Close()
+	Must(t, unix.IoctlSetPointerInt(int(root.Fd()), shutdown, 1)) // 1 flushes the journal first
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"yarn_health_exporter/internal/testenv"
 )
 
 // Exporter is a serving yarn_health_exporter.
@@ -22,7 +24,7 @@ type Exporter struct {
 func ExporterCommand(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	if _, err := os.Stat(Binary); err != nil {
-		missing(t, "no yarn_health_exporter binary: run make build")
+		testenv.Missing(t, "no yarn_health_exporter binary: run make build")
 	}
 	return Command(t, Binary, args...)
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"yarn_health_exporter/internal/testenv"
 )
 
 // Releases lists the Hadoop releases in the HADOOP environment variable, split by commas or spaces.
@@ -107,7 +109,7 @@ func Require(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
 		if _, err := exec.LookPath(program); err != nil {
-			missing(t, program+" is not on PATH")
+			testenv.Missing(t, program+" is not on PATH")
 		}
 	}
 }

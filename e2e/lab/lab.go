@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"yarn_health_exporter/internal/testenv"
 )
 
 // insideVariable is set in the copy of the test binary that runs inside the namespaces.
@@ -39,7 +41,7 @@ func Run(t *testing.T, needs Needs, body func(Hadoop)) {
 		return
 	}
 	if os.Geteuid() != 0 {
-		missing(t, "the lab needs root for its namespaces and mounts")
+		testenv.Missing(t, "the lab needs root for its namespaces and mounts")
 	}
 	fetch(t, needs)
 	runInside(t)
@@ -68,7 +70,7 @@ func runInside(t *testing.T) {
 	runtime.LockOSThread() // Pdeathsig fires when the starting thread ends
 	defer runtime.UnlockOSThread()
 	if err := cmd.Start(); err != nil {
-		missing(t, "cannot create namespaces: "+err.Error())
+		testenv.Missing(t, "cannot create namespaces: "+err.Error())
 	}
 	switch err := cmd.Wait(); {
 	case err != nil:
@@ -106,23 +108,18 @@ const Patience = 3 * time.Minute
 // Eventually calls check until it returns nil, and ends the test with its last error after Patience.
 func Eventually(t testing.TB, what string, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(Patience)
-	for pause := 20 * time.Millisecond; ; pause = min(pause*3/2, 500*time.Millisecond) {
-		err := check()
-		if err == nil {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("waited %v for %s: %v", Patience, what, err)
-		}
-		time.Sleep(pause)
+	if err := Within(Patience, check); err != nil {
+		t.Fatalf("waited %v for %s: %v", Patience, what, err)
 	}
 }
 
-func missing(t testing.TB, why string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(why)
+// Within calls check until it returns nil or limit has passed, and returns its last result.
+func Within(limit time.Duration, check func() error) error {
+	deadline := time.Now().Add(limit)
+	for pause := 20 * time.Millisecond; ; pause = min(pause*3/2, 500*time.Millisecond) {
+		if err := check(); err == nil || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(pause)
 	}
-	t.Skip(why)
 }
