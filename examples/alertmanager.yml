@@ -1,0 +1,95 @@
+# A whole Alertmanager configuration. Its four parts touch only Yarn* alerts, so each can be pasted into your own.
+
+# Part 1: add to `templates`.
+templates:
+  - yarn.tmpl
+
+route:
+  receiver: yarn-ticket
+  routes:
+    # Part 2: add to your top route's `routes`.
+    - matchers: ['alertname =~ "Yarn.+"']
+      receiver: yarn-ticket
+      # A hundred nodes with one fault make one notification.
+      group_by: [alertname, yarn_cluster]
+      # Long enough for a page on the same cause to arrive and inhibit the warning.
+      group_wait: 2m
+      group_interval: 5m
+      repeat_interval: 12h
+      routes:
+        - matchers: [severity = critical]
+          receiver: yarn-page
+          group_wait: 15s
+          group_interval: 1m
+          repeat_interval: 1h
+        - matchers: [severity = info]
+          group_wait: 15m
+          group_interval: 1h
+          repeat_interval: 96h
+
+# Part 3: add to `receivers`, with your own addresses, or name your own receivers in part 2.
+receivers:
+  - name: yarn-page
+    webhook_configs:
+      - url: http://receiver.example.com/page
+    slack_configs: &chat
+      - api_url: http://receiver.example.com/chat
+        send_resolved: true
+        title: '{{ template "yarn.title" . }}'
+        fallback: '{{ template "yarn.title" . }}'
+        text: '{{ template "yarn.text" . }}'
+        # The rest stays plain text, whatever a path or user name holds.
+        mrkdwn_in: [pretext]
+  - name: yarn-ticket
+    webhook_configs:
+      - url: http://receiver.example.com/ticket
+    slack_configs: *chat
+
+# Part 4: add to `inhibit_rules`. Every rule needs the same yarn_cluster, so none reaches across clusters.
+inhibit_rules:
+  # Among cluster alerts, the first sign of a fault stands for the later ones.
+  - source_matchers: [alertname = YarnNoActiveResourceManager]
+    target_matchers: ['alertname =~ "Yarn(StateStoreStalled|ResourceManagerFlapping|AppsStuckSaving|StandbyMissing|ZooKeeperUnreachable|NodeMissing|VerdictMismatch)"']
+    equal: [yarn_cluster]
+  - source_matchers: [alertname = YarnStateStoreStalled]
+    target_matchers: ['alertname =~ "Yarn(ResourceManagerFlapping|AppsStuckSaving|StandbyMissing|ZooKeeperUnreachable|ZnodeNearLimit)"']
+    equal: [yarn_cluster]
+  - source_matchers: [alertname = YarnShuffleOutage]
+    target_matchers: ['alertname =~ "Yarn(ClusterCapacityLow|TooFewNodes|ShuffleDown|NodeManagerDown|NodeLost|NodeMissing)"']
+    equal: [yarn_cluster]
+
+  # Cluster over node.
+  - source_matchers: [alertname = YarnClusterCapacityLow]
+    target_matchers: ['alertname =~ "Yarn(TooFewNodes|ClusterDisksFilling|Node.+|ShuffleDown|DirBad|DirFilling|ScriptFailing|VerdictMismatch)"']
+    equal: [yarn_cluster]
+  - source_matchers: [alertname = YarnTooFewNodes]
+    target_matchers: ['alertname =~ "Yarn(NodeManagerDown|NodeLost|NodeMissing|ShuffleDown)"']
+    equal: [yarn_cluster]
+  - source_matchers: [alertname = YarnClusterDisksFilling]
+    target_matchers: [alertname = YarnDirFilling]
+    equal: [yarn_cluster]
+  - source_matchers: [alertname = YarnClusterUnobserved]
+    target_matchers: ['alertname =~ "Yarn(ExporterDown|VerdictUnknown)"']
+    equal: [yarn_cluster]
+
+  # Node over directory, script and service. A label that both sides lack counts as equal, hence the second matcher.
+  - source_matchers: ['alertname =~ "Yarn(NodeUnhealthy|NodeHealthFlapping)"', 'instance != ""']
+    target_matchers: ['alertname =~ "Yarn(NodeLastSpareDisk|Dir.+|ScriptFailing|VerdictMismatch)"']
+    equal: [yarn_cluster, instance]
+  - source_matchers: [alertname = YarnNodeManagerDown, 'instance != ""']
+    target_matchers: ['alertname =~ "Yarn(ShuffleDown|NodeLost|NodeMissing|VerdictUnknown)"']
+    equal: [yarn_cluster, instance]
+  - source_matchers: [alertname = YarnConfigInvalid]
+    target_matchers: ['alertname =~ "Yarn(VerdictUnknown|ConfigDrift)"']
+    equal: [yarn_cluster, instance]
+  - source_matchers: [alertname = YarnNodeLastSpareDisk]
+    target_matchers: ['alertname =~ "Yarn(DirBad|DirFilling)"']
+    equal: [yarn_cluster, instance, kind]
+
+  # One directory or script.
+  - source_matchers: [alertname = YarnDirHazard]
+    target_matchers: [alertname = YarnDirBad]
+    equal: [yarn_cluster, instance, path]
+  - source_matchers: [alertname = YarnScriptFailing]
+    target_matchers: [alertname = YarnScriptNotEnforced]
+    equal: [yarn_cluster, instance, script]

@@ -1,0 +1,111 @@
+// Package rules_test checks the shipped rules, and that their tests, runbooks and routing keep step with them.
+package rules_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"yarn_health_exporter/internal/testenv"
+)
+
+type pack struct {
+	Groups []struct {
+		Name     string `yaml:"name"`
+		Interval string `yaml:"interval,omitempty"`
+		Rules    []rule `yaml:"rules"`
+	} `yaml:"groups"`
+}
+
+type rule struct {
+	Record        string            `yaml:"record,omitempty"`
+	Alert         string            `yaml:"alert,omitempty"`
+	Expr          string            `yaml:"expr"`
+	For           string            `yaml:"for,omitempty"`
+	KeepFiringFor string            `yaml:"keep_firing_for,omitempty"`
+	Labels        map[string]string `yaml:"labels,omitempty"`
+	Annotations   map[string]string `yaml:"annotations,omitempty"`
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func glob(t *testing.T, pattern string) []string {
+	t.Helper()
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		t.Fatalf("no file matches %s", pattern)
+	}
+	return paths
+}
+
+// shipped refuses a field that the types above lack, since the PrometheusRule would lose it.
+func shipped(t *testing.T) (all pack) {
+	t.Helper()
+	for _, path := range glob(t, "*.yml") {
+		var file pack
+		decoder := yaml.NewDecoder(strings.NewReader(read(t, path)))
+		decoder.KnownFields(true)
+		if err := decoder.Decode(&file); err != nil {
+			t.Fatalf("%s: %v", path, err)
+		}
+		all.Groups = append(all.Groups, file.Groups...)
+	}
+	return all
+}
+
+func (p pack) rules() (rules []rule) {
+	for _, group := range p.Groups {
+		rules = append(rules, group.Rules...)
+	}
+	return rules
+}
+
+func (p pack) alerts() []rule {
+	return slices.DeleteFunc(p.rules(), func(r rule) bool { return r.Alert == "" })
+}
+
+func TestPromtool(t *testing.T) {
+	if _, err := exec.LookPath("promtool"); err != nil {
+		testenv.Missing(t, "promtool is not on PATH")
+	}
+	commands := [][]string{append([]string{"check", "config", "--lint-fatal"}, glob(t, "../examples/prometheus*.yml")...)}
+	for _, path := range glob(t, "tests/*.yml") {
+		commands = append(commands, []string{"test", "rules", path})
+	}
+	for _, args := range commands {
+		t.Run(filepath.Base(args[len(args)-1]), func(t *testing.T) {
+			t.Parallel()
+			if out, err := exec.CommandContext(t.Context(), "promtool", args...).CombinedOutput(); err != nil {
+				t.Errorf("promtool %s: %v\n%s", strings.Join(args, " "), err, out)
+			}
+		})
+	}
+}
+
+func TestPrometheusRuleIsCurrent(t *testing.T) {
+	var out strings.Builder
+	out.WriteString(`# Generated from ../*.yml by "UPDATE_GOLDEN=1 go test ./rules -run PrometheusRule".
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: yarn-health-exporter
+`)
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(struct{ Spec pack }{shipped(t)}); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Golden(t, "kubernetes/prometheusrule.yml", out.String())
+}

@@ -1,0 +1,68 @@
+package rules_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/prometheus/prometheus/promql/parser"
+)
+
+// unportable says why an expression could fail, or match nothing, on some site's labels.
+func unportable(t *testing.T, expr string) (why string) {
+	t.Helper()
+	tree, err := parser.NewParser(parser.Options{}).ParseExpr(expr)
+	if err != nil {
+		t.Fatal(err)
+	}
+	parser.Inspect(tree, func(node parser.Node, _ []parser.Node) error {
+		switch n := node.(type) {
+		case *parser.VectorSelector:
+			for _, matcher := range n.LabelMatchers {
+				if matcher.Name == "job" {
+					why = "it assumes a job name in " + n.String()
+				}
+			}
+		case *parser.BinaryExpr:
+			if !joinsSafely(n) {
+				why = "this join could meet duplicate series: " + n.String()
+			}
+		}
+		return nil
+	})
+	return why
+}
+
+// joinsSafely holds for set operators, for joins on all labels, and for a group_left whose right side is
+// aggregated to the join's own labels. Any other fails while a target's old and new labels overlap.
+func joinsSafely(join *parser.BinaryExpr) bool {
+	m := join.VectorMatching
+	if m == nil || join.Op.IsSetOperator() || !m.On && len(m.MatchingLabels) == 0 {
+		return true
+	}
+	return m.On && m.Card == parser.CardManyToOne && uniqueBy(join.RHS, m.MatchingLabels)
+}
+
+func uniqueBy(expr parser.Expr, labels []string) bool {
+	switch e := expr.(type) {
+	case *parser.ParenExpr:
+		return uniqueBy(e.Expr, labels)
+	case *parser.BinaryExpr:
+		return e.Op.IsComparisonOperator() && uniqueBy(e.LHS, labels)
+	case *parser.AggregateExpr:
+		return !e.Without && e.Param == nil && slices.Equal(e.Grouping, labels)
+	}
+	return false
+}
+
+func TestRulesHoldOnAnySitesLabels(t *testing.T) {
+	for _, r := range shipped(t).rules() {
+		if why := unportable(t, r.Expr); why != "" {
+			t.Errorf("%s%s: %s", r.Alert, r.Record, why)
+		}
+	}
+	for _, bad := range []string{`up{job="yarn"}`, `a * on (x) group_left (y) b`, `a > on (x) max by (x) (b)`, `a * on (x) group_left () max by (x, y) (b)`} {
+		if unportable(t, bad) == "" {
+			t.Errorf("%s passes for portable", bad)
+		}
+	}
+}

@@ -1,0 +1,46 @@
+# Every threshold that is the rule pack's own. YARN's limits come from the exporter and need no change here.
+groups:
+  - name: yarn-thresholds
+    rules:
+      # YarnClusterCapacityLow and YarnClusterDisksFilling: more than this share of the nodes...
+      - record: yarn:threshold:unusable_ratio
+        expr: vector(0.1)
+      # ...and at least this many. YarnClusterUnobserved needs as many.
+      - record: yarn:threshold:unusable_nodes
+        expr: vector(2)
+      # YarnTooFewNodes, where no expected count is exported. Set 0 if your clusters scale to zero.
+      - record: yarn:threshold:expected_nodes
+        expr: vector(1)
+      # YarnShuffleOutage: at least this many nodes.
+      - record: yarn:threshold:shuffle_outage_nodes
+        expr: vector(3)
+      # YarnShuffleDown: less than this share of the probes is answered.
+      - record: yarn:threshold:shuffle_answered_ratio
+        expr: vector(0.8)
+      # YarnClusterUnobserved: more than this share of the workers is out of sight.
+      - record: yarn:threshold:unobserved_ratio
+        expr: vector(0.5)
+      # YarnClusterDisksFilling: this much time is left. The page comes up to 15 minutes later.
+      - record: yarn:threshold:cluster_full_seconds
+        expr: vector(3600)
+      # YarnDirFilling: this much time is left...
+      - record: yarn:threshold:dir_full_seconds
+        expr: vector(4 * 3600)
+      # ...and less than this share of the disk lies between its use and YARN's limit.
+      - record: yarn:threshold:dir_headroom_ratio
+        expr: vector(0.25)
+      # YarnResourceManagerFlapping: failovers in two hours. A rolling restart makes two.
+      - record: yarn:threshold:failovers
+        expr: vector(3)
+      # YarnNodeHealthFlapping: changes of verdict in an hour.
+      - record: yarn:threshold:verdict_changes
+        expr: vector(6)
+      # YarnAppsStuckSaving: a write that has waited less than this is ordinary traffic.
+      - record: yarn:threshold:pending_write_seconds
+        expr: vector(30)
+      # YarnZnodeNearLimit: share of jute.maxbuffer.
+      - record: yarn:threshold:znode_ratio
+        expr: vector(0.8)
+      # YarnMaintenanceForgotten: age of the marker file.
+      - record: yarn:threshold:maintenance_seconds
+        expr: vector(24 * 3600)
