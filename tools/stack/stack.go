@@ -1,0 +1,128 @@
+// Package stack runs a real Prometheus and Alertmanager on loopback from the shipped rules and examples, with every
+// wait shortened, and receives what they send. The demo and the paging test use it.
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// Options says what to scrape. With Clusters, the workers come from service discovery and Node is unused.
+type Options struct {
+	Repository string   // holds rules/ and examples/
+	Dir        string   // an existing folder for configuration, data and logs
+	Speedup    int      // every duration in the shipped files is divided by it
+	Node       string   // host:port of a node exporter
+	Clusters   []string // host:port of one or two cluster exporters
+}
+
+// Stack is a running Prometheus, Alertmanager and receiver.
+type Stack struct {
+	PrometheusURL, AlertmanagerURL string
+	*Receiver
+	stops []func()
+}
+
+// Start finds prometheus and alertmanager on PATH and returns when both are ready. ctx bounds only the start.
+func Start(ctx context.Context, opts Options) (_ *Stack, err error) {
+	s := &Stack{}
+	defer func() {
+		if err != nil {
+			s.Stop()
+		}
+	}()
+	if s.Receiver, err = listen(); err != nil {
+		return nil, err
+	}
+	s.stops = append(s.stops, s.close)
+	alertmanager, err := freeAddress()
+	if err != nil {
+		return nil, err
+	}
+	prometheusFile, err := writeConfig(opts, alertmanager, s.address)
+	if err != nil {
+		return nil, err
+	}
+	s.AlertmanagerURL, err = s.run(ctx, opts.Dir, "alertmanager", alertmanager,
+		"--config.file=examples/alertmanager.yml", "--storage.path=alertmanager", "--cluster.listen-address=")
+	if err != nil {
+		return nil, err
+	}
+	prometheus, err := freeAddress()
+	if err != nil {
+		return nil, err
+	}
+	s.PrometheusURL, err = s.run(ctx, opts.Dir, "prometheus", prometheus, "--config.file="+prometheusFile, "--storage.tsdb.path=tsdb")
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Stop ends everything that Start began, and waits for it.
+func (s *Stack) Stop() {
+	for i := len(s.stops) - 1; i >= 0; i-- {
+		s.stops[i]()
+	}
+	s.stops = nil
+}
+
+func (s *Stack) run(ctx context.Context, dir, program, address string, args ...string) (url string, err error) {
+	log, err := os.Create(filepath.Join(dir, program+".log"))
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, log.Close()) }()
+	cmd := exec.Command(program, append(args, "--web.listen-address="+address)...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if err := cmd.Start(); err != nil {
+		return "", err
+	}
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait()
+		close(exited)
+	}()
+	s.stops = append(s.stops, func() {
+		_ = cmd.Process.Kill()
+		<-exited
+	})
+	url = "http://" + address
+	for !ready(ctx, url) {
+		select {
+		case <-ctx.Done():
+			return "", fmt.Errorf("waiting for %s: %w", program, ctx.Err())
+		case <-exited:
+			output, _ := os.ReadFile(log.Name())
+			return "", fmt.Errorf("%s ended at start:\n%s", program, output)
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	return url, nil
+}
+
+func ready(ctx context.Context, url string) bool {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/-/ready", nil)
+	if err != nil {
+		return false
+	}
+	reply, err := http.DefaultClient.Do(request)
+	return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
+}
+
+func freeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}
