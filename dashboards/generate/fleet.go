@@ -1,0 +1,147 @@
+package main
+
+import "fmt"
+
+// The values of yarn_node:yarn_status:code.
+const (
+	statusHealthy = iota
+	statusUnknown
+	statusUnhealthy
+	statusDown
+)
+
+func status() format {
+	return states(state{"Healthy", green}, state{"Unknown", grey}, state{"Unhealthy", red}, state{"Down", purple})
+}
+
+func timeToFull() format {
+	return format{unit: seconds, base: red, steps: []step{{3600, orange}, {4 * 3600, plain}}}
+}
+
+func spare() format {
+	return format{unit: count, base: red, steps: []step{{0, orange}, {1, green}}}
+}
+
+func headroom() format { return format{unit: bytes, base: red, steps: []step{{0, plain}}} }
+
+// fleetBoard reads recorded sums, series that exist only during a fault, and top-k of per-node series.
+func fleetBoard() board {
+	return board{
+		uid: fleetUID, title: "YARN / Fleet", help: "Which nodes are unhealthy, why, and which are next.",
+		clustersFrom: "yarn_cluster:yarn_site:info",
+		rows:         []row{fleetNow(), fleetHistory(), fleetAtRisk(), fleetAgainstYARN()},
+	}
+}
+
+// nodesIn counts the nodes with a status: 0 if there are none, absent if no node is known at all.
+func nodesIn(code int) string {
+	const counts = "yarn_cluster:yarn_status:count"
+	return fmt.Sprintf("sum(%s or 0 * %s)", cluster(counts, fmt.Sprintf(`status="%d"`, code)), cluster(counts))
+}
+
+func fleetNow() row {
+	troubled := "topk(50, " + cluster("yarn_node:yarn_status:code") + " > 0)"
+	const sameHost = " and on (yarn_cluster, yarn_node) "
+	return row{"Now", []panel{
+		figure(4, "Healthy share", "Healthy nodes among those that alerts count. Maintenance and decommissions are left out; an unknown node is not healthy.",
+			format{unit: ratio, base: red, steps: []step{{0.9, orange}, {0.98, green}}},
+			nodesIn(statusHealthy)+" / sum("+cluster("yarn_cluster:yarn_status:count")+")"),
+		figure(3, "Healthy", "Nodes with a healthy verdict, which neither the NodeManager nor the ResourceManager contradicts.", format{}, nodesIn(statusHealthy)),
+		figure(3, "Unhealthy", "By the exporter's verdict, the NodeManager's or the ResourceManager's.", noneIsGood(red), nodesIn(statusUnhealthy)),
+		figure(3, "Down", "The NodeManager does not answer, or the ResourceManager has it as stopped, lost or missing.", noneIsGood(red), nodesIn(statusDown)),
+		figure(3, "Unknown", "No verdict: the exporter is silent or cannot tell.", noneIsGood(orange), nodesIn(statusUnknown)),
+		figure(4, "In maintenance", "Nodes with a maintenance marker. They raise no alerts.", format{base: plain, steps: []step{{1, blue}}},
+			"sum("+cluster("instance:yarn_maintenance:start_timestamp_seconds")+" > bool 0)"),
+		activeResourceManagers(4).linked(linkTo(resourceManagerUID, "Open the ResourceManager board", "")),
+		list{
+			width: 16, title: "Nodes in trouble", help: "Up to 50 nodes that are not healthy, worst first.", empty: "None",
+			keys: []string{"yarn_cluster", "yarn_node", "instance"}, sortBy: "Status", descending: true,
+			columns: []column{
+				{title: "Status", expr: troubled, format: status()},
+				{title: "Cause", label: "cause", expr: "(" + anyOf(cluster("yarn_node_unhealthy_cause"), cluster("yarn_node_unknown_cause")) + ")" +
+					" * on (yarn_cluster, job, instance) group_left (yarn_node) max by (yarn_cluster, job, instance, yarn_node) (" + troubled + ")"},
+				{title: "ResourceManager says", label: "state", expr: cluster("yarn_node:yarn_state:info") + sameHost + troubled},
+			},
+		}.panel(),
+		list{
+			width: 8, title: "Firing alerts", help: "The YARN alerts that fire now, with silenced and inhibited ones.", empty: "None",
+			keys: []string{"severity", "alertname"}, sortBy: "Severity",
+			columns: []column{{title: "Count", expr: "count by (severity, alertname) (" + cluster("ALERTS", `alertname=~"Yarn.+"`, `alertstate="firing"`) + ")"}},
+		}.panel(),
+	}}
+}
+
+func fleetHistory() row {
+	codes := cluster("yarn_node:yarn_status:code")
+	none := format{unit: count, empty: "None"}
+	return row{"History", []panel{
+		graph(12, "Nodes by status", "The counts at the top, over time.", format{unit: count},
+			series{legend: "healthy", expr: nodesIn(statusHealthy), colour: green},
+			series{legend: "unknown", expr: nodesIn(statusUnknown), colour: grey},
+			series{legend: "unhealthy", expr: nodesIn(statusUnhealthy), colour: red},
+			series{legend: "down", expr: nodesIn(statusDown), colour: purple}),
+		graph(12, "Nodes by ResourceManager state", "The ResourceManager keeps a dead NodeManager as RUNNING for ten minutes or more. Needs the cluster command.", format{unit: count},
+			series{legend: "{{state}}", expr: "sum by (state) (" + merged(cluster("yarn_cluster_nodes"), "state") + ") > 0"},
+			series{legend: "expected", expr: "sum(" + merged(cluster("yarn_cluster_expected_nodes")) + ")", colour: grey, limit: true}),
+		graph(12, "Nodes by cause", "Why nodes are unhealthy or have no verdict. A node can have several causes.", none,
+			series{legend: "unhealthy: {{cause}}", expr: "count by (cause) (" + cluster("yarn_node_unhealthy_cause") + ")"},
+			series{legend: "unknown: {{cause}}", expr: "count by (cause) (" + cluster("yarn_node_unknown_cause") + ")"},
+			series{legend: "shuffle: {{cause}}", expr: "count by (cause) (" + cluster("yarn_shuffle_probe_error") + ")"}),
+		graph(12, "Directories by fault", "Directories that fail YARN's check, and hazards that YARN does not check for.", none,
+			series{legend: "failed: {{cause}}", expr: "count by (cause) (" + cluster("yarn_dir_failure") + ")"},
+			series{legend: "hazard: {{hazard}}", expr: "count by (hazard) (" + cluster("yarn_dir_hazard") + ")"}),
+		timeline(24, 12, "Most troubled nodes", "The 25 nodes that were worst off in the time range. A gap is maintenance, or a node that was not there.", status(),
+			series{legend: "{{yarn_node}}", expr: merged(codes+" and topk(25, sum_over_time("+codes+"[$__range] @ end()) > 0)", "yarn_node", "instance")},
+		).linked(linkTo(nodeUID, "Open the node", "${__field.labels.instance}")),
+	}}
+}
+
+func fleetAtRisk() row {
+	keys := []string{"yarn_cluster", "instance", "kind"}
+	spares := cluster("yarn_dirs_spare")
+	tightest := "bottomk(20, " + cluster("instance_kind:yarn_dir_headroom_bytes:min") + ")"
+	const sameKind = " and on (yarn_cluster, job, instance, kind) "
+	bad := "sum without (state) (" + cluster("yarn_dirs", `state=~"full|error"`) + ") > 0"
+	weakest := "bottomk(20, " + spares + " >= 0" + sameKind + bad + ")"
+	return row{"Closest to flipping", []panel{
+		list{
+			width: 24, title: "Least room left", empty: "No good directories", keys: keys, sortBy: "Headroom",
+			help: "The 20 places where a good directory is closest to YARN's limit. With no spare directory, reaching it makes the node unhealthy.",
+			columns: []column{
+				{title: "Headroom", expr: tightest, format: headroom()},
+				{title: "Fullest directory", expr: cluster("instance_kind:yarn_dir_utilization_ratio:max") + sameKind + tightest, format: format{unit: ratio}},
+				{title: "Spare directories", expr: spares + sameKind + tightest, format: spare()},
+			},
+		}.panel(),
+		list{
+			width: 12, title: "Fewest spare directories", empty: "None", keys: keys, sortBy: "Spare",
+			help: "Up to 20 nodes that have lost directories and still have enough. At 0 spare, the next failure makes the node unhealthy.",
+			columns: []column{
+				{title: "Spare", expr: weakest, format: spare()},
+				{title: "Failed", expr: bad + sameKind + weakest},
+			},
+		}.panel(),
+		list{
+			width: 12, title: "Filling soonest", empty: "None", keys: []string{"yarn_cluster", "instance", "path"}, sortBy: "Time to full",
+			help:    "Up to 20 directories that are heading for YARN's limit. Shuffle data that comes and goes does not count.",
+			columns: []column{{title: "Time to full", expr: "bottomk(20, " + cluster("path:yarn_dir_time_to_full:seconds") + ")", format: timeToFull()}},
+		}.panel(),
+	}}
+}
+
+func fleetAgainstYARN() row {
+	judged := func(judge string) string {
+		return "sum(" + cluster("yarn_cluster:yarn_unhealthy:sum", `judge="`+judge+`"`) + ")"
+	}
+	return row{"The exporter's verdict against YARN's", []panel{
+		graph(12, "Unhealthy nodes, by who says so", "The exporter checks on every scrape and YARN every few minutes, so the exporter's line moves first.", format{unit: count},
+			series{legend: "exporter", expr: judged("exporter"), colour: red},
+			series{legend: "NodeManagers", expr: judged("nodemanager"), colour: orange},
+			series{legend: "ResourceManager", expr: "sum(" + merged(cluster("yarn_cluster_nodes", `state="UNHEALTHY"`)) + ")", colour: blue}),
+		list{
+			width: 12, title: "Disagreements", empty: "None", keys: []string{"yarn_cluster", "instance", "cause"},
+			help:    "Up to 50 nodes whose NodeManager gives another verdict. check_not_due passes by itself.",
+			columns: []column{{expr: "topk(50, " + cluster("yarn_nodemanager_verdict_mismatch") + ")"}},
+		}.panel(),
+	}}
+}

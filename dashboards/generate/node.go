@@ -1,0 +1,151 @@
+package main
+
+func nodeBoard() board {
+	return board{
+		uid: nodeUID, title: "YARN / Node", help: "One node's health, in the order in which YARN decides it.",
+		clustersFrom: "yarn_node_info", picksNode: true,
+		rows: []row{nodeVerdict(), nodeDirs("local", "Local"), nodeDirs("log", "Log"), nodeScripts(), nodeManager(), nodeShuffle()},
+	}
+}
+
+// seenByResourceManager narrows the ResourceManager's per-host series to the chosen node, also while its exporter is down.
+func seenByResourceManager(expr string) string {
+	return merged(expr + " and on (yarn_cluster, yarn_node) " + node("instance:yarn_worker:last_seen_timestamp_seconds"))
+}
+
+func nodeVerdict() row {
+	const hostState = "yarn_node:yarn_state:info"
+	return row{"Verdict: healthy if there are enough good local and log directories, and no script fails", []panel{
+		figure(4, "Verdict", "The exporter's, by YARN's documented rules.", verdict(), node("yarn_node_healthy")),
+		figure(4, "As YARN enforces it", "The verdict without the scripts that the NodeManager ignores.", verdict(), node("yarn_node_enforced_healthy")),
+		figure(4, "NodeManager says", "Its own verdict, which lags by up to one check interval.", verdict(), node("yarn_nodemanager_reported_healthy")),
+		figure(4, "ResourceManager says", "The host's state in the node list. Needs the cluster command.",
+			states(state{"Running", green}, state{"Decommissioning", blue}, state{"Decommissioned", blue}, state{"Shut down", purple},
+				state{"Unhealthy", red}, state{"Lost", darkRed}, state{"Missing", darkRed}),
+			seenByResourceManager(numbered(cluster, hostState, "RUNNING", "DECOMMISSIONING", "DECOMMISSIONED", "SHUTDOWN", "UNHEALTHY", "LOST|REBOOTED", "MISSING")),
+		).linked(linkTo(resourceManagerUID, "Open the ResourceManager board", "")),
+		figure(4, "Maintenance", "While the marker file exists, the node raises no alerts.", states(state{"No", plain}, state{"Yes", blue}), node("yarn_node_maintenance")),
+		figure(4, "Exporter", "Whether Prometheus reaches it. Its status page has the reports and the scripts' output.", upOrDown(), node("up")).
+			linked(statusPage()),
+		list{
+			width: 12, title: "What is wrong", empty: "Nothing reported", keys: []string{"topic", "subject", "reason"},
+			help: "Every fault that the exporter reports now. `yarn_health_exporter check` on the node gives the cure.",
+			columns: []column{{expr: anyOf(
+				problem("unhealthy", node("yarn_node_unhealthy_cause"), "cause"),
+				problem("no verdict", node("yarn_node_unknown_cause"), "cause"),
+				problem("failed directory", node("yarn_dir_failure"), "cause", "kind", "path"),
+				problem("hazard", node("yarn_dir_hazard"), "hazard", "kind", "path"),
+				problem("script", node("yarn_script_result", `result!~"ok|exit_nonzero"`), "result", "script"),
+				problem("useless script", node("yarn_script_ineffective"), "cause", "script"),
+				problem("NodeManager request", node("yarn_nodemanager_request_error"), "cause", "api"),
+				problem("NodeManager disagrees", node("yarn_nodemanager_verdict_mismatch"), "cause"),
+				problem("shuffle", node("yarn_shuffle_probe_error"), "cause", "aux_service"),
+				problem("config error", node("yarn_config_error"), "cause", "file", "key"),
+				problem("config drift", node("yarn_config_drift"), "key"),
+				problem("config finding", node("yarn_config_findings"), "kind"),
+			)}},
+		}.panel(),
+		timeline(12, 8, "Verdicts", "Who called the node unhealthy, and when. A gap is unknown.", verdict(),
+			series{legend: "exporter", expr: node("yarn_node_healthy")},
+			series{legend: "NodeManager", expr: node("yarn_nodemanager_reported_healthy")},
+			series{legend: "ResourceManager", expr: seenByResourceManager(numbered(cluster, hostState, "UNHEALTHY", "RUNNING"))}),
+	}}
+}
+
+func nodeDirs(kind, name string) row {
+	dirs := func(metric string, matchers ...string) string {
+		return node(metric, append([]string{`kind="` + kind + `"`}, matchers...)...)
+	}
+	watermark := func(which string) string {
+		return node("yarn_disk_checker_max_utilization_ratio", `watermark="`+which+`"`)
+	}
+	spares := spare()
+	spares.empty = "-"
+	return row{name + " directories", []panel{
+		figure(6, "Good "+kind+" directories", "The share that passes YARN's check.", format{unit: ratio, base: orange, steps: []step{{1, green}}},
+			merged(dirs("yarn_dirs", `state="good"`))+" / sum by (yarn_cluster) ("+dirs("yarn_dirs")+")"),
+		figure(6, "Needed "+kind+" directories", "min-healthy-disks: below this share, or with no good directory, the node is unhealthy.", format{unit: ratio},
+			node("yarn_disk_checker_min_healthy_ratio")),
+		figure(6, "Spare "+kind+" directories", "How many more can fail with the node still healthy. Negative past that; absent if no failure can flip it.", spares,
+			dirs("yarn_dirs_spare")),
+		figure(6, "Least "+kind+" headroom", "Bytes until the fullest directory reaches YARN's limit.", headroom(),
+			"min by (yarn_cluster) ("+dirs("yarn_dir_headroom_bytes")+")"),
+		list{
+			width: 24, height: 7, title: "Each " + kind + " directory", empty: "Unknown", keys: []string{"path"}, sortBy: "Headroom",
+			help: "Headroom and time to full are against YARN's limit, not against 100%. There is a time only while the directory is heading there.",
+			columns: []column{
+				{title: "State", expr: dirs("yarn_dir_healthy"), format: format{states: []state{{"Failed", red}, {"Good", green}}, empty: "Unknown"}},
+				{title: "Cause", label: "cause", expr: dirs("yarn_dir_failure")},
+				{title: "Hazard", label: "hazard", expr: dirs("yarn_dir_hazard")},
+				{title: "Used", expr: dirs("yarn_dir_utilization_ratio"), format: format{unit: ratio}},
+				{title: "Size", expr: dirs("yarn_dir_size_bytes"), format: format{unit: bytes}},
+				{title: "Headroom", expr: dirs("yarn_dir_headroom_bytes"), format: headroom()},
+				{title: "Time to full", expr: dirs("path:yarn_dir_time_to_full:seconds"), format: timeToFull()},
+			},
+		}.panel(),
+		graph(12, name+" utilisation", "A directory fails above the red line, and then stays failed until it is back under the orange one.", format{unit: ratio},
+			series{legend: "{{path}}", expr: dirs("yarn_dir_utilization_ratio")},
+			series{legend: "recovers under", expr: watermark("recover") + " < ignoring (watermark) " + watermark("fail"), colour: orange, limit: true},
+			series{legend: "fails above", expr: watermark("fail"), colour: red, limit: true}),
+		graph(12, name+" headroom", "Bytes left under the nearer of the utilisation and free-space limits. A directory fails at the line.",
+			format{unit: bytes, steps: []step{{0, red}}},
+			series{legend: "{{path}}", expr: dirs("yarn_dir_headroom_bytes")}),
+	}}
+}
+
+func nodeScripts() row {
+	duration := format{unit: seconds}
+	return row{"Health scripts", []panel{
+		list{
+			width: 24, height: 5, title: "Each script", empty: "No scripts", keys: []string{"script"},
+			help: "An ERROR line, a timeout or a failure to start is unhealthy; a non-zero exit is not. The NodeManager acts only on an enforced script.",
+			columns: []column{
+				{title: "State", expr: node("yarn_script_healthy"), format: format{states: verdict().states, empty: "Unknown"}},
+				{title: "Result", label: "result", expr: node("yarn_script_result")},
+				{title: "Exit code", expr: node("yarn_script_exit_code")},
+				{title: "Enforced", expr: node("yarn_script_enforced"), format: states(state{"No", orange}, state{"Yes", plain})},
+				{title: "Since last run", expr: "time() - " + node("yarn_script_last_run_timestamp_seconds"), format: duration},
+				{title: "Interval", expr: node("yarn_script_interval_seconds"), format: duration},
+				{title: "Took", expr: node("yarn_script_duration_seconds"), format: duration},
+				{title: "Timeout", expr: node("yarn_script_timeout_seconds"), format: duration},
+			},
+		}.panel(),
+		timeline(12, 8, "Script results", "Each script's latest result.", verdict(), series{legend: "{{script}}", expr: node("yarn_script_healthy")}),
+		graph(12, "Run time as a share of the timeout", "A script that reaches the line is killed, and makes the node unhealthy.",
+			format{unit: ratio, steps: []step{{1, red}}, empty: "No scripts"},
+			series{legend: "{{script}}", expr: node("yarn_script_duration_seconds") + " / (" + node("yarn_script_timeout_seconds") + " > 0)"}),
+	}}
+}
+
+func nodeManager() row {
+	return row{"NodeManager", []panel{
+		figure(6, "NodeManager", "Whether its web port answers. Unknown if it refuses the exporter's credentials.", upOrDown(), node("yarn_nodemanager_up")),
+		figure(6, "Running for", "Time since it started.", format{unit: seconds}, "time() - "+node("yarn_nodemanager_start_timestamp_seconds")),
+		figure(6, "Since its last check", "Time since the NodeManager last checked its own health.", format{unit: seconds},
+			"time() - "+node("yarn_nodemanager_last_health_check_timestamp_seconds")),
+		figure(6, "After a clean stop", "What the ResourceManager will call the node: SHUTDOWN at once, or RUNNING until it expires and then LOST.",
+			states(state{"SHUTDOWN", plain}, state{"LOST", plain}),
+			merged(anyOf("0 * "+node("yarn_nodemanager_stop_outcome", `outcome="shutdown"`), node("yarn_nodemanager_stop_outcome", `outcome="lost"`)))),
+		graph(8, "Containers", "Running containers. YARN kills them when the node turns unhealthy.", format{unit: count},
+			series{legend: "running", expr: node("yarn_nodemanager_containers_running")}),
+		graph(8, "Heap", "The NodeManager's heap, which its shuffle services share.", format{unit: bytes},
+			series{legend: "used", expr: node("yarn_nodemanager_heap_used_bytes")},
+			series{legend: "maximum", expr: node("yarn_nodemanager_heap_max_bytes"), colour: red, limit: true}),
+		graph(8, "Time in GC", "The share of time spent collecting garbage. Long pauses stall the shuffle.", format{unit: ratio},
+			series{legend: "GC", expr: rate(node("yarn_nodemanager_gc_seconds_total"))}),
+	}}
+}
+
+func nodeShuffle() row {
+	return row{"Shuffle", []panel{
+		timeline(24, 5, "Who answers", "While a shuffle service is down, jobs that need this node's output stall, whatever the ResourceManager says.", upOrDown(),
+			series{legend: "NodeManager", expr: node("yarn_nodemanager_up")},
+			series{legend: "{{aux_service}}", expr: node("yarn_shuffle_up")}),
+		graph(8, "Probe time", "How long each shuffle service takes to answer.", format{unit: seconds},
+			series{legend: "{{aux_service}}", expr: node("yarn_shuffle_probe_duration_seconds")}),
+		graph(8, "Shuffle output", "Bytes served to reducers.", format{unit: bytesPerSecond},
+			series{legend: "sent", expr: rate(node("yarn_nodemanager_shuffle_output_bytes_total"))}),
+		graph(8, "Map outputs", "Map outputs sent to reducers, by result.", format{unit: perSecond},
+			series{legend: "{{result}}", expr: rate(node("yarn_nodemanager_shuffle_outputs_total"))}),
+	}}
+}
