@@ -1,0 +1,166 @@
+package dashboards
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"yarn_health_exporter/internal/testenv"
+)
+
+const ruleFiles = "../rules/*.yml"
+
+func queries(t *testing.T) []Query {
+	t.Helper()
+	all, err := Queries()
+	if err != nil || len(all) == 0 {
+		t.Fatalf("%d queries: %v", len(all), err)
+	}
+	return all
+}
+
+// wantedSums gives the sum of a query's series at the end of testdata's 45 minutes, with w1 as the node.
+func wantedSums() map[string]float64 {
+	return map[string]float64{
+		"yarn-fleet/Healthy share/A":                   1.0 / 6,
+		"yarn-fleet/Healthy/A":                         1,
+		"yarn-fleet/Unhealthy/A":                       1,
+		"yarn-fleet/Down/A":                            2,
+		"yarn-fleet/Unknown/A":                         2,
+		"yarn-fleet/In maintenance/A":                  1,
+		"yarn-fleet/Nodes in trouble/A":                2 + 3 + 1 + 1 + 3,
+		"yarn-fleet/Nodes in trouble/C":                5,
+		"yarn-fleet/Nodes by ResourceManager state/A":  7,
+		"yarn-fleet/Most troubled nodes/A":             2 + 3 + 1 + 1 + 3,
+		"yarn-fleet/Least room left/B":                 2 * 0.95,
+		"yarn-fleet/Fewest spare directories/B":        2,
+		"yarn-fleet/Unhealthy nodes, by who says so/A": 2,
+		"yarn-fleet/Unhealthy nodes, by who says so/B": 0,
+		"yarn-fleet/Unhealthy nodes, by who says so/C": 1,
+
+		"yarn-node/Verdict/A":                            0,
+		"yarn-node/ResourceManager says/A":               0,
+		"yarn-node/Verdicts/C":                           1,
+		"yarn-node/What is wrong/A":                      9,
+		"yarn-node/Good local directories/A":             0.5,
+		"yarn-node/Least log headroom/A":                 -500,
+		"yarn-node/Local utilisation/B":                  0.8,
+		"yarn-node/Each script/E":                        20,
+		"yarn-node/Run time as a share of the timeout/A": 0.25,
+		"yarn-node/After a clean stop/A":                 1,
+		"yarn-node/Time in GC/A":                         0.05,
+
+		"yarn-resourcemanager/Active ResourceManagers/A": 1,
+		"yarn-resourcemanager/Failovers/A":               1,
+		"yarn-resourcemanager/In NEW_SAVING/A":           12,
+		"yarn-resourcemanager/Suspects/A":                40 * 60 * 1000,
+		"yarn-resourcemanager/Who was active/A":          3 + 2 + 0,
+		"yarn-resourcemanager/Store writes/A":            0,
+	}
+}
+
+type (
+	promtoolFile struct {
+		RuleFiles []string `yaml:"rule_files"`
+		Tests     []promtoolTest
+	}
+	promtoolTest struct {
+		Interval string
+		Input    []inputSeries `yaml:"input_series"`
+		Checks   []exprCheck   `yaml:"promql_expr_test"`
+	}
+	inputSeries struct{ Series, Values string }
+	exprCheck   struct {
+		Expr    string
+		At      string   `yaml:"eval_time"`
+		Samples []sample `yaml:"exp_samples"`
+	}
+	sample struct {
+		Labels string
+		Value  float64
+	}
+)
+
+// scrape adds a file's series under a target's labels. A line with KIND stands for both kinds of directory.
+func (p *promtoolTest) scrape(t *testing.T, file, targetLabels string) {
+	text, err := os.ReadFile(filepath.Join("testdata", file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		series, values, ok := strings.Cut(strings.TrimSpace(line), "} ")
+		if !ok {
+			continue
+		}
+		if !strings.Contains(values, "x") {
+			values += "+0x45"
+		}
+		series = strings.Replace(series, "{", "{"+targetLabels+",", 1) + "}"
+		p.Input = append(p.Input, inputSeries{strings.ReplaceAll(series, "KIND", "local"), values})
+		if strings.Contains(series, "KIND") {
+			p.Input = append(p.Input, inputSeries{strings.ReplaceAll(series, "KIND", "log"), values})
+		}
+	}
+}
+
+// expect puts the query's name in a label, so that promtool's report shows it.
+func (p *promtoolTest) expect(name, expr string, want float64) {
+	p.Checks = append(p.Checks, exprCheck{
+		Expr: fmt.Sprintf(`label_replace(%s, "query", %q, "", "")`, expr, strings.ReplaceAll(name, "$", "")), At: "45m",
+		Samples: []sample{{"{query=" + strconv.Quote(strings.ReplaceAll(name, "$", "")) + "}", want}},
+	})
+}
+
+// TestQueriesGiveTheRightValuesOnAnySite holds three like clusters in one Prometheus. Every query must
+// find data, and the same data with one `cluster` replica, with two, and without a yarn_cluster label.
+func TestQueriesGiveTheRightValuesOnAnySite(t *testing.T) {
+	if _, err := exec.LookPath("promtool"); err != nil {
+		testenv.Missing(t, "promtool is not on PATH")
+	}
+	test := promtoolTest{Interval: "1m"}
+	for _, labels := range []string{`yarn_cluster="single",`, `yarn_cluster="replicated", env="prod",`, ""} {
+		test.scrape(t, "workers.series", labels+`job="workers"`)
+		test.scrape(t, "cluster.series", labels+`job="masters", instance="m1"`)
+	}
+	test.scrape(t, "cluster.series", `yarn_cluster="replicated", env="prod", job="masters", instance="m2"`)
+
+	wanted := wantedSums()
+	for _, q := range queries(t) {
+		in := func(function, cluster string) string {
+			return function + "(" + q.With(Selection{cluster, "w1", 40 * time.Minute, 4 * time.Minute}) + ")"
+		}
+		test.expect(q.Name+" in all clusters", in("group", ".*"), 1)
+		if want, ok := wanted[q.Name]; ok {
+			test.expect(q.Name, "round(1000 * "+in("sum", "single")+")", math.Round(1000*want))
+			delete(wanted, q.Name)
+		}
+		if q.Variable {
+			continue
+		}
+		for _, other := range []string{"replicated", ""} {
+			same := fmt.Sprintf("(%s == bool %s) * (abs(%s - %s) < bool 1e-6)", in("count", "single"), in("count", other), in("sum", "single"), in("sum", other))
+			test.expect(q.Name+" in cluster '"+other+"'", same, 1)
+		}
+	}
+	for name := range wanted {
+		t.Errorf("no board has the query %s", name)
+	}
+
+	rules, _ := filepath.Abs(ruleFiles)
+	text, err := yaml.Marshal(promtoolFile{[]string{rules}, []promtoolTest{test}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := testenv.WriteFile(t, filepath.Join(t.TempDir(), "boards.yml"), string(text), 0o644)
+	if out, err := exec.CommandContext(t.Context(), "promtool", "test", "rules", path).CombinedOutput(); err != nil {
+		t.Errorf("promtool: %v\n%s", err, out)
+	}
+}
