@@ -17,7 +17,7 @@ const (
 const fullHeading = "usable space is below configured utilization percentage/no more usable space"
 
 // report writes the health report as the release does, with directories in configured order.
-func (c DiskChecker) report(node Node, dirs []Dir, scripts []Script) string {
+func (c DiskChecker) report(node Node, dirs []Dir, scripts []Say) string {
 	var parts []string
 	for _, script := range scripts {
 		if script.Verdict == Unhealthy {

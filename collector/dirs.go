@@ -1,0 +1,98 @@
+package collector
+
+import (
+	"strconv"
+
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node"
+)
+
+// dirs is the local and log directories and their limits.
+type dirs struct {
+	healthy, size, utilization, headroom, failure, hazard  *Metric
+	count, spare                                           *Metric
+	enabled, interval, minHealthy, maxUtilization, minFree *Metric
+}
+
+func newDirs(c *catalog) dirs {
+	return dirs{
+		healthy:     c.gauge("yarn_dir_healthy", "Whether YARN would use the directory. Kinds: local, log.", "kind", "path"),
+		size:        c.gauge("yarn_dir_size_bytes", "Size of the directory's filesystem.", "kind", "path"),
+		utilization: c.gauge("yarn_dir_utilization_ratio", "Used share as YARN computes it, with root's reserve counted as used.", "kind", "path"),
+		headroom:    c.gauge("yarn_dir_headroom_bytes", "Bytes left before a good directory turns full; negative past that.", "kind", "path"),
+		failure: c.gauge("yarn_dir_failure", "1 while the directory fails. Causes: utilization, free_space, cannot_create, not_directory, "+
+			"not_readable, not_writable, not_executable, read_write_check, content.", "kind", "path", "cause"),
+		hazard: c.gauge("yarn_dir_hazard", "1 while the directory has a fault that YARN misses: unresponsive, no_inodes, filesystem_error, "+
+			"unmounted, write_failed.", "kind", "path", "hazard"),
+		count: c.gauge("yarn_dirs", "Directories by state: good, full, error, unknown.", "kind", "state"),
+		spare: c.gauge("yarn_dirs_spare", "How many more directories can fail with the node still healthy; negative once too many have. "+
+			"Absent if no failure can make it unhealthy.", "kind"),
+		enabled:    c.gauge("yarn_disk_checker_enabled", "Whether directories count towards the verdict."),
+		interval:   c.gauge("yarn_disk_checker_interval_seconds", "How often the NodeManager checks its directories."),
+		minHealthy: c.gauge("yarn_disk_checker_min_healthy_ratio", "Share of each kind's directories that has to be good."),
+		maxUtilization: c.gauge("yarn_disk_checker_max_utilization_ratio",
+			"Utilisation limit for a good directory (fail) and a failed one (recover). Absent when switched off.", "watermark"),
+		minFree: c.gauge("yarn_disk_checker_min_free_bytes",
+			"Free-space limit for a good directory (fail) and a failed one (recover). Absent when switched off.", "watermark"),
+	}
+}
+
+func (m dirs) collect(s *node.Snapshot, out *sink) {
+	if !s.Enabled.Dirs || s.Decision.Local.Kind == "" {
+		return
+	}
+	for _, dir := range s.Dirs {
+		m.collectDir(dir, out)
+	}
+	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
+		kind := string(tally.Kind)
+		out.add(m.count, float64(tally.Good), kind, string(health.Good))
+		out.add(m.count, float64(tally.Full), kind, string(health.Full))
+		out.add(m.count, float64(tally.Errored), kind, string(health.Errored))
+		out.add(m.count, float64(tally.Unjudged), kind, string(health.Unjudged))
+		if tally.Spare != nil {
+			out.add(m.spare, float64(*tally.Spare), kind)
+		}
+	}
+	checker := s.Settings.Checker
+	out.addBool(m.enabled, checker.Enabled)
+	out.add(m.interval, checker.Interval.Seconds())
+	out.add(m.minHealthy, asWritten(checker.MinHealthy, 0))
+	watermark := func(name string, mark health.Mark) {
+		if checker.Limits.CheckUtilization {
+			out.add(m.maxUtilization, asWritten(mark.MaxUsedPercent, -2), name)
+		}
+		if checker.Limits.CheckFreeSpace {
+			out.add(m.minFree, float64(mark.MinFreeMB)*(1<<20), name)
+		}
+	}
+	watermark("fail", checker.Limits.Fail)
+	watermark("recover", checker.Limits.Recover)
+}
+
+func (m dirs) collectDir(dir node.Dir, out *sink) {
+	kind := string(dir.Kind)
+	if dir.State != health.Unjudged {
+		out.addBool(m.healthy, dir.State == health.Good, kind, dir.Path)
+	}
+	if dir.Space.Total > 0 {
+		out.add(m.size, float64(dir.Space.Total), kind, dir.Path)
+		out.add(m.utilization, float64(dir.Space.UsedPercent())/100, kind, dir.Path)
+		out.add(m.headroom, float64(dir.Headroom), kind, dir.Path)
+	}
+	if dir.Fault.Cause != "" {
+		out.add(m.failure, 1, kind, dir.Path, string(dir.Fault.Cause))
+	}
+	for _, hazard := range dir.Hazards {
+		out.add(m.hazard, 1, kind, dir.Path, string(hazard.Kind))
+	}
+}
+
+// asWritten shifts a setting by a power of ten in decimal, so that 90.1 percent is 0.901 and not 0.9009999847.
+func asWritten(value float32, power int) float64 {
+	shifted, err := strconv.ParseFloat(strconv.FormatFloat(float64(value), 'f', -1, 32)+"e"+strconv.Itoa(power), 64)
+	if err != nil {
+		return float64(value) // NaN or infinite
+	}
+	return shifted
+}

@@ -1,0 +1,99 @@
+package collector
+
+import (
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node"
+	"yarn_health_exporter/internal/yarnapi"
+)
+
+// requestCauses are webclient's, for help texts.
+const requestCauses = "refused, unreachable, timeout (these mean down), dns, tls, unauthorized, forbidden, credentials, redirect, http_status, too_large, bad_reply"
+
+// nodeManager is the local daemon's own view, and its recovery settings.
+type nodeManager struct {
+	up, requestError, processes, info, healthy, mismatch, lastCheck, started *Metric
+	badDirs, containers, heapUsed, heapMax, gc                               *Metric
+	shuffleBytes, shuffleOutputs, shuffleConnections                         *Metric
+	recovery, supervised, recoveryDir, expiry, stop                          *Metric
+}
+
+func newNodeManager(c *catalog) nodeManager {
+	const p = "yarn_nodemanager_"
+	return nodeManager{
+		up:           c.gauge(p+"up", "Whether the NodeManager answers. Absent when it refuses us."),
+		requestError: c.gauge(p+"request_error", "1 while a request (info, jmx) fails. Causes: "+requestCauses+".", "api", "cause"),
+		processes:    c.gauge(p+"processes", "NodeManager processes under our uid (self) and under others (other).", "owner"),
+		info:         c.gauge(p+"info", "1 while it answers: the version that it reports.", "version"),
+		healthy:      c.gauge(p+"reported_healthy", "The NodeManager's own verdict. Absent when it does not answer."),
+		mismatch: c.gauge(p+"verdict_mismatch", "1 while its verdict differs from ours. Causes: check_not_due, resourcemanager_lost, "+
+			"script_not_enforced, exception, check_hung, config_drift, unknown.", "cause"),
+		lastCheck:          c.gauge(p+"last_health_check_timestamp_seconds", "When it last checked its health."),
+		started:            c.gauge(p+"start_timestamp_seconds", "When it started. Absent on Hadoop 2.7."),
+		badDirs:            c.gauge(p+"bad_dirs", "Directories that it counts as full or errored.", "kind"),
+		containers:         c.gauge(p+"containers_running", "Its running containers."),
+		heapUsed:           c.gauge(p+"heap_used_bytes", "Its heap in use."),
+		heapMax:            c.gauge(p+"heap_max_bytes", "Its largest possible heap."),
+		gc:                 c.counter(p+"gc_seconds_total", "Time that it has spent collecting garbage."),
+		shuffleBytes:       c.counter(p+"shuffle_output_bytes_total", "Bytes that the MapReduce shuffle has served."),
+		shuffleOutputs:     c.counter(p+"shuffle_outputs_total", "Map outputs that the MapReduce shuffle has sent (ok) or not (failed).", "result"),
+		shuffleConnections: c.gauge(p+"shuffle_connections", "Transfers that the MapReduce shuffle has in progress."),
+		recovery:           c.gauge(p+"recovery_enabled", "Whether it keeps its state across a restart."),
+		supervised:         c.gauge(p+"recovery_supervised", "Whether it is set to expect a restart after a clean stop."),
+		recoveryDir:        c.gauge(p+"recovery_dir_usable", "Whether it can write to its recovery directory. Absent without recovery."),
+		expiry:             c.gauge(p+"expiry_interval_seconds", "How long the ResourceManager waits before a silent node is LOST."),
+		stop: c.gauge(p+"stop_outcome", "1 for what a clean stop leads to: shutdown (at once, containers killed) "+
+			"or lost (after the expiry interval).", "outcome"),
+	}
+}
+
+func (m nodeManager) collect(s *node.Snapshot, out *sink) {
+	if !s.Enabled.NodeManager {
+		return
+	}
+	daemon := s.NodeManager
+	out.addVerdict(m.up, daemon.Up)
+	out.addFailure(m.requestError, daemon.InfoErr, "info")
+	out.addFailure(m.requestError, daemon.MetricsErr, "jmx")
+	out.add(m.processes, float64(daemon.OwnProcesses), "self")
+	out.add(m.processes, float64(daemon.OtherProcesses), "other")
+	if info := daemon.Info; info != nil {
+		out.add(m.info, 1, info.Version)
+		out.addBool(m.healthy, info.Healthy)
+		out.addTime(m.lastCheck, info.LastCheck)
+		out.addTime(m.started, info.Started)
+	}
+	if daemon.Mismatch != "" {
+		out.add(m.mismatch, 1, string(daemon.Mismatch))
+	}
+	if daemon.Metrics != nil {
+		m.collectJMX(daemon.Metrics, out)
+	}
+	if s.Settings == nil {
+		return
+	}
+	recovery := s.Settings.Recovery
+	out.addBool(m.recovery, recovery.Enabled)
+	out.addBool(m.supervised, recovery.Supervised)
+	out.addVerdict(m.recoveryDir, daemon.RecoveryDirUsable)
+	out.add(m.expiry, recovery.Expiry.Seconds())
+	if recovery.StopsAsLost {
+		out.add(m.stop, 1, "lost")
+	} else {
+		out.add(m.stop, 1, "shutdown")
+	}
+}
+
+func (m nodeManager) collectJMX(metrics *yarnapi.NodeMetrics, out *sink) {
+	out.addKnown(m.badDirs, metrics.BadLocalDirs, string(health.Local))
+	out.addKnown(m.badDirs, metrics.BadLogDirs, string(health.Log))
+	out.addKnown(m.containers, metrics.ContainersRunning)
+	out.addKnown(m.heapUsed, metrics.JVM.HeapUsedBytes)
+	out.addKnown(m.heapMax, metrics.JVM.HeapMaxBytes)
+	out.addKnown(m.gc, metrics.JVM.GCSeconds)
+	if shuffle := metrics.Shuffle; shuffle != nil {
+		out.add(m.shuffleBytes, shuffle.OutputBytes)
+		out.add(m.shuffleOutputs, shuffle.OutputsOK, "ok")
+		out.add(m.shuffleOutputs, shuffle.OutputsFailed, "failed")
+		out.add(m.shuffleConnections, shuffle.Connections)
+	}
+}

@@ -1,0 +1,181 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"time"
+
+	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/shuffle"
+	"yarn_health_exporter/internal/webclient"
+	"yarn_health_exporter/internal/yarnapi"
+)
+
+// forbiddenPause spaces out requests for a /jmx that is closed to us, because each adds a warning to the NodeManager's log.
+const forbiddenPause = 10 * time.Minute
+
+// answer is the outcome of one call to the NodeManager.
+type answer[T any] struct {
+	value *T
+	err   error
+	ended time.Time
+	took  time.Duration
+}
+
+// ask shares one call among concurrent scrapes, and returns the function that waits for it.
+func ask[T any](gate *observe.Gate[answer[T]], call func(context.Context) (T, error)) func(context.Context) answer[T] {
+	started := time.Now()
+	flight := gate.Start(func() answer[T] {
+		ctx, cancel := context.WithTimeout(context.Background(), daemonPatience)
+		defer cancel()
+		value, err := call(ctx)
+		result := answer[T]{err: err, ended: time.Now(), took: time.Since(started)}
+		if err == nil {
+			result.value = &value
+		}
+		return result
+	})
+	return func(ctx context.Context) answer[T] {
+		if result, answered := flight.Wait(ctx, 2*daemonPatience); answered {
+			return result
+		}
+		return answer[T]{err: &webclient.Error{Cause: webclient.Timeout, Err: errNoAnswer}, took: time.Since(started)}
+	}
+}
+
+// up tells a daemon that does not answer from one that refuses us.
+func up(err error) health.Verdict {
+	if err != nil && !webclient.CauseOf(err).Down() {
+		return health.Unknown
+	}
+	return health.VerdictOf(err == nil)
+}
+
+// daemonProber asks the NodeManager's web server and its shuffle services.
+type daemonProber struct {
+	info    observe.Gate[answer[yarnapi.NodeInfo]]
+	metrics observe.Gate[answer[yarnapi.NodeMetrics]]
+
+	mu        sync.Mutex
+	shuffle   map[shuffle.Service]*observe.Gate[answer[struct{}]]
+	forbidden answer[yarnapi.NodeMetrics]
+}
+
+// step waits for something that has been started, and puts it in the snapshot.
+type step func(context.Context, *Snapshot)
+
+func (d *daemonProber) start(current *plan, enabled Enabled) step {
+	var steps []step
+	if enabled.NodeManager && current.api != nil {
+		steps = append(steps, d.startInfo(current.api), d.startMetrics(current.api))
+	}
+	if enabled.NodeManager && current.recoveryDir != nil {
+		steps = append(steps, startRecoveryDir(current.recoveryDir))
+	}
+	if enabled.Shuffle && current.settings != nil {
+		steps = append(steps, d.startShuffle(current))
+	}
+	return func(ctx context.Context, s *Snapshot) {
+		for _, finish := range steps {
+			finish(ctx, s)
+		}
+	}
+}
+
+func (d *daemonProber) startInfo(api *yarnapi.NodeManager) step {
+	wait := ask(&d.info, api.Info)
+	return func(ctx context.Context, s *Snapshot) {
+		info := wait(ctx)
+		s.NodeManager.Info, s.NodeManager.InfoErr, s.NodeManager.Up = info.value, info.err, up(info.err)
+		s.Parts = append(s.Parts, observe.Part{Name: "nodemanager", Duration: info.took, Err: info.err})
+	}
+}
+
+func (d *daemonProber) startMetrics(api *yarnapi.NodeManager) step {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	refusal := d.forbidden
+	wait := func(context.Context) answer[yarnapi.NodeMetrics] { return refusal }
+	if time.Since(refusal.ended) > forbiddenPause {
+		wait = ask(&d.metrics, api.Metrics)
+	}
+	return func(ctx context.Context, s *Snapshot) {
+		metrics := wait(ctx)
+		s.NodeManager.Metrics, s.NodeManager.MetricsErr = metrics.value, metrics.err
+		s.Parts = append(s.Parts, observe.Part{Name: "nodemanager_jmx", Duration: metrics.took, Err: metrics.err})
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if s.NodeManager.Info == nil { // it may come back with other rules
+			d.forbidden = answer[yarnapi.NodeMetrics]{}
+		} else if webclient.CauseOf(metrics.err) == webclient.Forbidden {
+			d.forbidden = metrics
+		}
+	}
+}
+
+func startRecoveryDir(prober *disk.Prober) step {
+	flight := prober.Start(disk.NewRound(false, false))
+	return func(ctx context.Context, s *Snapshot) {
+		seen, answered := flight.Wait(ctx, diskPatience)
+		full := seen.Facts.Space.Total > 0 && seen.Facts.Space.Usable == 0
+		s.NodeManager.RecoveryDirUsable = health.VerdictOf(answered && seen.Facts.Access == "" && !seen.Facts.MkdirFails && !full)
+	}
+}
+
+func (d *daemonProber) startShuffle(current *plan) step {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	gates := map[shuffle.Service]*observe.Gate[answer[struct{}]]{}
+	var waits []func(context.Context) answer[struct{}]
+	for _, aux := range current.settings.Shuffle {
+		service := shuffle.Service{Address: net.JoinHostPort(current.settings.Web.ListenHost, aux.Port), TLS: aux.TLS}
+		if aux.Spark {
+			service.Protocol = shuffle.Spark
+		}
+		if gates[service] = d.shuffle[service]; gates[service] == nil {
+			gates[service] = &observe.Gate[answer[struct{}]]{}
+		}
+		waits = append(waits, ask(gates[service], func(ctx context.Context) (struct{}, error) { return struct{}{}, shuffle.Probe(ctx, service) }))
+	}
+	d.shuffle = gates
+	return func(ctx context.Context, s *Snapshot) {
+		part := observe.Part{Name: "shuffle"}
+		for i, wait := range waits {
+			probe := wait(ctx)
+			s.Shuffle = append(s.Shuffle, Shuffle{current.settings.Shuffle[i], up(probe.err), probe.err, probe.took})
+			part.Duration, part.Err = max(part.Duration, probe.took), errors.Join(part.Err, probe.err)
+		}
+		s.Parts = append(s.Parts, part)
+	}
+}
+
+// view is the NodeManager's own verdict.
+type view struct {
+	verdict health.Verdict
+	report  health.Report
+	// stale is set when it has missed a check, or has not copied one into its reply because it has no ResourceManager.
+	stale bool
+}
+
+// theirView is nil when the NodeManager did not answer.
+func theirView(s *Snapshot) *view {
+	info := s.NodeManager.Info
+	if info == nil {
+		return nil
+	}
+	var interval time.Duration
+	for _, script := range s.Settings.Scripts {
+		if script.Neglect == "" {
+			interval = script.Interval + script.Timeout
+		}
+	}
+	if checker := s.Settings.Checker; checker.Enabled && (interval == 0 || checker.Interval < interval) {
+		interval = checker.Interval
+	}
+	stale := !info.LastCheck.IsZero() && health.Overdue(s.Time.Sub(info.LastCheck), interval)
+	return &view{health.VerdictOf(info.Healthy), health.ParseReport(info.Report), stale}
+}

@@ -1,0 +1,83 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/nmproc"
+	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/yarnconf"
+)
+
+// census is one search of /proc.
+type census struct {
+	own       []nmproc.Process
+	otherUIDs []int
+	err       error
+}
+
+// processTracker follows the NodeManager's process across restarts.
+type processTracker struct {
+	// confDir, if set, admits only a NodeManager that reads this directory.
+	confDir string
+	gate    observe.Gate[census]
+	census  census
+	// last stays set while the NodeManager is down, so that its configuration stays in force.
+	last  *nmproc.Process
+	alive bool
+}
+
+// update reports whether a new process has appeared. It searches only while there is none.
+func (t *processTracker) update(ctx context.Context) bool {
+	if t.alive && t.last.Alive() {
+		return false
+	}
+	t.census, _ = t.gate.Start(func() (found census) {
+		found.own, found.otherUIDs, found.err = nmproc.Find()
+		return found
+	}).Wait(ctx, 5*time.Second)
+	i := slices.IndexFunc(t.census.own, func(process nmproc.Process) bool { return t.confDir == "" || sameFile(t.confDir, process.ConfDir) })
+	if t.alive = i >= 0; t.alive {
+		t.last = &t.census.own[i]
+	}
+	return t.alive
+}
+
+func (t *processTracker) gone() bool { return t.last != nil && !t.alive }
+
+func (t *processTracker) summary() NodeManager {
+	summary := NodeManager{
+		OwnProcesses: len(t.census.own), OtherProcesses: len(t.census.otherUIDs),
+		Up: health.Unknown, RecoveryDirUsable: health.Unknown,
+	}
+	if t.alive {
+		summary.PID = t.last.PID
+	}
+	return summary
+}
+
+func (t *processTracker) findings() []yarnconf.Finding {
+	finding := yarnconf.Finding{Kind: yarnconf.OtherUser, Key: "--yarn.user"}
+	switch {
+	case t.alive:
+		return nil
+	case t.census.err != nil:
+		finding.Message = t.census.err.Error()
+	case len(t.census.otherUIDs) > 0:
+		finding.Message = fmt.Sprintf("a NodeManager runs under uid %d, and we under uid %d: its process is not trusted, and permissions are judged as ours",
+			t.census.otherUIDs[0], os.Geteuid())
+	default:
+		return nil
+	}
+	return []yarnconf.Finding{finding}
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

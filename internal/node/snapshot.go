@@ -1,0 +1,102 @@
+package node
+
+import (
+	"time"
+
+	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/yarnconf"
+)
+
+// Snapshot is all that is known of the worker at one moment. It is immutable.
+type Snapshot struct {
+	Time    time.Time
+	Host    string
+	Release release.Version
+	Policy  Policy
+	Enabled Enabled
+
+	Config yarnconf.Status
+	// Settings is nil if no configuration could be read.
+	Settings *yarnconf.Node
+	// Drift is the keys that have changed on disk since the NodeManager started.
+	Drift []string
+
+	Decision    health.Node
+	Dirs        []Dir
+	Scripts     []Script
+	NodeManager NodeManager
+	Shuffle     []Shuffle
+	// Maintenance is when the marker file was made, or zero without one.
+	Maintenance time.Time
+
+	Parts   []observe.Part
+	Changes []observe.Change
+}
+
+// Dir is one judged directory.
+type Dir struct {
+	health.Dir
+	Location, MountPoint string
+	// Space has a total of 0 when the directory did not answer or its filesystem has no size.
+	Space health.Space
+	// Headroom is against the limits of a good directory. ToRecover is the bytes that a failed one needs freed.
+	Headroom, ToRecover int64
+	// Recovering is set when the stricter limits of a failed directory applied.
+	Recovering bool
+	Hazards    []disk.Hazard
+}
+
+// Script is one health script and its results.
+type Script struct {
+	yarnconf.Script
+	health.Say
+	script.History
+	// Counted is set if the policy gives the script a say in the verdict.
+	Counted bool
+}
+
+// NodeManager is the local daemon, as its process and its web server show it.
+type NodeManager struct {
+	// PID is 0 unless it runs under our uid.
+	PID                          int
+	OwnProcesses, OtherProcesses int
+	// Up is unknown when it refuses us or was not asked.
+	Up health.Verdict
+	// Info and Metrics are nil when their call failed or was not made.
+	Info                *yarnapi.NodeInfo
+	Metrics             *yarnapi.NodeMetrics
+	InfoErr, MetricsErr error
+	Mismatch            health.Mismatch
+	RecoveryDirUsable   health.Verdict
+}
+
+// Shuffle is one shuffle service's answer.
+type Shuffle struct {
+	yarnconf.AuxService
+	Up       health.Verdict
+	Err      error
+	Duration time.Duration
+}
+
+// Ineffective lists what keeps the script from ever making YARN mark the node unhealthy.
+func (s Script) Ineffective() []string {
+	var causes []string
+	if s.Neglect != "" {
+		causes = append(causes, string(s.Neglect))
+	}
+	if s.Last.Outcome == script.ErrorIgnored {
+		causes = append(causes, string(script.ErrorIgnored))
+	}
+	if s.AlwaysCrashes() {
+		causes = append(causes, AlwaysCrashes)
+	}
+	return causes
+}
+
+// AlwaysCrashes is the cause for a script whose recent runs all ended with a non-zero exit or a signal.
+const AlwaysCrashes = "always_crashes"

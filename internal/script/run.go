@@ -1,0 +1,193 @@
+// Package script runs health scripts on their schedule, judges them as the NodeManager does, and leaves nothing of a run behind.
+package script
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"yarn_health_exporter/internal/health"
+)
+
+// Outcome is how a run ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OK          Outcome = "ok"
+	ErrorLine   Outcome = "error_line"
+	TimedOut    Outcome = "timeout"
+	StartFailed Outcome = "start_failed"
+	ExitNonZero Outcome = "exit_nonzero"
+	// ErrorIgnored is an ERROR line that a non-zero exit or a signal cancels.
+	ErrorIgnored Outcome = "error_ignored"
+	Killed       Outcome = "killed"
+	// ExporterError is a failure of our own, which says nothing about the node.
+	ExporterError Outcome = "exporter_error"
+)
+
+// Outcomes lists them all.
+func Outcomes() []Outcome {
+	return []Outcome{OK, ErrorLine, TimedOut, StartFailed, ExitNonZero, ErrorIgnored, Killed, ExporterError}
+}
+
+// Verdict is what the NodeManager makes of the outcome. It is unknown before the first run.
+func (o Outcome) Verdict() health.Verdict {
+	switch o {
+	case ErrorLine, TimedOut, StartFailed:
+		return health.Unhealthy
+	case OK, ExitNonZero, ErrorIgnored, Killed:
+		return health.Healthy
+	}
+	return health.Unknown
+}
+
+// Command is a script and its schedule.
+type Command struct {
+	Path, Dir string
+	Args, Env []string
+	// Timeout is 0 for none.
+	Interval, Timeout time.Duration
+}
+
+// Result is one run.
+type Result struct {
+	Outcome Outcome
+	// ExitCode is nil if the script did not start or end. A signal gives 128 and its number.
+	ExitCode *int
+	Ended    time.Time
+	Duration time.Duration
+	// Report is the script's part of the health report, and Summary one line on what happened.
+	Report, Summary string
+	Stdout, Stderr  string
+}
+
+// run publishes the result as soon as it is known, but returns only when every process of the run has gone.
+func (c Command) run(ctx context.Context, publish func(Result)) {
+	started := time.Now()
+	var stdout, stderr capture
+	finish := func(result Result) {
+		result.Stdout, _ = stdout.result()
+		result.Stderr, _ = stderr.result()
+		result.Ended, result.Duration = time.Now(), time.Since(started)
+		publish(result)
+	}
+	supervisor, err := c.startSupervisor(&stdout, &stderr)
+	if err != nil {
+		finish(Result{Outcome: ExporterError, Summary: "cannot start a supervisor: " + err.Error()})
+		return
+	}
+	defer supervisor.stop()
+
+	limit := ctx
+	if c.Timeout > 0 {
+		var cancel context.CancelFunc
+		limit, cancel = context.WithTimeout(ctx, c.Timeout)
+		defer cancel()
+	}
+	result := Result{Outcome: TimedOut, Report: health.TimedOutReport, Summary: fmt.Sprintf("still running after %s", c.Timeout)}
+	select {
+	case end, reported := <-supervisor.ended:
+		// A background child may hold the output open. Its lines count, and waiting for it is no timeout.
+		select {
+		case <-supervisor.drained:
+		case <-limit.Done():
+		}
+		result = Result{Outcome: ExporterError, Summary: "its supervisor died"}
+		if reported {
+			result = c.judge(end, &stdout)
+		}
+	case <-limit.Done():
+	}
+	if ctx.Err() == nil {
+		finish(result)
+	}
+}
+
+func (c Command) judge(end ending, stdout *capture) Result {
+	if end.StartError != 0 {
+		cause := end.StartError.Error()
+		return Result{
+			Outcome: StartFailed, Summary: "cannot be started: " + cause,
+			Report: fmt.Sprintf(`%s"%s": error=%d, %s`, health.StartFailurePrefix, c.Path, end.StartError, strings.ToUpper(cause[:1])+cause[1:]),
+		}
+	}
+	code := end.Status.ExitStatus()
+	if end.Status.Signaled() {
+		code = 128 + int(end.Status.Signal())
+	}
+	output, errorLine := stdout.result()
+	result := Result{Outcome: OK, ExitCode: &code, Summary: errorLine}
+	switch {
+	case code == 0 && errorLine != "":
+		result.Outcome, result.Report = ErrorLine, output
+	case errorLine != "":
+		result.Outcome = ErrorIgnored
+	case end.Status.Signaled():
+		result.Outcome, result.Summary = Killed, "ended by signal: "+end.Status.Signal().String()
+	case code != 0:
+		result.Outcome, result.Summary = ExitNonZero, fmt.Sprintf("exit code %d", code)
+	}
+	return result
+}
+
+// supervisor is the exporter's side of a supervisor process.
+type supervisor struct {
+	ended   chan ending
+	drained chan struct{}
+	stop    func()
+}
+
+func (c Command) startSupervisor(stdout, stderr io.Writer) (*supervisor, error) {
+	endings, endingsEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer endingsEnd.Close()
+	process := &exec.Cmd{
+		Path:        "/proc/self/exe", // still there after an upgrade has replaced the file
+		Args:        slices.Concat([]string{supervisorName, c.Dir, c.Path}, c.Args),
+		Env:         append(slices.Clone(c.Env), "YARN_HEALTH_EXPORTER=1"),
+		Stderr:      stderr,
+		ExtraFiles:  []*os.File{endingsEnd},
+		SysProcAttr: &syscall.SysProcAttr{Setpgid: true}, // out of reach of Ctrl-C, so that it can clean up
+		WaitDelay:   time.Second,
+	}
+	lifeline, err := process.StdinPipe()
+	var output io.Reader
+	if err == nil {
+		output, err = process.StdoutPipe()
+	}
+	if err == nil {
+		err = process.Start()
+	}
+	if err != nil {
+		_ = endings.Close()
+		return nil, err
+	}
+	s := &supervisor{ended: make(chan ending, 1), drained: make(chan struct{})}
+	s.stop = func() {
+		_ = lifeline.Close()
+		_ = process.Wait() // its exit code says nothing about the script
+	}
+	go func() {
+		defer close(s.drained)
+		_, _ = io.Copy(stdout, output) // fails only once the run is over
+	}()
+	go func() {
+		defer endings.Close()
+		defer close(s.ended)
+		var end ending
+		if json.NewDecoder(endings).Decode(&end) == nil {
+			s.ended <- end
+		}
+	}()
+	return s, nil
+}
