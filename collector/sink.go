@@ -6,6 +6,9 @@ import (
 	"unicode/utf8"
 
 	dto "github.com/prometheus/client_model/go"
+
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/webclient"
 )
 
 // sink builds metric families directly. A registry would hash, check and sort every series on every scrape;
@@ -45,6 +48,20 @@ func (s *sink) addBool(metric *Metric, value bool, labelValues ...string) {
 func (s *sink) addKnown(metric *Metric, value *float64, labelValues ...string) {
 	if value != nil {
 		s.add(metric, *value, labelValues...)
+	}
+}
+
+// addVerdict leaves the series out when the verdict is unknown.
+func (s *sink) addVerdict(metric *Metric, verdict health.Verdict, labelValues ...string) {
+	if verdict == health.Healthy || verdict == health.Unhealthy {
+		s.addBool(metric, verdict == health.Healthy, labelValues...)
+	}
+}
+
+// addFailure writes a series for a call that failed, with its cause as the last label.
+func (s *sink) addFailure(metric *Metric, err error, labelValues ...string) {
+	if err != nil {
+		s.add(metric, 1, append(labelValues, string(webclient.CauseOf(err)))...)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/common/version"
 
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/script"
 )
 
 const program = "yarn_health_exporter"
@@ -29,6 +30,7 @@ const (
 type command func(context.Context) (exitCode int, err error)
 
 func main() {
+	script.SuperviseIfAsked()
 	os.Exit(run(os.Args[1:]))
 }
 
@@ -36,8 +38,10 @@ func newApp() (*kingpin.Application, map[string]command) {
 	app := kingpin.New(program, "Prometheus exporter for the health of Hadoop YARN nodes and ResourceManagers.")
 	app.Version(version.Print(program)).UsageWriter(os.Stdout).HelpFlag.Short('h')
 	shared := addSharedFlags(app)
-	_ = shared
-	return app, map[string]command{}
+	return app, map[string]command{
+		"node":  addNode(app, shared),
+		"check": addCheck(app, shared),
+	}
 }
 
 func run(args []string) int {

@@ -37,7 +37,9 @@ func watchDirs(ctx context.Context, old []watchedDir, settings *yarnconf.Node, e
 	var dirs []watchedDir
 	for _, configured := range settings.Dirs {
 		dir := watchedDir{memory: &dirMemory{}}
-		if i := slices.IndexFunc(old, func(o watchedDir) bool { return o.Kind == configured.Kind && o.Path == configured.Path && o.Location == configured.Location }); i >= 0 {
+		if i := slices.IndexFunc(old, func(o watchedDir) bool {
+			return o.Kind == configured.Kind && o.Path == configured.Path && o.Location == configured.Location
+		}); i >= 0 {
 			dir = old[i]
 		} else if enabled && configured.Location != "" {
 			dir.prober = disk.NewProber(configured.Location)

@@ -80,7 +80,7 @@ type follower struct {
 }
 
 func newFollower(options Options, journal *observe.Journal) *follower {
-	f := &follower{options: options, journal: journal, reloads: make(chan struct{}, 1), sightings: make(chan yarnapi.NodeInfo, 1)}
+	f := &follower{options: options, journal: journal, usable: usability{}, reloads: make(chan struct{}, 1), sightings: make(chan yarnapi.NodeInfo, 1)}
 	f.ready, f.setReady = context.WithCancel(context.Background())
 	f.process.confDir = options.Source.Dir
 	f.machineName, _ = os.Hostname() // only a label depends on it

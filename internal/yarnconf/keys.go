@@ -121,7 +121,7 @@ func AffectsVerdict(key string) bool {
 	return underHealthPrefix(key) || key == KeyLocalDirs || key == KeyLogDirs || key == KeyValidator || key == keyTmpDir
 }
 
-// Watched reports whether a change of the key counts as drift. No such key holds a secret.
+// Watched reports whether a change of the key counts as drift.
 func Watched(key string) bool {
 	return AffectsVerdict(key) || strings.HasPrefix(key, recoveryPrefix) || key == keyAuxServices
 }

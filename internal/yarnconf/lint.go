@@ -17,8 +17,7 @@ import (
 const maxKeyFindings = 200
 
 // lintKeys finds the keys that have no effect.
-func (r *reader) lintKeys(version release.Version) {
-	read := r.knownKeys(version)
+func (r *reader) lintKeys(read map[string]bool, version release.Version) {
 	for _, key := range r.config.Keys() {
 		isRead, known := read[key]
 		if isRead || !known && !underHealthPrefix(key) || len(r.Findings) >= maxKeyFindings {

@@ -34,7 +34,7 @@ type Node struct {
 	Tez      Tez
 	// ClientOnly is set for a configuration that has no NodeManager keys and no NodeManager running on it.
 	ClientOnly bool
-	// Values are the health rule's keys that have a value, sorted.
+	// Values are the health rule's keys that have a value, sorted. A script's arguments may be secret and are left out.
 	Values []hadoopconf.Value
 	// Files are the ones that were read, or would be if they existed.
 	Files   []string
@@ -72,17 +72,15 @@ func LoadNode(source NodeSource) (*Node, Status) {
 		r.find(ClientConfig, hadoopconf.Value{Key: KeyLocalDirs, Source: hadoopconf.Source{File: r.Dir}},
 			"there are no NodeManager keys here, so this looks like a client configuration; give the NodeManager's with --hadoop.conf-dir")
 	}
-	r.lintKeys(source.Release)
+	read := r.knownKeys(source.Release)
+	r.lintKeys(read, source.Release)
 
-	keys := r.config.Keys()
-	for _, key := range healthKeys(source.Release) {
-		keys = append(keys, key.name)
-	}
+	keys := slices.AppendSeq(r.config.Keys(), maps.Keys(read))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		if value := r.peek(key); value.Set && Watched(key) {
 			node.watched[key] = value
-			if AffectsVerdict(key) {
+			if read[key] && !strings.HasSuffix(key, ".opts") {
 				node.Values = append(node.Values, value)
 			}
 		}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+
+	"yarn_health_exporter/collector"
+	"yarn_health_exporter/internal/node"
+	"yarn_health_exporter/internal/report"
+	"yarn_health_exporter/internal/server"
+)
+
+const checkTimeout = 10 * time.Second
+
+func addCheck(app *kingpin.Application, shared *sharedFlags) command {
+	cmd := app.Command("check", "Give this worker's verdict once, explained. Exits 0 if healthy, 2 if unhealthy, 3 if it cannot tell.")
+	nodeOptions := addNodeFlags(cmd, shared)
+	format := cmd.Flag("output", "text, json, or prometheus for node_exporter's textfile collector.").Default("text").Enum("text", "json", "prometheus")
+	file := cmd.Flag("output.file", "Replace this file in one step instead of writing to standard output.").PlaceHolder("FILE").String()
+	usage := cmd.Flag("usage", "Also say what fills each full or nearly full disk. Takes up to 30 s.").Bool()
+
+	return func(ctx context.Context) (int, error) {
+		if *usage && *format == "prometheus" {
+			return exitFailure, errors.New("--usage needs --output=text or --output=json")
+		}
+		options, err := nodeOptions()
+		if err != nil {
+			return exitUnknown, err
+		}
+		options.Logger = slog.New(slog.DiscardHandler) // the report says it all
+		monitor := node.Start(ctx, options)
+		monitor.Settle(ctx)
+		bounded, cancel := context.WithTimeout(ctx, checkTimeout)
+		defer cancel()
+		snapshot := monitor.Snapshot(bounded)
+		if ctx.Err() != nil {
+			return exitUnknown, errors.New("interrupted")
+		}
+
+		view := report.OfNode(snapshot)
+		view.Changes = nil
+		if *usage {
+			view.Usage = snapshot.MeasureUsage(ctx)
+		}
+		write := view.WriteText
+		switch *format {
+		case "json":
+			write = view.WriteJSON
+		case "prometheus":
+			write = func(w io.Writer) error { return server.WriteMetrics(w, collector.Node().Gather(snapshot)) }
+		}
+		if err := writeOutput(*file, write); err != nil {
+			return exitFailure, err
+		}
+		if snapshot.Config.Err != nil && *format != "text" {
+			return exitUnknown, snapshot.Config.Err
+		}
+		return exitCodeOf(snapshot.Decision.Verdict), nil
+	}
+}
+
+// writeOutput never lets a reader see half a file.
+func writeOutput(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return write(os.Stdout)
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), "."+program+"-")
+	if err == nil {
+		defer os.Remove(draft.Name())
+		err = errors.Join(write(draft), draft.Chmod(0o644), draft.Close())
+	}
+	if err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		return fmt.Errorf("--output.file %s: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,186 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"time"
+
+	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node"
+	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/script"
+)
+
+// Node is a worker's snapshot as every format shows it. Its JSON names are a promise to users.
+type Node struct {
+	Healthy         *bool          `json:"healthy"`
+	EnforcedHealthy *bool          `json:"enforced_healthy"`
+	Verdict         health.Verdict `json:"-"`
+	Summary         string         `json:"summary"`
+	Report          string         `json:"report"`
+	Host            string         `json:"host"`
+	Time            time.Time      `json:"time"`
+	HadoopVersion   string         `json:"hadoop_version"`
+	ScriptsPolicy   node.Policy    `json:"scripts_policy"`
+	Maintenance     time.Time      `json:"maintenance_since,omitzero"`
+	Problems        []Problem      `json:"problems"`
+	Tallies         []string       `json:"-"`
+	Dirs            []Dir          `json:"dirs"`
+	Scripts         []Script       `json:"scripts"`
+	NodeManager     NodeManager    `json:"nodemanager"`
+	Shuffle         []Shuffle      `json:"shuffle"`
+	Config          Config         `json:"config"`
+	Settings        []Setting      `json:"settings"`
+	Findings        []Finding      `json:"findings"`
+	// Changes is empty for a single check, and Usage is filled in only on request.
+	Changes []observe.Change `json:"changes,omitempty"`
+	Usage   []disk.Usage     `json:"usage,omitzero"`
+}
+
+// Dir is one directory. Its figures are absent when it did not answer.
+type Dir struct {
+	Kind       health.Kind   `json:"kind"`
+	Path       string        `json:"path"`
+	State      health.State  `json:"state"`
+	Cause      health.Cause  `json:"cause,omitempty"`
+	Message    string        `json:"message,omitempty"`
+	MountPoint string        `json:"mount_point,omitempty"`
+	Hazards    []disk.Hazard `json:"hazards"`
+	*Space
+}
+
+// Space is a directory's filesystem. LimitPercent is where the stricter of the two limits lies.
+type Space struct {
+	SizeBytes     int64   `json:"size_bytes"`
+	HeadroomBytes int64   `json:"headroom_bytes"`
+	UsedPercent   float32 `json:"used_percent"`
+	LimitPercent  float32 `json:"limit_percent"`
+}
+
+// Script is one health script.
+type Script struct {
+	Name            string           `json:"name"`
+	Path            string           `json:"path"`
+	Healthy         *bool            `json:"healthy"`
+	Verdict         health.Verdict   `json:"-"`
+	Enforced        bool             `json:"enforced"`
+	Result          script.Outcome   `json:"result,omitempty"`
+	ExitCode        *int             `json:"exit_code,omitempty"`
+	LastRun         time.Time        `json:"last_run,omitzero"`
+	DurationSeconds float64          `json:"duration_seconds"`
+	Output          string           `json:"output"`
+	Stderr          string           `json:"stderr"`
+	Recent          []script.Outcome `json:"recent,omitempty"`
+}
+
+// NodeManager is the daemon's own view.
+type NodeManager struct {
+	Up             *bool           `json:"up"`
+	Healthy        *bool           `json:"healthy"`
+	Report         string          `json:"report"`
+	PID            int             `json:"pid,omitempty"`
+	Version        string          `json:"version,omitempty"`
+	Started        time.Time       `json:"started,omitzero"`
+	LastCheck      time.Time       `json:"last_check,omitzero"`
+	Error          string          `json:"error,omitempty"`
+	Mismatch       health.Mismatch `json:"mismatch,omitempty"`
+	MismatchReason string          `json:"mismatch_reason,omitempty"`
+	// Lines say the same, and what a stop would lead to, in sentences.
+	Lines []string `json:"-"`
+}
+
+// Shuffle is one shuffle service.
+type Shuffle struct {
+	AuxService string `json:"aux_service"`
+	Port       string `json:"port"`
+	Up         *bool  `json:"up"`
+	Error      string `json:"error,omitempty"`
+}
+
+// Config says where the settings came from.
+type Config struct {
+	Dir   string   `json:"dir"`
+	Error string   `json:"error,omitempty"`
+	Drift []string `json:"drift"`
+}
+
+// Setting is one key of the health rule.
+type Setting struct {
+	Key    string `json:"key"`
+	Value  string `json:"value"`
+	Source string `json:"source"`
+}
+
+// OfNode prepares a snapshot for showing.
+func OfNode(s *node.Snapshot) Node {
+	view := Node{
+		Healthy: known(s.Decision.Verdict), EnforcedHealthy: known(s.Decision.Enforced), Verdict: s.Decision.Verdict,
+		Summary: summary(s), Report: s.Decision.Report, Host: s.Host, Time: s.Time,
+		HadoopVersion: s.Release.String(), ScriptsPolicy: s.Policy, Maintenance: s.Maintenance,
+		Problems: problems(s), Tallies: tallies(s), NodeManager: nodeManagerOf(s),
+		Config:   Config{Dir: s.Config.Dir, Drift: append([]string{}, s.Drift...)},
+		Findings: findings(s.Config), Changes: s.Changes,
+		Dirs: []Dir{}, Scripts: []Script{}, Shuffle: []Shuffle{}, Settings: []Setting{},
+	}
+	if s.Config.Err != nil {
+		view.Config.Error = s.Config.Err.Error()
+	}
+	for _, dir := range s.Dirs {
+		view.Dirs = append(view.Dirs, dirOf(dir))
+	}
+	for _, one := range s.Scripts {
+		view.Scripts = append(view.Scripts, Script{
+			Name: one.Name, Path: one.Path.Text, Healthy: known(one.Verdict), Verdict: one.Verdict, Enforced: one.Enforced,
+			Result: one.Last.Outcome, ExitCode: one.Last.ExitCode, LastRun: one.Last.Ended, DurationSeconds: one.Last.Duration.Seconds(),
+			Output: cmp.Or(one.Last.Stdout, one.Report), Stderr: one.Last.Stderr, Recent: one.Recent,
+		})
+	}
+	for _, service := range s.Shuffle {
+		view.Shuffle = append(view.Shuffle, Shuffle{service.Name, service.Port, known(service.Up), errorText(service.Err)})
+	}
+	if s.Settings != nil {
+		for _, value := range s.Settings.Values {
+			view.Settings = append(view.Settings, Setting{value.Key, value.Text, value.Source.String()})
+		}
+	}
+	return view
+}
+
+func dirOf(dir node.Dir) Dir {
+	view := Dir{
+		Kind: dir.Kind, Path: dir.Path, State: dir.State, Cause: dir.Fault.Cause, Message: dir.Fault.Message,
+		MountPoint: dir.MountPoint, Hazards: append([]disk.Hazard{}, dir.Hazards...),
+	}
+	if dir.Space.Total > 0 {
+		atLimit := health.Space{Total: dir.Space.Total, Usable: dir.Space.Usable - dir.Headroom}
+		view.Space = &Space{dir.Space.Total, dir.Headroom, dir.Space.UsedPercent(), max(0, atLimit.UsedPercent())}
+	}
+	return view
+}
+
+func nodeManagerOf(s *node.Snapshot) NodeManager {
+	daemon := s.NodeManager
+	view := NodeManager{
+		Up: known(daemon.Up), PID: daemon.PID, Error: errorText(daemon.InfoErr),
+		Mismatch: daemon.Mismatch, MismatchReason: mismatchReason(s), Lines: daemonLines(s),
+	}
+	if info := daemon.Info; info != nil {
+		view.Healthy, view.Report, view.Version = &info.Healthy, info.Report, info.Version
+		view.Started, view.LastCheck = info.Started, info.LastCheck
+	}
+	return view
+}
+
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+// WriteJSON writes the report for a script.
+func (n Node) WriteJSON(w io.Writer) error { return writeJSON(w, n) }
+
+// WritePage writes the status page.
+func (n Node) WritePage(w io.Writer) error { return writePage(w, "node.html", n) }

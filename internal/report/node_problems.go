@@ -1,0 +1,147 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/hadoopconf"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node"
+	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/yarnconf"
+)
+
+// Problem is one failure, the setting behind it, and what to do.
+type Problem struct {
+	Subject string `json:"subject"`
+	Cause   string `json:"cause"`
+	Setting string `json:"setting,omitempty"`
+	Cure    string `json:"cure"`
+}
+
+const locateCure = "start the NodeManager under this user, make the path absolute, or give its variables with --jvm.property"
+
+func problems(s *node.Snapshot) []Problem {
+	list := []Problem{}
+	if s.Config.Err != nil {
+		list = append(list, Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "mend the file, then send a running exporter SIGHUP"})
+	}
+	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
+		if tally.Verdict == health.Unhealthy {
+			problem := Problem{
+				Subject: string(tally.Kind) + " dirs", Cause: fmt.Sprintf("%d of %d are good, which is too few", tally.Good, tally.Total()),
+				Setting: setting(s.Settings.Value(yarnconf.KeyMinHealthy)), Cure: "mend the directories below",
+			}
+			if s.Settings.Checker.MinHealthy > 1 {
+				problem.Cure = "set a fraction between 0 and 1"
+			}
+			list = append(list, problem)
+		}
+	}
+	for _, dir := range s.Dirs {
+		list = append(list, dirProblems(dir, s.Settings)...)
+	}
+	for _, one := range s.Scripts {
+		list = append(list, scriptProblems(one, s.Settings)...)
+	}
+	return list
+}
+
+func setting(value hadoopconf.Value) string {
+	return fmt.Sprintf("%s = %.200s (%s)", value.Key, strings.Join(strings.Fields(value.Text), " "), value.Source)
+}
+
+func dirProblems(dir node.Dir, settings *yarnconf.Node) []Problem {
+	subject, key := "local dir "+dir.Path, yarnconf.KeyLocalDirs
+	if dir.Kind == health.Log {
+		subject, key = "log dir "+dir.Path, yarnconf.KeyLogDirs
+	}
+	var list []Problem
+	if dir.Location == "" {
+		list = append(list, Problem{subject, "the path is relative or unresolved, and no NodeManager process was found", setting(settings.Value(key)), locateCure})
+	}
+	if dir.State.Failed() {
+		deciding, cure := dirCure(dir, settings.Checker.Limits)
+		list = append(list, Problem{subject, dir.Fault.Message, setting(settings.Value(cmp.Or(deciding, key))), cure})
+	}
+	for _, hazard := range dir.Hazards {
+		list = append(list, Problem{Subject: subject, Cause: fmt.Sprintf("hazard %s: %s", hazard.Kind, hazard.Detail), Cure: hazardCure(hazard.Kind)})
+	}
+	return list
+}
+
+// dirCure also returns the key that decided, unless that is only the list of directories.
+func dirCure(dir node.Dir, limits health.Limits) (key, cure string) {
+	free := fmt.Sprintf("free %s on %s; check --usage shows what fills it", bytesText(dir.ToRecover), cmp.Or(dir.MountPoint, dir.Path))
+	switch dir.Fault.Cause {
+	case health.Utilization:
+		if dir.Recovering && limits.Recover.MaxUsedPercent < limits.Fail.MaxUsedPercent {
+			return yarnconf.KeyRecoverUtilization, free
+		}
+		return yarnconf.KeyMaxUtilization, free
+	case health.FreeSpace:
+		if dir.Recovering && limits.Recover.MinFreeMB > limits.Fail.MinFreeMB {
+			return yarnconf.KeyRecoverFree, free
+		}
+		return yarnconf.KeyMinFree, free
+	case health.CannotCreate:
+		return "", "check that the disk is mounted and has free inodes, and create the directory for the NodeManager's user"
+	case health.NotDirectory:
+		return "", "move the file away, and put a directory in its place"
+	case health.ReadWriteCheck:
+		return yarnconf.KeyValidator, "make sure that the directory exists, and that the NodeManager's user can write a file in it"
+	case health.Content:
+		return yarnconf.KeyContentCheck, "give the NodeManager's user access to that path, or remove it"
+	}
+	return "", "give the NodeManager's user read, write and execute access; if the disk has turned read-only, read the kernel's log"
+}
+
+func hazardCure(kind disk.HazardKind) string {
+	switch kind {
+	case disk.Unresponsive:
+		return "look for a hung mount or device in the kernel's log; the NodeManager's check hangs too, so its verdict stands still"
+	case disk.NoInodes:
+		return "delete files, or trees of small files; bytes are not what is short"
+	case disk.FilesystemError:
+		return "read the kernel's log, then unmount and repair the filesystem, or replace the disk"
+	case disk.Unmounted:
+		return "mount the disk again before YARN fills the filesystem below it"
+	}
+	return "read the kernel's log; the disk refuses writes although it looks fine"
+}
+
+func scriptProblems(one node.Script, settings *yarnconf.Node) []Problem {
+	var list []Problem
+	add := func(value hadoopconf.Value, cause, cure string) {
+		list = append(list, Problem{"script " + one.Name, cause, setting(value), cure})
+	}
+	switch outcome := one.Last.Outcome; {
+	case one.Location == "":
+		add(one.Path, "the path is relative or unresolved, and no NodeManager process was found", locateCure)
+	case outcome == script.TimedOut:
+		add(settings.Value(one.TimeoutKey), "timed out: "+one.Last.Summary, "run it by hand as the NodeManager's user to see where it hangs")
+	case outcome == script.StartFailed:
+		add(one.Path, one.Last.Summary, "make it exist and be executable, with an installed interpreter and no CRLF after #!")
+	case outcome == script.ExporterError:
+		add(one.Path, one.Last.Summary, "check the exporter's limits on processes and memory")
+	case one.Verdict == health.Unhealthy:
+		add(one.Path, fmt.Sprintf("%.500s", cmp.Or(one.Last.Summary, one.Report)), "mend what it reports; the next good run recovers")
+	}
+	for _, cause := range one.Ineffective() {
+		switch cause {
+		case string(yarnconf.NotFirst):
+			add(one.Path, "the NodeManager runs only the first usable script", "call this one from the first")
+		case string(yarnconf.UnusableAtStart):
+			add(one.Path, "the NodeManager skips a script that is missing or not executable when it starts", "mend the file, then restart the NodeManager")
+		case string(yarnconf.NotListed):
+			add(one.Path, "the NodeManager ignores the key that lists it", "list it in yarn.nodemanager.health-checker.scripts")
+		case string(script.ErrorIgnored):
+			add(one.Path, fmt.Sprintf("it prints %.200q but does not exit 0, so YARN counts it as healthy", one.Last.Summary), "exit 0 after printing ERROR")
+		case node.AlwaysCrashes:
+			add(one.Path, "it crashes ("+one.Last.Summary+"), which YARN counts as healthy", "mend it; to fail the node, print ERROR and exit 0")
+		}
+	}
+	return list
+}

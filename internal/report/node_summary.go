@@ -1,0 +1,129 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node"
+)
+
+// summary is the verdict's reasons in one sentence.
+func summary(s *node.Snapshot) string {
+	var parts []string
+	for _, reason := range s.Decision.Reasons {
+		switch reason {
+		case health.ReasonLocalDirs:
+			parts = append(parts, "too few local dirs are good")
+		case health.ReasonLogDirs:
+			parts = append(parts, "too few log dirs are good")
+		case health.ReasonScript:
+			parts = append(parts, "a health script fails")
+		case health.ReasonDirs:
+			parts = append(parts, "some directories could not be judged")
+		case health.ReasonScripts:
+			parts = append(parts, "a health script has no result")
+		case health.ReasonConfig:
+			parts = append(parts, "there is no usable configuration")
+		case health.ReasonClientConfig:
+			parts = append(parts, "the configuration has no NodeManager keys")
+		}
+	}
+	if s.Decision.Verdict == health.Unhealthy && s.Decision.Enforced == health.Healthy {
+		parts = append(parts, "YARN will not act on it")
+	}
+	if len(parts) == 0 {
+		return "YARN's rules are met"
+	}
+	return strings.Join(parts, "; ")
+}
+
+// tallies is a sentence for each kind of directory.
+func tallies(s *node.Snapshot) []string {
+	if s.Decision.Local.Kind == "" {
+		return nil
+	}
+	var lines []string
+	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
+		line := fmt.Sprintf("%d of %d %s dirs are good", tally.Good, tally.Total(), tally.Kind)
+		switch {
+		case !s.Settings.Checker.Enabled:
+			line += "; the disk checker is off"
+		case tally.Spare == nil:
+		case *tally.Spare < 0:
+			line += fmt.Sprintf("; %d must recover", -*tally.Spare)
+		default:
+			line += fmt.Sprintf("; %d more can fail", *tally.Spare)
+		}
+		lines = append(lines, line+".")
+	}
+	return lines
+}
+
+func daemonLines(s *node.Snapshot) []string {
+	var lines []string
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	daemon := s.NodeManager
+	switch info := daemon.Info; {
+	case info != nil:
+		add("It is up (version %s) and says %s, as of %s ago.",
+			info.Version, health.VerdictOf(info.Healthy), s.Time.Sub(info.LastCheck).Round(time.Second))
+		if info.Report != "" {
+			add("Its report: %.500s", info.Report)
+		}
+	case daemon.Up == health.Unhealthy && daemon.PID != 0:
+		add("It is down: process %d exists but does not answer (%v).", daemon.PID, daemon.InfoErr)
+	case daemon.Up == health.Unhealthy:
+		add("It is down: %v.", daemon.InfoErr)
+	case daemon.InfoErr != nil:
+		add("Its state is unknown: %v.", daemon.InfoErr)
+	}
+	if daemon.Mismatch != "" {
+		add("It disagrees with us: %s.", mismatchReason(s))
+	}
+	if len(s.Drift) > 0 {
+		add("Changed on disk since it started: %s.", strings.Join(s.Drift, ", "))
+	}
+	for _, service := range s.Shuffle {
+		switch service.Up {
+		case health.Healthy:
+			add("%s answers on port %s.", service.Name, service.Port)
+		case health.Unhealthy:
+			add("%s is down on port %s (%v); Tez's fetches fail after %s.", service.Name, service.Port, service.Err, s.Settings.Tez.FetchFailure)
+		default:
+			add("The state of %s on port %s is unknown: %v.", service.Name, service.Port, service.Err)
+		}
+	}
+	switch {
+	case !s.Enabled.NodeManager || s.Settings == nil:
+	case s.Settings.Recovery.StopsAsLost:
+		add("After a clean stop the node stays RUNNING, and is LOST once %s have passed.", s.Settings.Recovery.Expiry)
+	default:
+		add("A clean stop makes the node SHUTDOWN at once and kills its containers.")
+	}
+	if daemon.RecoveryDirUsable == health.Unhealthy {
+		add("It cannot write to its recovery directory, %s.", s.Settings.Recovery.Location)
+	}
+	return lines
+}
+
+func mismatchReason(s *node.Snapshot) string {
+	switch s.NodeManager.Mismatch {
+	case health.CheckNotDue:
+		return "its next check is not due yet, and it should agree after that"
+	case health.ResourceManagerLost:
+		return "its verdict is stale, which it goes when it has lost the ResourceManager"
+	case health.ScriptNotEnforced:
+		return "it does not run the failing script"
+	case health.InternalException:
+		return "an internal exception keeps it unhealthy until it is restarted"
+	case health.CheckHung:
+		return "its check has probably hung, on a directory that does not answer or a script that does not end"
+	case health.ConfigDrift:
+		return "the config changed on disk since it started, and it reads that only at start"
+	case health.Unexplained:
+		return "the cause is not known; check that both run as the same user and see the same mounts"
+	}
+	return ""
+}
