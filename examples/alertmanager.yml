@@ -69,7 +69,7 @@ inhibit_rules:
     target_matchers: [alertname = YarnDirFilling]
     equal: [yarn_cluster]
   - source_matchers: [alertname = YarnClusterUnobserved]
-    target_matchers: ['alertname =~ "Yarn(ExporterDown|VerdictUnknown)"']
+    target_matchers: ['alertname =~ "Yarn(ExporterDown|VerdictUnknown|ConfigInvalid)"']
     equal: [yarn_cluster]
 
   # Node over directory, script and service. A label that both sides lack counts as equal, hence the second matcher.

@@ -113,6 +113,7 @@ groups:
           description: >-
             {{ $c := $labels.yarn_cluster -}}
             {{ range printf "instance:yarn_cluster_exporter:info{yarn_cluster=%q} and up == 0" $c | query | sortByLabel "instance" }}The cluster exporter {{ .Labels.instance }} does not answer. {{ end -}}
+            {{ range printf "yarn_config_valid{yarn_cluster=%q} == 0 and instance:yarn_cluster_exporter:info" $c | query | sortByLabel "instance" }}The configuration on {{ .Labels.instance }} does not load. {{ end -}}
             {{ range printf "count(instance:yarn_worker_silent:info{yarn_cluster=%q})" $c | query }}{{ .Value }} node exporters do not answer. {{ end -}}
             {{ range printf "group by (cause) (yarn_resourcemanager_request_error{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}ResourceManager requests fail: {{ .Labels.cause }}. {{ end -}}
             {{ range printf "group by (cause) (yarn_nodemanager_request_error{yarn_cluster=%q} and on (job, instance) instance:yarn_worker_refused:info)" $c | query | sortByLabel "cause" }}NodeManager requests fail: {{ .Labels.cause }}. {{ end -}}

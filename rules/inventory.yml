@@ -130,7 +130,8 @@ groups:
           yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) yarn_nodemanager_request_error
           unless on (yarn_cluster, job, instance) yarn_nodemanager_up
 
-      # The first failed probe of a shuffle service's present outage.
+      # The first failed probe of a shuffle service's present outage. Time in maintenance is no part of it.
       - record: instance:yarn_shuffle_down:start_timestamp_seconds
         expr: |
           (instance:yarn_shuffle_down:start_timestamp_seconds or timestamp(yarn_shuffle_up)) and yarn_shuffle_up == 0
+          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info

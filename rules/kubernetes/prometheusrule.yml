@@ -194,7 +194,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: '{{ $c := $labels.yarn_cluster -}} {{ range printf "instance:yarn_cluster_exporter:info{yarn_cluster=%q} and up == 0" $c | query | sortByLabel "instance" }}The cluster exporter {{ .Labels.instance }} does not answer. {{ end -}} {{ range printf "count(instance:yarn_worker_silent:info{yarn_cluster=%q})" $c | query }}{{ .Value }} node exporters do not answer. {{ end -}} {{ range printf "group by (cause) (yarn_resourcemanager_request_error{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}ResourceManager requests fail: {{ .Labels.cause }}. {{ end -}} {{ range printf "group by (cause) (yarn_nodemanager_request_error{yarn_cluster=%q} and on (job, instance) instance:yarn_worker_refused:info)" $c | query | sortByLabel "cause" }}NodeManager requests fail: {{ .Labels.cause }}. {{ end -}} Check the exporters, their credentials and the network. YARN itself may be fine.'
+            description: '{{ $c := $labels.yarn_cluster -}} {{ range printf "instance:yarn_cluster_exporter:info{yarn_cluster=%q} and up == 0" $c | query | sortByLabel "instance" }}The cluster exporter {{ .Labels.instance }} does not answer. {{ end -}} {{ range printf "yarn_config_valid{yarn_cluster=%q} == 0 and instance:yarn_cluster_exporter:info" $c | query | sortByLabel "instance" }}The configuration on {{ .Labels.instance }} does not load. {{ end -}} {{ range printf "count(instance:yarn_worker_silent:info{yarn_cluster=%q})" $c | query }}{{ .Value }} node exporters do not answer. {{ end -}} {{ range printf "group by (cause) (yarn_resourcemanager_request_error{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}ResourceManager requests fail: {{ .Labels.cause }}. {{ end -}} {{ range printf "group by (cause) (yarn_nodemanager_request_error{yarn_cluster=%q} and on (job, instance) instance:yarn_worker_refused:info)" $c | query | sortByLabel "cause" }}NodeManager requests fail: {{ .Labels.cause }}. {{ end -}} Check the exporters, their credentials and the network. YARN itself may be fine.'
             runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md
             status_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/{{ end }}'
             summary: The cluster is out of sight, so its other alerts cannot fire
@@ -477,6 +477,7 @@ spec:
         - record: instance:yarn_shuffle_down:start_timestamp_seconds
           expr: |
             (instance:yarn_shuffle_down:start_timestamp_seconds or timestamp(yarn_shuffle_up)) and yarn_shuffle_up == 0
+            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
     - name: yarn-node
       rules:
         - alert: YarnNodeUnhealthy

@@ -308,3 +308,25 @@ tests:
         exp_samples:
           - {labels: '{alertname="YarnClusterUnobserved"}', value: 1}
           - {labels: '{alertname="YarnExporterDown"}', value: 3}
+
+  - name: the cluster exporter has no usable configuration
+    interval: 1m
+    input_series:
+      - {series: 'yarn_cluster_info{instance="m:2"}', values: 1x5}
+      - {series: 'yarn_config_valid{instance="m:2"}', values: 0x5}
+    alert_rule_test:
+      - alertname: YarnClusterUnobserved
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The cluster is out of sight, so its other alerts cannot fire
+              description: The configuration on m:2 does not load. Check the exporters, their credentials and the network. YARN itself may be fine.
+              status_url: http://m:2/
+              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md
+    promql_expr_test:
+      - expr: *firings
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="YarnClusterUnobserved"}', value: 1}
+          - {labels: '{alertname="YarnConfigInvalid"}', value: 1}

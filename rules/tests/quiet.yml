@@ -253,3 +253,29 @@ tests:
       - expr: *firings
         eval_time: 150m
         exp_samples: []
+
+  - name: the markers are removed a minute before the NodeManagers are back
+    interval: 1m
+    input_series:
+      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x40}
+      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x40}
+      - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: 1x40}
+      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x40}
+      - {series: 'yarn_node_maintenance{instance="a:1"}', values: 0x2 1x21 0x15}
+      - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x40}
+      - {series: 'yarn_node_maintenance{instance="b:1"}', values: 0x2 1x21 0x15}
+      - {series: 'yarn_nodemanager_up{instance="b:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_shuffle_up{instance="b:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_node_healthy{instance="c:1"}', values: 1x40}
+      - {series: 'yarn_node_maintenance{instance="c:1"}', values: 0x2 1x21 0x15}
+      - {series: 'yarn_nodemanager_up{instance="c:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_shuffle_up{instance="c:1"}', values: 1x4 0x20 1x14}
+    alert_rule_test:
+      - {alertname: YarnShuffleOutage, eval_time: 25m}
+      - {alertname: YarnClusterCapacityLow, eval_time: 25m}
+    promql_expr_test:
+      - expr: *firings
+        eval_time: 40m
+        exp_samples: []

@@ -1,0 +1,112 @@
+//go:build e2e
+
+package paging
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"yarn_health_exporter/e2e/lab"
+	"yarn_health_exporter/tools/stack"
+)
+
+// post fires an alert written as "Name severity label=value ...".
+func post(t *testing.T, s *stack.Stack, cluster, alert, summary string) {
+	t.Helper()
+	words := strings.Fields(alert)
+	labels := map[string]string{"alertname": "Yarn" + words[0], "severity": words[1], "yarn_cluster": cluster}
+	for _, pair := range words[2:] {
+		name, value, _ := strings.Cut(pair, "=")
+		labels[name] = value
+	}
+	body, err := json.Marshal([]map[string]map[string]string{{"labels": labels, "annotations": {"summary": summary}}})
+	lab.Must(t, err)
+	reply, err := http.Post(s.AlertmanagerURL+"/api/v2/alerts", "application/json", bytes.NewReader(body))
+	lab.Must(t, err)
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		t.Fatalf("posting %s: %s", alert, reply.Status)
+	}
+}
+
+// TestRouting covers the inhibitions that need more nodes than TestPaging has. Each story is a cluster of its own in
+// one Alertmanager, so an inhibition that crossed clusters would lose another story's notification.
+func TestRouting(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
+		stories := map[string]struct{ sent, held []string }{
+			"full": {
+				[]string{"ClusterCapacityLow critical", "ZooKeeperUnreachable warning"},
+				[]string{"ClusterDisksFilling critical", "NodeUnhealthy warning instance=a", "DirHazard warning instance=a", "DirBad warning instance=b"},
+			},
+			"killed": {
+				[]string{"ShuffleOutage critical"},
+				[]string{"ClusterCapacityLow critical", "TooFewNodes critical", "NodeManagerDown warning instance=a", "NodeLost warning"},
+			},
+			"quorum":  {[]string{"NoActiveResourceManager critical"}, []string{"StateStoreStalled critical", "ZooKeeperUnreachable warning"}},
+			"expired": {[]string{"ClusterUnobserved critical"}, []string{"VerdictUnknown warning instance=a", "ExporterDown warning instance=b"}},
+			"nodes": {
+				[]string{"NodeUnhealthy warning instance=a", "DirBad warning instance=b", "NodeManagerDown warning instance=c", "NodeLost warning instance=d"},
+				[]string{"DirBad warning instance=a", "ScriptFailing warning instance=a", "ShuffleDown warning instance=c", "NodeLost warning instance=c"},
+			},
+			"spare": {
+				[]string{"NodeLastSpareDisk warning instance=a kind=local", "DirBad warning instance=a kind=log"},
+				[]string{"DirBad warning instance=a kind=local"},
+			},
+			"": {[]string{"TooFewNodes critical", "NodeUnhealthy warning"}, []string{"NodeLost warning"}},
+		}
+		s := startStack(t, stack.Options{Speedup: 60, Node: lab.FreeAddress(t)})
+		var want []string
+		for cluster, story := range stories {
+			for _, alert := range slices.Concat(story.sent, story.held) {
+				post(t, s, cluster, alert, cluster+": "+alert)
+			}
+			for _, alert := range story.sent {
+				receiver := "yarn-ticket"
+				if strings.Contains(alert, " critical") {
+					receiver = "yarn-page"
+				}
+				want = append(want, receiver+" "+cluster+": "+alert)
+			}
+		}
+		// An info alert waits longest, so it arrives after everything else that is going to.
+		const mention = "<!channel> & <http://x|y>"
+		for node := range 12 {
+			post(t, s, "last", fmt.Sprint("ConfigDrift info instance=", node), mention)
+		}
+		var last stack.Message
+		lab.Eventually(t, "the last message", func() error {
+			for _, last = range s.Messages() {
+				if last.Title == "[info] YarnConfigDrift in last (12 firing)" {
+					return nil
+				}
+			}
+			return errors.New("not yet sent")
+		})
+
+		var got []string
+		for _, notification := range s.Notifications() {
+			for _, alert := range notification.Alerts {
+				if alert.Labels["yarn_cluster"] != "last" {
+					got = append(got, notification.Receiver+" "+alert.Annotations["summary"])
+				}
+			}
+		}
+		slices.Sort(want)
+		slices.Sort(got)
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("notified alerts (-want +got):\n%s", diff)
+		}
+		if strings.Count(last.Text, "&lt;!channel&gt; &amp; &lt;http://x|y&gt;") != 10 || !strings.Contains(last.Text, "These are 10 of 12.") {
+			t.Errorf("the message should list ten alerts with their markup escaped:\n%s", last.Text)
+		}
+	})
+}
