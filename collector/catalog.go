@@ -18,7 +18,7 @@ type Metric struct {
 
 // Catalog lists every metric that some command exports, by name.
 func Catalog() []Metric {
-	all := slices.Concat(Node().Metrics(), newProcess().Metrics())
+	all := slices.Concat(Node().Metrics(), Cluster().Metrics(), newProcess().Metrics())
 	slices.SortFunc(all, func(a, b Metric) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(all, func(a, b Metric) bool { return a.Name == b.Name })
 }

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+	dto "github.com/prometheus/client_model/go"
+
+	"yarn_health_exporter/collector"
+	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/report"
+	"yarn_health_exporter/internal/server"
+	"yarn_health_exporter/internal/yarnconf"
+)
+
+const (
+	maxRequestsPerSecond = 10
+	minPollInterval      = 100 * time.Millisecond
+)
+
+type clusterFlags struct {
+	shared       *sharedFlags
+	web          webFlags
+	options      cluster.Options
+	urls         []string
+	once         bool
+	output, name string
+	nodePort     uint16
+}
+
+func addCluster(app *kingpin.Application, shared *sharedFlags) command {
+	cmd := app.Command("cluster", "Watch the ResourceManagers, their node list and their state store in ZooKeeper.")
+	f := &clusterFlags{shared: shared, web: addWebFlags(cmd, ":10888")}
+	source := &f.options.Source
+	cmd.Flag("once", "Print the picture and exit: 0 healthy, 2 unhealthy, 3 cannot tell.").BoolVar(&f.once)
+	cmd.Flag("output", "Format for --once: text or json.").Default("text").EnumVar(&f.output, "text", "json")
+	cmd.Flag("resourcemanager.url", "A ResourceManager's web address, instead of those in yarn-site.xml. Repeatable. "+
+		"Without --hadoop.conf-dir, no file is then read.").PlaceHolder("[ID=]URL").StringsVar(&f.urls)
+	cmd.Flag("resourcemanager.poll-interval", "Time between two looks at the ResourceManagers and ZooKeeper.").Default("5s").DurationVar(&f.options.Interval)
+	cmd.Flag("resourcemanager.requests-per-second", "Most requests a second to all ResourceManagers together; 10 at most.").
+		Default("10").Float64Var(&f.options.RequestsPerSecond)
+	cmd.Flag("zookeeper.address", "ZooKeeper's servers and chroot, instead of those in the configuration.").
+		PlaceHolder("HOST:PORT,...[/CHROOT]").StringVar(&source.ZooKeeperAddress)
+	cmd.Flag("zookeeper.auth-file", "File that holds digest:USER:PASSWORD. Default: the credentials in hadoop.zk.auth.").
+		PlaceHolder("FILE").StringVar(&source.ZooKeeperAuthFile)
+	cmd.Flag("zookeeper.max-buffer", "ZooKeeper's jute.maxbuffer in bytes, which it does not tell its clients.").Default("1048575").Int64Var(&source.MaxBuffer)
+	cmd.Flag("nodes.expected", "How many NodeManagers should be registered. Default: the include file's hosts.").
+		PlaceHolder("COUNT").IntVar(&f.options.ExpectedNodes)
+	cmd.Flag("nodes.include-file", "File of the hosts that should be registered. Default: yarn.resourcemanager.nodes.include-path, if it is on this host.").
+		PlaceHolder("FILE").StringVar(&source.IncludeFile)
+	cmd.Flag("nodes.forget-after", "Drop a departed host from the series and /sd after this long, for autoscaled and spot workers. Default: never.").
+		PlaceHolder("DURATION").DurationVar(&f.options.ForgetAfter)
+	cmd.Flag("sd.cluster-name", "The label yarn_cluster in /sd. Default: yarn.resourcemanager.cluster-id.").PlaceHolder("NAME").StringVar(&f.name)
+	cmd.Flag("sd.node-port", "The port of the workers' exporters in /sd.").Default("10842").Uint16Var(&f.nodePort)
+	return f.run
+}
+
+func (f *clusterFlags) run(ctx context.Context) (int, error) {
+	monitor, err := f.newMonitor()
+	switch {
+	case err != nil && f.once:
+		return exitUnknown, err
+	case err != nil:
+		return exitFailure, err
+	case f.once:
+		return f.printOnce(ctx, monitor)
+	}
+	var polling sync.WaitGroup
+	defer polling.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	polling.Go(func() { monitor.Run(ctx) })
+
+	collectors := collector.Cluster()
+	site := server.Site{
+		Metrics: func(ctx context.Context) []*dto.MetricFamily { return collectors.Gather(monitor.Snapshot(ctx)) },
+		Ready:   monitor.Ready,
+		Page: func(ctx context.Context, w io.Writer) error {
+			return report.NewCluster(monitor.Snapshot(ctx)).WritePage(w)
+		},
+		Status: func(ctx context.Context, w io.Writer) error {
+			return report.NewCluster(monitor.Snapshot(ctx)).WriteJSON(w)
+		},
+		Routes: map[string]http.Handler{"GET /sd": server.Rendered("application/json", func(ctx context.Context, w io.Writer) error {
+			return report.WriteTargets(w, monitor.Snapshot(ctx), f.name, f.nodePort)
+		})},
+	}
+	return f.web.serve(ctx, site, func() {}, f.options.Logger) // the configuration is read again at every poll
+}
+
+func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) (int, error) {
+	view := report.NewCluster(monitor.Once(ctx))
+	write := view.WriteText
+	if f.output == "json" {
+		write = view.WriteJSON
+	}
+	return exitCodeOf(view.Verdict), write(os.Stdout)
+}
+
+func (f *clusterFlags) newMonitor() (*cluster.Monitor, error) {
+	options := &f.options
+	switch {
+	case !(options.RequestsPerSecond >= 1 && options.RequestsPerSecond <= maxRequestsPerSecond):
+		return nil, fmt.Errorf("--resourcemanager.requests-per-second must be from 1 to %d", maxRequestsPerSecond)
+	case options.Interval < minPollInterval:
+		return nil, fmt.Errorf("--resourcemanager.poll-interval must be at least %v", minPollInterval)
+	case options.Source.MaxBuffer <= 0:
+		return nil, errors.New("--zookeeper.max-buffer must be above 0")
+	case options.ExpectedNodes < 0 || options.ForgetAfter < 0:
+		return nil, errors.New("--nodes.expected and --nodes.forget-after cannot be negative")
+	}
+	managers, err := parseResourceManagers(f.urls)
+	if err != nil {
+		return nil, fmt.Errorf("--resourcemanager.url: %w", err)
+	}
+	setup, err := f.shared.start("")
+	if err != nil {
+		return nil, err
+	}
+	options.Source.Source, options.Source.ResourceManagers = setup.source, managers
+	options.Client, options.Logger = setup.client, setup.logger
+	if f.once {
+		options.Logger = slog.New(slog.DiscardHandler) // the picture says it all
+	}
+	return cluster.New(*options), nil
+}
+
+// parseResourceManagers numbers those without an id rm1, rm2 and so on. Its errors quote no URL, which may hold a password.
+func parseResourceManagers(values []string) (managers []yarnconf.ResourceManager, err error) {
+	for i, value := range values {
+		id, address, named := strings.Cut(value, "=")
+		if !named || strings.Contains(id, "/") {
+			id, address = fmt.Sprintf("rm%d", i+1), value
+		}
+		parsed, err := url.Parse(address)
+		if err != nil || id == "" || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil || strings.ContainsAny(address, "?#") {
+			return nil, fmt.Errorf("value %d is not of the form [ID=]http[s]://HOST:PORT", i+1)
+		}
+		address = strings.TrimRight(address, "/")
+		if slices.ContainsFunc(managers, func(m yarnconf.ResourceManager) bool { return m.ID == id || m.URL == address }) {
+			return nil, fmt.Errorf("value %d repeats an id or an address", i+1)
+		}
+		managers = append(managers, yarnconf.ResourceManager{ID: id, URL: address})
+	}
+	return managers, nil
+}

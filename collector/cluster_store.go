@@ -1,0 +1,67 @@
+package collector
+
+import (
+	"strconv"
+
+	"yarn_health_exporter/internal/cluster"
+)
+
+// stateStore is the ResourceManager's state store and the ZooKeeper that holds it.
+type stateStore struct {
+	newSaving, oldest, commits, stalled, cause, suspect *Metric
+	znode, listing, missing, up, maxBuffer              *Metric
+}
+
+func newStateStore(c *catalog) stateStore {
+	return stateStore{
+		newSaving: c.gauge("yarn_cluster_apps_new_saving", "Applications in NEW_SAVING, whose first write to the state store has not ended."),
+		oldest: c.gauge("yarn_state_store_oldest_pending_write_seconds",
+			"How long the oldest known write to the state store has waited; 0 while the store commits."),
+		commits: c.counter("yarn_state_store_commits_total", "Writes that ZooKeeper has committed for the state store since the exporter started."),
+		stalled: c.gauge("yarn_state_store_stalled",
+			"Whether a write has waited, with none committed, for 20 s by default. Absent when that cannot be told."),
+		cause: c.gauge("yarn_state_store_stall_cause", "1 for the likely cause of a stall: write_size, zookeeper, gc or unknown.", "cause"),
+		suspect: c.gauge("yarn_state_store_suspect", "1 for the application whose write heads a stalled queue. "+
+			"It is confirmed by ZooKeeper's reconnections, or by leading again after a failover.",
+			"application", "attempt", "user", "am_host", "am_container", "confirmed"),
+		znode:   c.gauge("yarn_state_store_largest_znode_ratio", "The largest application or attempt znode, as a share of jute.maxbuffer."),
+		listing: c.gauge("yarn_state_store_largest_listing_ratio", "The largest child listing in the store, as a share of jute.maxbuffer. Past 1, recovery can fail."),
+		missing: c.gauge("yarn_state_store_signal_missing", "1 while a signal cannot be had: commits, epoch, reconnects, sizes, attempt_finish, applications "+
+			"or application_details. Causes: other_store, not_configured, unreachable, forbidden, no_node, unsupported.", "signal", "cause"),
+		up:        c.gauge("yarn_zookeeper_up", "Whether this ZooKeeper server serves clients, even if it lets us read nothing.", "server"),
+		maxBuffer: c.gauge("yarn_zookeeper_max_buffer_bytes", "ZooKeeper's jute.maxbuffer, as --zookeeper.max-buffer gives it."),
+	}
+}
+
+func (m stateStore) collect(s cluster.Snapshot, out *sink) {
+	store := s.Store
+	if store.NewSaving != nil {
+		out.add(m.newSaving, float64(*store.NewSaving))
+	}
+	if store.Commits != nil {
+		out.add(m.commits, float64(*store.Commits))
+	}
+	if writes := store.Writes; writes != nil {
+		out.add(m.oldest, writes.OldestPendingSeconds)
+		out.addBool(m.stalled, writes.Stalled)
+		if writes.Stalled {
+			out.add(m.cause, 1, string(writes.Cause))
+		}
+		if suspect := writes.Suspect; suspect != nil {
+			out.add(m.suspect, 1, suspect.Application, suspect.Attempt, suspect.User, suspect.AMHost, suspect.AMContainer, strconv.FormatBool(suspect.Confirmed))
+		}
+	}
+	if largest := store.Largest; largest != nil {
+		out.add(m.znode, float64(largest.Znode.Bytes)/float64(store.MaxBuffer))
+		out.add(m.listing, float64(largest.Listing.Bytes)/float64(store.MaxBuffer))
+	}
+	for _, missing := range store.Missing {
+		out.add(m.missing, 1, missing.Signal, missing.Cause)
+	}
+	for _, server := range s.ZooKeeper {
+		if server.Up != nil {
+			out.addBool(m.up, *server.Up, server.Address)
+		}
+	}
+	out.add(m.maxBuffer, float64(store.MaxBuffer))
+}

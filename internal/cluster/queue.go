@@ -1,0 +1,159 @@
+package cluster
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"yarn_health_exporter/internal/yarnapi"
+)
+
+const (
+	// queueingDelay is how long after its stamp an inexact write may have joined the queue.
+	queueingDelay = 5 * time.Second
+	// savingTime is about what one write takes. An exact write this close behind an inexact one is likely ahead of it.
+	savingTime = 250 * time.Millisecond
+	// clockError is the doubt left in comparing the ResourceManager's clock with ours.
+	clockError = time.Second
+	// longestBacklog is how long a queued write may see others committed before we doubt that it is queued at all.
+	longestBacklog = time.Minute
+)
+
+// write is an application's wait for the state store.
+type write struct {
+	attempt yarnapi.Attempt // zero before the first
+	stamp   time.Time       // on the ResourceManager's clock; zero if it does not say
+	exact   bool            // it joined the queue at stamp, not some time after
+}
+
+// application is what we know of one unfinished application. Its times are on our clock.
+type application struct {
+	yarnapi.App
+	write     *write
+	firstSeen time.Time // when write was first found
+	clear     time.Time // when it last had no write
+	checked   time.Time // when write was last known to be right
+	tried     time.Time // when it was last asked about
+}
+
+// queue rebuilds the store's queue of writes, which no API shows, for one term. The store takes writes in order
+// and retries the first until it succeeds, so the head of a stalled queue is the culprit.
+type queue struct {
+	termStarted  time.Time
+	skew         *time.Duration // the ResourceManager's clock less ours
+	applications map[string]*application
+	listed       time.Time
+}
+
+// list takes in the unfinished applications, asked for at asked and received at received.
+func (q *queue) list(asked, received time.Time, apps []yarnapi.App) {
+	next := make(map[string]*application, len(apps))
+	for _, app := range apps {
+		// Every delay makes the skew look smaller, so the largest is the best.
+		if skew := app.Listed.Sub(received); !app.Listed.IsZero() && (q.skew == nil || skew > *q.skew) {
+			q.skew = &skew
+		}
+		a := q.applications[app.ID]
+		if a == nil || a.State == yarnapi.NewSaving && app.State != yarnapi.NewSaving {
+			a = &application{clear: q.listed}
+		}
+		a.App = app
+		if app.State == yarnapi.NewSaving && a.write == nil {
+			a.note(asked, received, &write{stamp: app.Started})
+		}
+		next[app.ID] = a
+	}
+	q.applications, q.listed = next, asked
+}
+
+func (a *application) note(asked, received time.Time, w *write) {
+	if w == nil {
+		a.clear = asked
+	} else if a.write == nil || !a.write.stamp.Equal(w.stamp) {
+		a.firstSeen = received
+	}
+	a.write, a.checked, a.tried = w, asked, asked
+}
+
+// forgetWrites is for when the store has moved on.
+func (q *queue) forgetWrites() {
+	for _, a := range q.applications {
+		if a.write != nil {
+			*a = application{App: a.App, clear: a.clear}
+		}
+	}
+}
+
+// due picks the application to ask about next, among those not asked about since notSince.
+// Running ones that have not been asked about since the store fell quiet go first.
+func (q *queue) due(quietSince, notSince time.Time) (yarnapi.App, bool) {
+	urgent := func(a *application) bool { return a.State == yarnapi.Running && a.tried.Before(quietSince) }
+	var pick *application
+	for _, a := range q.applications {
+		if a.State == yarnapi.NewSaving || !urgent(a) && a.tried.After(notSince) {
+			continue
+		}
+		if pick == nil || urgent(a) && !urgent(pick) || urgent(a) == urgent(pick) && a.tried.Before(pick.tried) {
+			pick = a
+		}
+	}
+	if pick == nil {
+		return yarnapi.App{}, false
+	}
+	return pick.App, true
+}
+
+// checkedAfter reports whether a write queued before t would have been found by now: in a running application, and in any.
+func (q *queue) checkedAfter(t time.Time) (running, all bool) {
+	running = q.listed.After(t)
+	all = running
+	for _, a := range q.applications {
+		if a.State != yarnapi.NewSaving && !a.checked.After(t) {
+			running, all = running && a.State != yarnapi.Running, false
+		}
+	}
+	return running, all
+}
+
+// pending is a write placed on our clock. It joined the queue between earliest and latest, likeliest at since.
+type pending struct {
+	*application
+	earliest, since, latest time.Time
+}
+
+func (q *queue) place(a *application) pending {
+	if a.write.stamp.IsZero() {
+		return pending{a, a.clear, a.firstSeen, a.firstSeen}
+	}
+	stamp, exact := a.write.stamp, a.write.exact
+	if stamp.Before(q.termStarted) { // recovered from an earlier term, and queued anew in this one
+		stamp, exact = q.termStarted, false
+	}
+	if q.skew != nil {
+		stamp = stamp.Add(-*q.skew)
+	}
+	if exact {
+		return pending{a, stamp, stamp, stamp}
+	}
+	return pending{a, stamp, stamp.Add(savingTime), stamp.Add(queueingDelay)}
+}
+
+// head returns the likeliest first write, and whether no other that we know of can be ahead of it.
+// Writes far older than lastCommit belong to applications that are stuck for another reason.
+func (q *queue) head(lastCommit time.Time) (first pending, uncontested, found bool) {
+	var writes []pending
+	for _, a := range q.applications {
+		if a.write != nil {
+			writes = append(writes, q.place(a))
+		}
+	}
+	slices.SortFunc(writes, func(a, b pending) int {
+		return cmp.Or(a.since.Compare(b.since), len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID))
+	})
+	i := slices.IndexFunc(writes, func(w pending) bool { return w.latest.Add(longestBacklog).After(lastCommit) })
+	if i < 0 {
+		return pending{}, false, false
+	}
+	first = writes[i]
+	return first, !slices.ContainsFunc(writes, func(w pending) bool { return w.ID != first.ID && !w.earliest.After(first.latest) }), true
+}

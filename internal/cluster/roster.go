@@ -1,0 +1,204 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/yarnapi"
+)
+
+// NodeState is the ResourceManager's word for a node, or Missing.
+type NodeState string
+
+// The states.
+const (
+	Running         NodeState = "RUNNING"
+	Unhealthy       NodeState = "UNHEALTHY"
+	Decommissioning NodeState = "DECOMMISSIONING"
+	Lost            NodeState = "LOST"
+	Shutdown        NodeState = "SHUTDOWN"
+	Rebooted        NodeState = "REBOOTED"
+	Decommissioned  NodeState = "DECOMMISSIONED"
+	Missing         NodeState = "MISSING" // it was listed once, and a failover made the ResourceManager forget it
+)
+
+// NodeStates lists every state.
+func NodeStates() []NodeState {
+	return []NodeState{Running, Unhealthy, Decommissioning, Lost, Shutdown, Rebooted, Decommissioned, Missing}
+}
+
+// Present reports whether the NodeManager is registered.
+func (s NodeState) Present() bool { return s == Running || s == Unhealthy || s == Decommissioning }
+
+// Troubled reports whether nobody asked for this state.
+func (s NodeState) Troubled() bool {
+	return s == Unhealthy || s == Lost || s == Rebooted || s == Missing
+}
+
+// Node is one NodeManager, across its restarts.
+type Node struct {
+	Host             string       `json:"host"`
+	NodeManager      string       `json:"nodemanager"` // its web port, or "unknown" if it left before we saw it
+	ID               string       `json:"id"`
+	State            NodeState    `json:"state"`
+	Rack             string       `json:"rack"`
+	Report           string       `json:"report,omitempty"`
+	ReportClass      health.Class `json:"report_class,omitempty"`
+	LastHealthUpdate time.Time    `json:"last_health_update,omitzero"`
+}
+
+const (
+	unknownNodeManager = "unknown"
+	// rejoinGrace is how long a NodeManager may take to register again after a failover: by default it retries every 30 s.
+	rejoinGrace = 35 * time.Second
+)
+
+// roster gives each NodeManager one current state, from a list that has an entry for each of its starts
+// and that begins empty after each failover. It is a value: next returns another.
+type roster struct {
+	hosts  map[string][]member
+	listed map[string]bool // the ids in the latest list
+}
+
+type member struct {
+	Node
+	gone time.Time // since when it has not been listed as present
+}
+
+// next takes in a node list. With forgetAfter above 0, it drops NodeManagers that have been gone for so long.
+func (r roster) next(now time.Time, entries []yarnapi.Node, forgetAfter time.Duration) roster {
+	byHost := make(map[string][]yarnapi.Node, len(entries))
+	next := roster{hosts: make(map[string][]member, len(entries)), listed: make(map[string]bool, len(entries))}
+	for host := range r.hosts {
+		byHost[host] = nil
+	}
+	for _, entry := range entries {
+		// NEW lasts an instant.
+		if state := NodeState(entry.State); state != Missing && slices.Contains(NodeStates(), state) {
+			byHost[entry.Host] = append(byHost[entry.Host], entry)
+			next.listed[entry.ID] = true
+		}
+	}
+	for host, entries := range byHost {
+		members := r.reconcile(now, r.hosts[host], entries)
+		members = slices.DeleteFunc(members, func(m member) bool {
+			return forgetAfter > 0 && !m.State.Present() && now.Sub(m.gone) >= forgetAfter
+		})
+		if len(members) > 0 {
+			next.hosts[host] = members
+		}
+	}
+	return next
+}
+
+// reconcile decides one host. The web port identifies a NodeManager, but only a present entry shows it.
+func (r roster) reconcile(now time.Time, known []member, entries []yarnapi.Node) []member {
+	var members []member
+	var departed []yarnapi.Node
+	arrivals := 0
+	for _, entry := range r.newestFirst(known, entries) {
+		port := entry.WebAddress[strings.LastIndex(entry.WebAddress, ":")+1:]
+		samePort := func(m member) bool { return m.NodeManager == port }
+		switch {
+		case !NodeState(entry.State).Present():
+			departed = append(departed, entry)
+		case slices.ContainsFunc(members, samePort):
+		case r.listed[entry.ID] && !slices.ContainsFunc(known, hasID(entry.ID)) && slices.ContainsFunc(known, samePort):
+			// The entry of a crashed predecessor, which says RUNNING until it expires.
+		default:
+			members = append(members, member{Node: newNode(entry, port)})
+			if !slices.ContainsFunc(known, samePort) {
+				arrivals++
+			}
+		}
+	}
+	for _, old := range known {
+		if slices.ContainsFunc(members, func(m member) bool { return m.NodeManager == old.NodeManager }) {
+			continue
+		}
+		if arrivals > 0 { // it came back on another web port
+			arrivals--
+		} else if m, kept := r.afterLeaving(now, old, departed); kept {
+			members = append(members, m)
+		}
+	}
+	// A host that left before we first looked. An old entry of a forgotten host is not news.
+	if len(known) == 0 && len(members) == 0 && len(departed) > 0 && !r.listed[departed[0].ID] {
+		m := member{newNode(departed[0], unknownNodeManager), now}
+		if !m.LastHealthUpdate.IsZero() && m.LastHealthUpdate.Before(now) {
+			m.gone = m.LastHealthUpdate
+		}
+		members = append(members, m)
+	}
+	return members
+}
+
+// newestFirst puts new ids before the current ones, and those before the superseded. Only then does it trust the NodeManagers' clocks.
+func (r roster) newestFirst(known []member, entries []yarnapi.Node) []yarnapi.Node {
+	age := func(entry yarnapi.Node) int {
+		switch {
+		case slices.ContainsFunc(known, hasID(entry.ID)):
+			return 1
+		case r.listed[entry.ID]:
+			return 2
+		}
+		return 0
+	}
+	slices.SortFunc(entries, func(a, b yarnapi.Node) int {
+		return cmp.Or(age(a)-age(b), b.LastHealthUpdate.Compare(a.LastHealthUpdate), cmp.Compare(a.ID, b.ID))
+	})
+	return entries
+}
+
+// afterLeaving gives the state of a NodeManager that has no present entry.
+func (r roster) afterLeaving(now time.Time, m member, departed []yarnapi.Node) (_ member, kept bool) {
+	if m.gone.IsZero() {
+		m.gone = now
+	}
+	i := slices.IndexFunc(departed, func(entry yarnapi.Node) bool { return entry.ID == m.ID })
+	if i < 0 { // such as the placeholder that an exclude file gives after a failover
+		i = slices.IndexFunc(departed, func(entry yarnapi.Node) bool { return !r.listed[entry.ID] })
+	}
+	switch {
+	case i >= 0:
+		m.Node = newNode(departed[i], m.NodeManager)
+	case m.State == Decommissioned:
+		return m, false
+	case m.State == Shutdown, m.State.Present() && now.Sub(m.gone) < rejoinGrace:
+	default:
+		m.State, m.Report, m.ReportClass = Missing, "", ""
+	}
+	return m, true
+}
+
+func hasID(id string) func(member) bool { return func(m member) bool { return m.ID == id } }
+
+func newNode(entry yarnapi.Node, nodeManager string) Node {
+	node := Node{
+		Host: entry.Host, NodeManager: nodeManager, ID: entry.ID, State: NodeState(entry.State),
+		Rack: entry.Rack, Report: entry.HealthReport, LastHealthUpdate: entry.LastHealthUpdate,
+	}
+	// Old releases report "Healthy" for a new node.
+	if node.Report != "" && node.Report != "Healthy" {
+		node.ReportClass = health.ClassifyReport(node.Report)
+	}
+	return node
+}
+
+// nodes lists the members by host and NodeManager.
+func (r roster) nodes() []Node {
+	nodes := make([]Node, 0, len(r.hosts))
+	for members := range maps.Values(r.hosts) {
+		for _, m := range members {
+			nodes = append(nodes, m.Node)
+		}
+	}
+	slices.SortFunc(nodes, func(a, b Node) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.NodeManager, b.NodeManager))
+	})
+	return nodes
+}

@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"context"
+	"time"
+
+	"yarn_health_exporter/internal/yarnapi"
+)
+
+// maxScanFailures in a row mean that applications cannot be read, rather than that one has just gone.
+const maxScanFailures = 3
+
+// scan looks for waiting writes, one application at a time, but only while the store commits nothing.
+func (p *poller) scan(ctx context.Context) {
+	active, quiet := p.quietTarget()
+	if !quiet {
+		return
+	}
+	started := time.Now()
+	apps, err := ask(ctx, p, active, apiApps, yarnapi.ResourceManager.UnfinishedApps)
+	if err == nil {
+		p.inTerm(ctx, active, func(d *detector) { d.list(started, time.Now(), apps) })
+		err = p.inspectDue(ctx, active)
+	}
+	p.inTerm(ctx, active, func(d *detector) {
+		_, looked := d.queue.checkedAfter(time.Time{})
+		if (looked || err != nil) && p.state.Store.Writes == nil && !d.hurried {
+			d.hurried = true
+			nudge(p.wake) // the first decision need not wait for the next round
+		}
+		p.scanErr, d.blind = err, err != nil
+	})
+}
+
+// inspectDue goes on until the list is stale.
+func (p *poller) inspectDue(ctx context.Context, active target) error {
+	failures := 0
+	for started := time.Now(); time.Since(started) < p.options.Interval && ctx.Err() == nil; {
+		if now, quiet := p.quietTarget(); !quiet || now != active {
+			break
+		}
+		p.mu.Lock()
+		app, due := p.detector.queue.due(p.detector.quietSince, time.Now().Add(-2*p.options.Interval))
+		p.mu.Unlock()
+		if !due {
+			break
+		}
+		if err := p.inspect(ctx, active, app); err == nil {
+			failures = 0
+		} else if failures++; failures == maxScanFailures {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *poller) quietTarget() (_ target, quiet bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.active, p.active.exists() && p.detector.last.term == p.active.term && !p.detector.busy
+}
+
+// inTerm drops what was learnt in a term that has ended.
+func (p *poller) inTerm(ctx context.Context, active target, change func(*detector)) {
+	p.publish(ctx, func(*Snapshot) {
+		if p.detector.last.term == active.term {
+			change(&p.detector)
+		}
+	})
+}
+
+// inspect finds out whether one application waits for the store. For most, that takes one request.
+func (p *poller) inspect(ctx context.Context, active target, app yarnapi.App) error {
+	seen := sighting{app: app, asked: time.Now()}
+	err := p.sight(ctx, active, &seen)
+	seen.received = time.Now()
+	p.inTerm(ctx, active, func(d *detector) { d.sight(seen, err == nil) })
+	return err
+}
+
+func (p *poller) sight(ctx context.Context, active target, seen *sighting) (err error) {
+	id := seen.app.ID
+	if seen.app.State != yarnapi.NewSaving {
+		seen.attempt, err = ask(ctx, p, active, apiAttempts, func(rm yarnapi.ResourceManager, ctx context.Context) (yarnapi.Attempt, error) {
+			return rm.LastAttempt(ctx, id)
+		})
+		if err != nil || seen.attempt.TellsFinish && seen.attempt.Finished.IsZero() {
+			return err
+		}
+	}
+	// The list may be old, or from the ResourceManager's cache.
+	seen.state, err = ask(ctx, p, active, apiState, func(rm yarnapi.ResourceManager, ctx context.Context) (string, error) {
+		return rm.AppState(ctx, id)
+	})
+	if store := p.zooKeeper.store; store != nil && seen.attempt.State == "" && !seen.attempt.Finished.IsZero() {
+		updated, err := store.AttemptUpdated(ctx, id, attemptID(id, seen.attempt.Number))
+		seen.attemptUnsaved = err == nil && !updated
+	}
+	return err
+}

@@ -1,0 +1,70 @@
+package cluster
+
+import "time"
+
+const (
+	// reconnectTime is the most that ZooKeeper's client adds to the retry interval by reconnecting.
+	reconnectTime = 3 * time.Second
+	minRetries    = 3
+	// gcWindow is as long as JMX may lag.
+	gcWindow = 10 * time.Second
+)
+
+// retries follows ZooKeeper's count of reconnections. A write that is too large drops the connection at each
+// retry, in a steady beat. Other clients add noise.
+type retries struct {
+	readSince   time.Time // zero while the count cannot be read
+	total       int64
+	first, last time.Time // the rises that began and ended the current run
+	count       int64     // reconnections after first
+}
+
+// observe takes the running count, or nil if it is unknown.
+func (r *retries) observe(at time.Time, total *int64, p policy) {
+	if total == nil {
+		*r = retries{}
+		return
+	}
+	switch {
+	case r.readSince.IsZero():
+		r.readSince = at
+	case *total == r.total:
+	case r.lapsed(at, p):
+		r.first, r.last, r.count = at, at, 0
+	default:
+		r.last, r.count = at, r.count+*total-r.total
+	}
+	r.total = *total
+}
+
+func (r *retries) lapsed(at time.Time, p policy) bool {
+	return at.Sub(r.last) > p.retryInterval+reconnectTime+p.interval
+}
+
+// steady reports whether reconnections come at the pace of the ResourceManager's retries.
+func (r *retries) steady(at time.Time, p policy) bool {
+	return r.count >= minRetries && !r.lapsed(at, p) && r.last.Sub(r.first)/time.Duration(r.count) <= p.retryInterval+reconnectTime
+}
+
+// ruledOut reports whether the count has stood still for long enough to show that nobody is retrying.
+func (r *retries) ruledOut(at time.Time, p policy) bool {
+	return !r.readSince.IsZero() && r.lapsed(at, p) && at.Sub(r.readSince) > p.retryInterval+reconnectTime+p.interval
+}
+
+// gcLoad notices a JVM that spends half of its time collecting garbage.
+type gcLoad struct {
+	sampled time.Time
+	seconds float64
+	heavy   time.Time // the end of the last such window
+}
+
+func (g *gcLoad) observe(at time.Time, seconds float64) {
+	elapsed := at.Sub(g.sampled)
+	if elapsed < gcWindow {
+		return
+	}
+	if !g.sampled.IsZero() && seconds-g.seconds >= elapsed.Seconds()/2 {
+		g.heavy = at
+	}
+	g.sampled, g.seconds = at, seconds
+}

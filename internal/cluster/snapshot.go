@@ -1,0 +1,138 @@
+// Package cluster watches a cluster's ResourceManagers, their node list and their state store, and returns one immutable snapshot.
+//
+// It polls at its own pace, so scrapes cost the daemons nothing. The decisions (roster, failovers, queue, detector)
+// are plain values with no I/O or clock; the poller feeds them.
+package cluster
+
+import (
+	"fmt"
+	"time"
+
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/webclient"
+	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/yarnconf"
+	"yarn_health_exporter/internal/zk"
+)
+
+// Snapshot is the cluster as last seen. A nil field is unknown.
+type Snapshot struct {
+	Time   time.Time
+	ID     string
+	Config yarnconf.Status
+	Parts  []observe.Part
+
+	ResourceManagers []ResourceManager
+	Failovers        int64 // since we started
+	RecentFailovers  []Failover
+
+	Nodes         []Node // nil while the list cannot be read
+	LastNodes     []Node // the last list that could be read
+	ExpectedNodes int    // 0 if nobody says
+	Elastic       bool
+
+	Store     StateStore
+	ZooKeeper []ZooKeeperServer
+	Changes   []observe.Change
+}
+
+// ResourceManager is one ResourceManager as last seen.
+type ResourceManager struct {
+	ID       string               `json:"id"`
+	URL      string               `json:"url"`
+	Up       *bool                `json:"up"` // nil when it refuses us
+	Info     *yarnapi.ClusterInfo `json:"info"`
+	JVM      yarnapi.JVM          `json:"-"`
+	Failures []Failure            `json:"failures,omitempty"`
+}
+
+// Failure is a kind of request whose last try failed.
+type Failure struct {
+	API     string          `json:"api"`
+	Cause   webclient.Cause `json:"cause"`
+	Message string          `json:"message"`
+}
+
+// StateStore is the ResourceManager's state store as last seen.
+type StateStore struct {
+	NewSaving *int            `json:"new_saving"`
+	Commits   *int64          `json:"commits"` // since we started
+	Writes    *Writes         `json:"writes"`
+	Largest   *zk.Sizes       `json:"largest"`
+	MaxBuffer int64           `json:"max_buffer_bytes"`
+	Missing   []MissingSignal `json:"missing_signals"`
+}
+
+// MissingSignal is something that the decision has to do without.
+type MissingSignal struct {
+	Signal string `json:"signal"`
+	Cause  string `json:"cause"`
+}
+
+// ZooKeeperServer is one member of the ensemble.
+type ZooKeeperServer struct {
+	Address string `json:"address"`
+	Up      *bool  `json:"up"` // nil when its name does not resolve
+	Error   string `json:"error,omitempty"`
+}
+
+// Active counts the active ResourceManagers. It is unknown when none says so and one refuses to say.
+func (s Snapshot) Active() (count int, known bool) {
+	known = len(s.ResourceManagers) > 0
+	for _, rm := range s.ResourceManagers {
+		known = known && rm.Up != nil
+		if rm.Info != nil && rm.Info.Active() {
+			count++
+		}
+	}
+	return count, known || count > 0
+}
+
+// NodeCounts counts the nodes in each state.
+func (s Snapshot) NodeCounts() map[NodeState]int {
+	counts := map[NodeState]int{}
+	for _, node := range s.Nodes {
+		counts[node.State]++
+	}
+	return counts
+}
+
+// Verdict is unhealthy if there is any problem, and otherwise unknown if a part of the picture is missing.
+func (s Snapshot) Verdict() (_ health.Verdict, problems []string) {
+	problemf := func(format string, args ...any) { problems = append(problems, fmt.Sprintf(format, args...)) }
+	active, known := s.Active()
+	if known && active != 1 {
+		problemf("%d ResourceManagers are active", active)
+	}
+	if writes := s.Store.Writes; writes != nil && writes.Stalled {
+		problemf("the state store is stalled (likely cause: %s)", writes.Cause)
+	}
+	for _, rm := range s.ResourceManagers {
+		known = known && rm.Up != nil
+		if rm.Up != nil && !*rm.Up {
+			problemf("ResourceManager %s is down", rm.ID)
+		}
+	}
+	for _, server := range s.ZooKeeper {
+		if server.Up != nil && !*server.Up {
+			problemf("ZooKeeper %s does not answer", server.Address)
+		}
+	}
+	counts, present := s.NodeCounts(), 0
+	for _, state := range NodeStates() {
+		if state.Present() {
+			present += counts[state]
+		}
+		if state.Troubled() && counts[state] > 0 {
+			problemf("%d of %d nodes are %s", counts[state], len(s.Nodes), state)
+		}
+	}
+	if s.Nodes != nil && present < s.ExpectedNodes {
+		problemf("%d of %d expected nodes are registered", present, s.ExpectedNodes)
+	}
+	if len(problems) == 0 && (!known || s.Config.Err != nil || s.Nodes == nil || s.Store.Writes == nil) {
+		return health.Unknown, nil
+	}
+	return health.VerdictOf(len(problems) == 0), problems
+}

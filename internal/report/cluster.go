@@ -1,0 +1,222 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/observe"
+)
+
+// maxShownNodes keeps the page and the text readable when a whole cluster is lost. The JSON has them all.
+const maxShownNodes = 200
+
+// Cluster is a cluster's snapshot as every format shows it.
+type Cluster struct {
+	Time             time.Time                 `json:"time"`
+	ID               string                    `json:"cluster_id"`
+	Verdict          health.Verdict            `json:"-"`
+	Healthy          *bool                     `json:"healthy"`
+	Problems         []string                  `json:"problems"`
+	Errors           []string                  `json:"errors"` // why a part of the picture is missing
+	ResourceManagers []cluster.ResourceManager `json:"resourcemanagers"`
+	Failovers        int64                     `json:"failovers"`
+	RecentFailovers  []cluster.Failover        `json:"recent_failovers"`
+	Nodes            *ClusterNodes             `json:"nodes"`
+	Store            cluster.StateStore        `json:"state_store"`
+	ZooKeeper        []cluster.ZooKeeperServer `json:"zookeeper"`
+	Findings         []Finding                 `json:"findings"`
+	Changes          []observe.Change          `json:"changes"`
+}
+
+// ClusterNodes is the node list, less the nodes that have nothing to say.
+type ClusterNodes struct {
+	Counts    map[cluster.NodeState]int `json:"counts"`
+	Expected  int                       `json:"expected,omitempty"`
+	InTrouble []cluster.Node            `json:"in_trouble"` // not RUNNING, or with a health report; the worst first
+}
+
+// NewCluster prepares a snapshot for showing.
+func NewCluster(s cluster.Snapshot) Cluster {
+	verdict, problems := s.Verdict()
+	view := Cluster{
+		Time: s.Time, ID: s.ID, Verdict: verdict, Healthy: known(verdict), Problems: listed(problems), Errors: []string{},
+		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers),
+		Store: s.Store, ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
+	}
+	view.Store.Missing = listed(s.Store.Missing)
+	if s.Config.Err != nil {
+		view.Errors = append(view.Errors, "configuration: "+s.Config.Err.Error())
+	}
+	for _, part := range s.Parts {
+		if part.Err != nil {
+			view.Errors = append(view.Errors, part.Name+": "+strings.ReplaceAll(part.Err.Error(), "\n", "; "))
+		}
+	}
+	if s.Nodes == nil {
+		return view
+	}
+	view.Nodes = &ClusterNodes{Counts: s.NodeCounts(), Expected: s.ExpectedNodes, InTrouble: []cluster.Node{}}
+	for _, troubled := range []bool{true, false} {
+		for _, node := range s.Nodes {
+			if node.State.Troubled() == troubled && (node.State != cluster.Running || node.ReportClass != "") {
+				view.Nodes.InTrouble = append(view.Nodes.InTrouble, node)
+			}
+		}
+	}
+	return view
+}
+
+// listed makes JSON say [] rather than null.
+func listed[Item any](items []Item) []Item { return append([]Item{}, items...) }
+
+// WriteJSON writes the view for a script.
+func (c Cluster) WriteJSON(w io.Writer) error { return writeJSON(w, c) }
+
+// WritePage writes the status page.
+func (c Cluster) WritePage(w io.Writer) error { return writePage(w, "cluster.html", c) }
+
+// WriteText writes the view for a terminal.
+func (c Cluster) WriteText(w io.Writer) error {
+	var t text
+	t.linef("%s: %s", c.Title(), strings.ToUpper(string(c.Verdict)))
+	for _, line := range slices.Concat(c.Problems, c.Errors) {
+		t.linef("  %s", line)
+	}
+	if suspect := c.Suspect(); suspect != nil {
+		t.heading("Suspect")
+		t.linef("  %s of user %s, %s: %s", suspect.Application, suspect.User, c.Confirmation(), suspect.Reason)
+		t.linef("  attempt %s, ApplicationMaster host %s, container %s",
+			cmp.Or(suspect.Attempt, "none"), cmp.Or(suspect.AMHost, "none"), cmp.Or(suspect.AMContainer, "none"))
+	}
+	rows := [][]string{{"RESOURCEMANAGER", "STATE", "VERSION", "ZOOKEEPER", "URL"}}
+	for _, rm := range c.ManagerRows() {
+		rows = append(rows, []string{rm.ID, rm.State, rm.Version, rm.ZooKeeper, rm.URL})
+	}
+	t.table(rows)
+	if lines := c.StoreLines(); len(lines) > 0 {
+		t.heading("State store")
+		for _, line := range lines {
+			t.linef("  %s", line)
+		}
+	}
+	if c.Nodes != nil {
+		t.heading("Nodes")
+		t.linef("  %s", c.Nodes.Summary())
+		rows = [][]string{{"NODE", "STATE", "REPORT"}}
+		for _, node := range c.Nodes.Shown() {
+			rows = append(rows, []string{node.ID, string(node.State), node.Report})
+		}
+		t.table(rows)
+	}
+	t.findings(c.Findings)
+	return t.writeTo(w)
+}
+
+// Title names the cluster.
+func (c Cluster) Title() string { return strings.TrimSpace("Cluster " + c.ID) }
+
+// Suspect is nil outside a stall.
+func (c Cluster) Suspect() *cluster.Suspect {
+	if c.Store.Writes == nil {
+		return nil
+	}
+	return c.Store.Writes.Suspect
+}
+
+// Confirmation says how far the suspect can be trusted.
+func (c Cluster) Confirmation() string {
+	if c.Suspect().Confirmed {
+		return "confirmed"
+	}
+	return "NOT confirmed"
+}
+
+// ManagerRow is a ResourceManager in words.
+type ManagerRow struct {
+	cluster.ResourceManager
+	State, Version, ZooKeeper string
+}
+
+// ManagerRows puts the ResourceManagers in words.
+func (c Cluster) ManagerRows() []ManagerRow {
+	rows := make([]ManagerRow, len(c.ResourceManagers))
+	for i, rm := range c.ResourceManagers {
+		rows[i] = ManagerRow{rm, either(rm.Up, "up", "down", "unknown"), "-", "-"}
+		if info := rm.Info; info != nil {
+			rows[i] = ManagerRow{rm, info.HAState, info.Version, either(info.ZooKeeperConnected, "connected", "disconnected", "-")}
+		}
+	}
+	return rows
+}
+
+func either(value *bool, yes, no, unknown string) string {
+	switch {
+	case value == nil:
+		return unknown
+	case *value:
+		return yes
+	}
+	return no
+}
+
+// StoreLines puts the state store and ZooKeeper in words.
+func (c Cluster) StoreLines() (lines []string) {
+	linef := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	store := c.Store
+	switch writes := store.Writes; {
+	case writes != nil && writes.OldestPendingSeconds > 0:
+		linef("The oldest pending write has waited %.0f s.", writes.OldestPendingSeconds)
+	case writes != nil:
+		linef("No write is seen waiting.")
+	}
+	if store.NewSaving != nil {
+		linef("Applications in NEW_SAVING: %d", *store.NewSaving)
+	}
+	if largest := store.Largest; largest != nil {
+		linef("Largest application znode: %s of %s %s", bytesText(largest.Znode.Bytes), bytesText(store.MaxBuffer), parenthesised(largest.Znode.Path))
+		linef("Largest listing: %s of %s %s", bytesText(largest.Listing.Bytes), bytesText(store.MaxBuffer), parenthesised(largest.Listing.Path))
+	}
+	for _, server := range c.ZooKeeper {
+		linef("ZooKeeper %s: %s %s", server.Address, either(server.Up, "up", "down", "unknown"), parenthesised(server.Error))
+	}
+	var missing []string
+	for _, signal := range store.Missing {
+		missing = append(missing, signal.Signal+" "+parenthesised(signal.Cause))
+	}
+	if len(missing) > 0 {
+		linef("Missing signals: %s", strings.Join(missing, ", "))
+	}
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return lines
+}
+
+// Shown is the nodes that fit on a page.
+func (n ClusterNodes) Shown() []cluster.Node {
+	return n.InTrouble[:min(len(n.InTrouble), maxShownNodes)]
+}
+
+// Summary counts the nodes by state.
+func (n ClusterNodes) Summary() string {
+	var counts []string
+	for _, state := range cluster.NodeStates() {
+		if n.Counts[state] > 0 || state == cluster.Running {
+			counts = append(counts, fmt.Sprintf("%d %s", n.Counts[state], state))
+		}
+	}
+	summary := strings.Join(counts, ", ")
+	if n.Expected > 0 {
+		summary += fmt.Sprintf("; %d expected", n.Expected)
+	}
+	if len(n.InTrouble) > maxShownNodes {
+		summary += fmt.Sprintf("; the first %d in trouble are shown, and the JSON has all", maxShownNodes)
+	}
+	return summary
+}

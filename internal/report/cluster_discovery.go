@@ -1,0 +1,42 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"strconv"
+
+	"yarn_health_exporter/internal/cluster"
+)
+
+type targetGroup struct {
+	Targets [1]string    `json:"targets"`
+	Labels  targetLabels `json:"labels"`
+}
+
+type targetLabels struct {
+	Cluster string `json:"yarn_cluster,omitempty"`
+	Node    string `json:"yarn_node"`
+	Rack    string `json:"rack,omitempty"`
+}
+
+// WriteTargets writes the workers for Prometheus's HTTP service discovery, one target for each host that is not decommissioned.
+// It fails until a node has been seen: on an error Prometheus keeps its targets, and on an empty list it drops them.
+func WriteTargets(w io.Writer, s cluster.Snapshot, clusterName string, port uint16) error {
+	if s.LastNodes == nil {
+		return errors.New("no ResourceManager has listed a node yet")
+	}
+	groups := []targetGroup{}
+	for _, node := range s.LastNodes {
+		if node.State == cluster.Decommissioned || len(groups) > 0 && groups[len(groups)-1].Labels.Node == node.Host {
+			continue
+		}
+		groups = append(groups, targetGroup{
+			[1]string{net.JoinHostPort(node.Host, strconv.Itoa(int(port)))},
+			targetLabels{cmp.Or(clusterName, s.ID), node.Host, node.Rack},
+		})
+	}
+	return json.NewEncoder(w).Encode(groups)
+}
