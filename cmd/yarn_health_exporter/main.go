@@ -39,8 +39,9 @@ func newApp() (*kingpin.Application, map[string]command) {
 	app.Version(version.Print(program)).UsageWriter(os.Stdout).HelpFlag.Short('h')
 	shared := addSharedFlags(app)
 	return app, map[string]command{
-		"node":  addNode(app, shared),
-		"check": addCheck(app, shared),
+		"cluster": addCluster(app, shared),
+		"node":    addNode(app, shared),
+		"check":   addCheck(app, shared),
 	}
 }
 
