@@ -70,10 +70,19 @@ func probeSpark(conn *net.TCPConn) error {
 	return errors.New("it spoke first, which Spark's shuffle service never does")
 }
 
+// acceptAnyTLS is safe because nothing secret is sent and nothing received is kept, while a failed handshake
+// puts a stack trace in the NodeManager's log. By default Hadoop 2.7 offers only TLS 1.0.
+func acceptAnyTLS() *tls.Config {
+	config := &tls.Config{InsecureSkipVerify: true, MinVersion: tls.VersionTLS10}
+	for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
+		config.CipherSuites = append(config.CipherSuites, suite.ID)
+	}
+	return config
+}
+
 func probeHTTP(conn net.Conn, service Service) error {
 	if service.TLS {
-		// Nothing secret is sent and nothing received is kept, while a rejected certificate puts a stack trace in the log.
-		secured := tls.Client(conn, &tls.Config{InsecureSkipVerify: true})
+		secured := tls.Client(conn, acceptAnyTLS())
 		if err := secured.Handshake(); err != nil {
 			return webclient.HandshakeError(err)
 		}

@@ -16,13 +16,14 @@ import (
 
 const badRequest = "HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain; charset=UTF-8\r\nname: mapreduce\r\nversion: 1.0.0\r\n"
 
-func listen(t *testing.T, secure bool, handle func(net.Conn)) string {
+func listen(t *testing.T, secure *tls.Config, handle func(net.Conn)) string {
 	server := httptest.NewUnstartedServer(nil)
 	listener := server.Listener
-	if secure {
+	if secure != nil {
 		certified := httptest.NewTLSServer(nil)
 		certified.Close()
-		listener = tls.NewListener(listener, certified.TLS)
+		secure.Certificates = certified.TLS.Certificates
+		listener = tls.NewListener(listener, secure)
 	}
 	t.Cleanup(func() { listener.Close() })
 	go func() {
@@ -48,12 +49,15 @@ func TestProbe(t *testing.T) {
 	mapReduce := answer(badRequest + "content-length: 34\r\n\r\nRequired param job, map and reduce")
 	for name, c := range map[string]struct {
 		service Service
-		secure  bool
+		secure  *tls.Config
 		handle  func(net.Conn)
 		want    webclient.Cause
 	}{
-		"MapReduce":              {handle: mapReduce},
-		"MapReduce over TLS":     {service: Service{TLS: true}, secure: true, handle: mapReduce},
+		"MapReduce":          {handle: mapReduce},
+		"MapReduce over TLS": {service: Service{TLS: true}, secure: &tls.Config{}, handle: mapReduce},
+		"Hadoop 2.7's TLS": {service: Service{TLS: true}, handle: mapReduce, secure: &tls.Config{
+			MinVersion: tls.VersionTLS10, MaxVersion: tls.VersionTLS10, CipherSuites: []uint16{tls.TLS_RSA_WITH_AES_128_CBC_SHA},
+		}},
 		"MapReduce at its limit": {handle: answer("HTTP/1.1 429 TOO MANY REQUESTS\r\n\r\n")},
 		"Tez":                    {handle: answer(badRequest + "\r\nRequired param job, dag, map and reduce")},
 		"Tez at its limit":       {handle: func(net.Conn) {}, want: webclient.BadReply},
