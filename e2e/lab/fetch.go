@@ -114,7 +114,7 @@ func Require(t testing.TB, programs ...string) {
 	}
 }
 
-func fetch(t *testing.T, needs Needs) {
+func fetch(t testing.TB, needs Needs) {
 	t.Helper()
 	sets := needs.Jars
 	if needs.Hadoop != "" {
@@ -138,7 +138,7 @@ func fetch(t *testing.T, needs Needs) {
 }
 
 // fetchOnce has program fill the cache's folder name, unless it is there. A folder appears only when it is whole.
-func fetchOnce(t *testing.T, name, program string, args func(dir string) []string) {
+func fetchOnce(t testing.TB, name, program string, args func(dir string) []string) {
 	t.Helper()
 	dir := filepath.Join(cacheDir(t), name)
 	if _, err := os.Stat(dir); err == nil {

@@ -28,7 +28,7 @@ type Hadoop struct {
 	JavaHome string
 }
 
-func newHadoop(t *testing.T, release string) Hadoop {
+func newHadoop(t testing.TB, release string) Hadoop {
 	t.Helper()
 	switch {
 	case release == "":

@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -35,28 +37,56 @@ type Needs struct {
 // subtest (after t.Parallel): code outside body runs twice.
 func Run(t *testing.T, needs Needs, body func(Hadoop)) {
 	t.Helper()
+	args := []string{"-test.run=" + runPattern(t.Name())}
+	if deadline, ok := t.Deadline(); ok {
+		// Time out first, so that the stacks printed are those of the real test.
+		args = append(args, "-test.timeout="+(time.Until(deadline)*19/20).String())
+	}
+	if output, outside := enter(t, needs, body, args...); outside && !strings.Contains(output, "--- PASS: "+t.Name()+" (") {
+		t.Fatal("the test did not run in the lab")
+	}
+}
+
+// Benchmark is Run for a benchmark. It runs body once and passes on what body gives to b.ReportMetric.
+func Benchmark(b *testing.B, needs Needs, body func(Hadoop)) {
+	b.Helper()
+	output, outside := enter(b, needs, body, "-test.run=^$", "-test.bench="+runPattern(b.Name()), "-test.benchtime=1x")
+	if !outside {
+		return
+	}
+	result := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(b.Name()) + `(?:-\d+)? *\t +1\t(.*)$`).FindStringSubmatch(output)
+	if result == nil {
+		b.Fatal("the benchmark did not run in the lab")
+	}
+	b.ReportMetric(0, "ns/op") // hides the time that the lab took
+	for pair := range slices.Chunk(strings.Fields(result[1]), 2) {
+		value, err := strconv.ParseFloat(pair[0], 64)
+		Must(b, err)
+		b.ReportMetric(value, pair[1])
+	}
+}
+
+// enter runs body if this process is inside the lab. If not, it runs a copy there with args and returns its output.
+func enter(t testing.TB, needs Needs, body func(Hadoop), args ...string) (output string, outside bool) {
+	t.Helper()
 	if os.Getenv(insideVariable) != "" {
 		furnish(t, needs)
 		body(newHadoop(t, needs.Hadoop))
-		return
+		return "", false
 	}
 	if os.Geteuid() != 0 {
 		testenv.Missing(t, "the lab needs root for its namespaces and mounts")
 	}
 	fetch(t, needs)
-	runInside(t)
+	return runInside(t, args), true
 }
 
-func runInside(t *testing.T) {
+func runInside(t testing.TB, args []string) string {
 	t.Helper()
 	self, err := os.Executable()
 	Must(t, err)
 	// The shell stays as PID 1, where it reaps orphans as an init would.
-	cmd := exec.Command("/bin/sh", "-c", `"$@"; exit $?`, "init", self, "-test.v", "-test.run="+runPattern(t.Name()))
-	if deadline, ok := t.Deadline(); ok {
-		// Time out first, so that the stacks printed are those of the real test.
-		cmd.Args = append(cmd.Args, "-test.timeout="+(time.Until(deadline)*19/20).String())
-	}
+	cmd := exec.Command("/bin/sh", append([]string{"-c", `"$@"; exit $?`, "init", self, "-test.v"}, args...)...)
 	cmd.Env = append(os.Environ(), insideVariable+"=1", "TMPDIR=/tmp")
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:   syscall.CLONE_NEWPID | syscall.CLONE_NEWNET | syscall.CLONE_NEWUTS,
@@ -75,11 +105,10 @@ func runInside(t *testing.T) {
 	switch err := cmd.Wait(); {
 	case err != nil:
 		t.Fatalf("in the lab: %v", err)
-	case strings.Contains(output.String(), "--- SKIP: "+t.Name()+" ("):
+	case regexp.MustCompile(`--- SKIP: ` + regexp.QuoteMeta(t.Name()) + `\s`).MatchString(output.String()):
 		t.Skip("skipped in the lab")
-	case !strings.Contains(output.String(), "--- PASS: "+t.Name()+" ("):
-		t.Fatal("the test did not run in the lab")
 	}
+	return output.String()
 }
 
 // runPattern selects the named test, and below it whatever -run selects.

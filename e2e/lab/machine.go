@@ -35,7 +35,7 @@ const (
 )
 
 // furnish turns empty namespaces into a small machine.
-func furnish(t *testing.T, needs Needs) {
+func furnish(t testing.TB, needs Needs) {
 	t.Helper()
 	unix.Umask(0o022)
 	Must(t, unix.Mount("proc", "/proc", "proc", 0, ""))
@@ -58,7 +58,7 @@ func furnish(t *testing.T, needs Needs) {
 	addAccounts(t, "/etc/group", fmt.Sprintf("%s:x:%d:\nhadoop:x:%d:%[1]s\n", User, GID, HadoopGID))
 }
 
-func raiseLoopback(t *testing.T) {
+func raiseLoopback(t testing.TB) {
 	t.Helper()
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	Must(t, err)
@@ -70,7 +70,7 @@ func raiseLoopback(t *testing.T) {
 }
 
 // replaceTmp mounts an empty /tmp and binds sources, keyed by target, into it.
-func replaceTmp(t *testing.T, sources map[string]string) {
+func replaceTmp(t testing.TB, sources map[string]string) {
 	t.Helper()
 	// Opened first, because the new /tmp may hide them.
 	opened := map[string]*os.File{}
@@ -87,7 +87,7 @@ func replaceTmp(t *testing.T, sources map[string]string) {
 	}
 }
 
-func addAccounts(t *testing.T, database, entries string) {
+func addAccounts(t testing.TB, database, entries string) {
 	t.Helper()
 	existing, err := os.ReadFile(database)
 	Must(t, err)
