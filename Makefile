@@ -8,7 +8,7 @@ VERSION     := $(shell cat VERSION)
 LDFLAGS     := -s -w -X $(VERSION_PKG).Version=$(VERSION)
 
 .DEFAULT_GOAL := build
-.PHONY: help build run test lint e2e
+.PHONY: help build run test lint e2e bench
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 12
@@ -29,3 +29,6 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code
 
 e2e: build $(PROMETHEUS) $(ALERTMANAGER) ## Run the tests on real daemons, as root
 	PATH="$(TOOL_PATH):$$PATH" go test -tags e2e -count=1 -timeout=60m -p=2 $(TESTFLAGS) ./e2e/...
+
+bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root
+	PATH="$(TOOL_PATH):$$PATH" CI=true go test -tags e2e -count=1 -timeout=60m -v $(TESTFLAGS) ./tools/bench
