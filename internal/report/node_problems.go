@@ -24,7 +24,7 @@ type Problem struct {
 const locateCure = "start the NodeManager under this user, make the path absolute, or give its variables with --jvm.property"
 
 func problems(s *node.Snapshot) []Problem {
-	list := []Problem{}
+	var list []Problem
 	if s.Config.Err != nil {
 		list = append(list, Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "mend the file, then send a running exporter SIGHUP"})
 	}
@@ -45,6 +45,21 @@ func problems(s *node.Snapshot) []Problem {
 	}
 	for _, one := range s.Scripts {
 		list = append(list, scriptProblems(one, s.Settings)...)
+	}
+	return merged(list)
+}
+
+// merged says once what holds for several subjects, such as the local and the log directory on one full disk.
+func merged(problems []Problem) []Problem {
+	list, positions := []Problem{}, map[Problem]int{}
+	for _, problem := range problems {
+		key := problem
+		key.Subject = ""
+		if i, seen := positions[key]; seen {
+			list[i].Subject += ", " + problem.Subject
+		} else {
+			positions[key], list = len(list), append(list, problem)
+		}
 	}
 	return list
 }

@@ -113,7 +113,7 @@ func mismatchReason(s *node.Snapshot) string {
 	case health.CheckNotDue:
 		return "its next check is not due yet, and it should agree after that"
 	case health.ResourceManagerLost:
-		return "its verdict is stale, which it goes when it has lost the ResourceManager"
+		return "its verdict has gone stale, as it does when it has lost the ResourceManager"
 	case health.ScriptNotEnforced:
 		return "it does not run the failing script"
 	case health.InternalException:

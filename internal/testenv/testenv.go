@@ -3,8 +3,11 @@ package testenv
 
 import (
 	"flag"
+	"fmt"
+	"html"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -70,4 +73,15 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 			t.Fatalf("timed out waiting until %s", what)
 		}
 	}
+}
+
+// WriteSite writes a Hadoop configuration file from KEY=VALUE settings, one to a line from line 2.
+func WriteSite(t testing.TB, path string, settings ...string) {
+	t.Helper()
+	var site strings.Builder
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		fmt.Fprintf(&site, "<property><name>%s</name><value>%s</value></property>\n", key, html.EscapeString(value))
+	}
+	WriteFile(t, path, "<configuration>\n"+site.String()+"</configuration>\n", 0o644)
 }

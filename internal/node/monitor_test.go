@@ -1,0 +1,208 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/testenv"
+	"yarn_health_exporter/internal/webclient"
+	"yarn_health_exporter/internal/yarnconf"
+)
+
+func TestMain(m *testing.M) {
+	script.SuperviseIfAsked()
+	os.Exit(m.Run())
+}
+
+const scriptPrefix = "yarn.nodemanager.health-checker."
+
+// worker is a folder with a configuration, whose directories lie in it and never count as full.
+type worker struct {
+	t       *testing.T
+	dir     string
+	options Options
+	log     bytes.Buffer
+}
+
+func newWorker(t *testing.T, settings ...string) *worker {
+	w := &worker{t: t, dir: t.TempDir()}
+	w.options = Options{
+		Source:  yarnconf.Source{Dir: w.dir, Properties: map[string]string{"w": w.dir}},
+		Enabled: Enabled{Dirs: true, Scripts: true}, Policy: Documented, MaintenanceFile: filepath.Join(w.dir, "maintenance"),
+		Logger: slog.New(slog.NewTextHandler(&w.log, nil)),
+	}
+	w.write("good.sh", "#!/bin/sh\necho >>\"$0.runs\"")
+	w.write("bad.sh", "#!/bin/sh\necho ERROR bad")
+	w.configure(settings...)
+	return w
+}
+
+func (w *worker) write(name, text string) {
+	testenv.WriteFile(w.t, filepath.Join(w.dir, name), text, 0o755)
+}
+
+func (w *worker) configure(settings ...string) {
+	testenv.WriteSite(w.t, filepath.Join(w.dir, "yarn-site.xml"),
+		append([]string{yarnconf.KeyLocalDirs + "=${w}/local", yarnconf.KeyLogDirs + "=${w}/log", yarnconf.KeyMaxUtilization + "=100"}, settings...)...)
+}
+
+func (w *worker) start() *Monitor {
+	monitor := Start(w.t.Context(), w.options)
+	monitor.Settle(w.t.Context())
+	return monitor
+}
+
+func (w *worker) await(m *Monitor, what string, holds func(*Snapshot) bool) {
+	w.t.Helper()
+	testenv.Eventually(w.t, what, func() bool { return holds(m.Snapshot(w.t.Context())) })
+}
+
+func TestVerdicts(t *testing.T) {
+	two := []string{scriptPrefix + "scripts=a,b", scriptPrefix + "a.path=${w}/good.sh", scriptPrefix + "b.path=${w}/bad.sh"}
+	missing := []string{scriptPrefix + "script.path=${w}/missing.sh"}
+	policy := func(p Policy) func(*Options) { return func(o *Options) { o.Policy = p } }
+	for name, test := range map[string]struct {
+		settings          []string
+		change            func(*Options)
+		verdict, enforced health.Verdict
+	}{
+		"no script":                  {nil, policy(Documented), health.Healthy, health.Healthy},
+		"second script, documented":  {two, policy(Documented), health.Unhealthy, health.Healthy},
+		"second script, nodemanager": {two, policy(LikeNodeManager), health.Healthy, health.Healthy},
+		"missing script, documented": {missing, policy(Documented), health.Unhealthy, health.Healthy},
+		"missing, nodemanager":       {missing, policy(LikeNodeManager), health.Healthy, health.Healthy},
+		"nothing to relay from":      {two, policy(Relay), health.Unknown, health.Unknown},
+		"relative script":            {[]string{scriptPrefix + "script.path=good.sh"}, policy(Documented), health.Unknown, health.Unknown},
+		"unresolved directory":       {[]string{yarnconf.KeyLogDirs + "=${yarn.log.dir}/x"}, policy(Documented), health.Unknown, health.Unknown},
+		"refused configuration":      {[]string{yarnconf.KeyMinFree + "=1G"}, policy(Documented), health.Unknown, health.Unknown},
+		"directories skipped":        {nil, func(o *Options) { o.Enabled.Dirs = false }, health.Unknown, health.Unknown},
+		"scripts skipped":            {two, func(o *Options) { o.Enabled.Scripts = false }, health.Unknown, health.Unknown},
+		"no scripts to skip":         {nil, func(o *Options) { o.Enabled.Scripts = false }, health.Healthy, health.Healthy},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorker(t, test.settings...)
+			test.change(&w.options)
+			if got := w.start().Snapshot(t.Context()).Decision; got.Verdict != test.verdict || got.Enforced != test.enforced {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
+func TestEachChangeIsLoggedOnceAndAScrapeRunsNoScript(t *testing.T) {
+	w := newWorker(t, scriptPrefix+"script.path=${w}/good.sh")
+	monitor := w.start()
+	scrapes := func() string {
+		w.log.Reset()
+		for range 5 {
+			monitor.Snapshot(t.Context())
+		}
+		return w.log.String()
+	}
+	if log := scrapes(); log != "" {
+		t.Errorf("quiet scrapes logged:\n%s", log)
+	}
+	w.write("local", "now a file")
+	if log := scrapes(); strings.Count(log, "\n") != 2 || !strings.Contains(log, `subject=node state=unhealthy cause="local_dirs: 1/1 local-dirs have errors`) {
+		t.Errorf("want one line for the directory and one for the node, got:\n%s", log)
+	}
+	if runs, _ := os.ReadFile(filepath.Join(w.dir, "good.sh.runs")); len(runs) != 1 {
+		t.Errorf("the script ran %d times", len(runs))
+	}
+}
+
+func TestReloadKeepsTheOldConfigurationOnError(t *testing.T) {
+	w := newWorker(t)
+	monitor := w.start()
+	w.write("yarn-site.xml", "<configuration><property>")
+	monitor.Reload()
+	w.await(monitor, "the error shows beside the old verdict", func(s *Snapshot) bool { return s.Config.Err != nil && s.Decision.Verdict == health.Healthy })
+	w.configure(scriptPrefix + "script.path=${w}/bad.sh")
+	monitor.Reload()
+	w.await(monitor, "the new script counts", func(s *Snapshot) bool { return s.Config.Err == nil && s.Decision.Verdict == health.Unhealthy })
+}
+
+func TestAConfigurationThatArrivesLateIsPickedUp(t *testing.T) {
+	w := newWorker(t)
+	w.write("yarn-site.xml", "")
+	monitor := w.start()
+	if s := monitor.Snapshot(t.Context()); s.Config.Err == nil || s.Decision.Verdict != health.Unknown {
+		t.Fatalf("got %+v", s)
+	}
+	w.configure()
+	w.write("maintenance", "")
+	w.await(monitor, "there is a verdict", func(s *Snapshot) bool { return s.Decision.Verdict == health.Healthy && !s.Maintenance.IsZero() })
+}
+
+func TestHistoryDecidesBetweenTheWatermarks(t *testing.T) {
+	checker := health.DiskChecker{Enabled: true, Limits: health.Limits{
+		CheckUtilization: true, Fail: health.Mark{MaxUsedPercent: 90}, Recover: health.Mark{MaxUsedPercent: 80},
+	}}
+	dir := watchedDir{Dir: yarnconf.Dir{Kind: health.Local, Path: "/d", Copies: 2}, prober: disk.NewProber("/d"), memory: &dirMemory{}}
+	used := func(percent int64) *disk.Observation {
+		return &disk.Observation{Facts: health.DirFacts{Space: health.Space{Total: 100, Usable: 100 - percent}}}
+	}
+	listed := &view{report: health.ParseReport("1/1 local-dirs are bad: /d; ")}
+	for i, step := range []struct {
+		seen   *disk.Observation
+		theirs *view
+		state  health.State
+		copies int
+	}{
+		{nil, nil, health.Unjudged, 2}, {used(85), nil, health.Good, 2}, {used(95), nil, health.Full, 2}, {used(85), nil, health.Full, 1},
+		{nil, nil, health.Full, 1}, {used(85), &view{}, health.Good, 1}, {used(85), listed, health.Full, 1}, {used(75), listed, health.Good, 1},
+	} {
+		if got := dir.judge(checker, step.seen, step.theirs); got.State != step.state || got.Copies != step.copies || got.unresponsive() != (step.seen == nil) {
+			t.Errorf("step %d: got %+v", i, got)
+		}
+	}
+}
+
+// The race detector does most of this test's work.
+func TestConcurrentScrapesAndReloadsWithASilentNodeManager(t *testing.T) {
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	_, port, _ := net.SplitHostPort(silent.Addr().String())
+	settings := []string{
+		scriptPrefix + "script.path=/bin/true", scriptPrefix + "interval-ms=50", yarnconf.KeyContentCheck + "=true",
+		"yarn.nodemanager.webapp.address=" + silent.Addr().String(), "yarn.nodemanager.aux-services=tez", "tez.shuffle.port=" + port,
+		"yarn.nodemanager.aux-services.tez.class=org.apache.tez.auxservices.ShuffleHandler",
+	}
+	w := newWorker(t, settings...)
+	w.options.Enabled.NodeManager, w.options.Enabled.Shuffle = true, true
+	if w.options.Client, err = webclient.New(webclient.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	monitor := w.start()
+	var scrapes sync.WaitGroup
+	for i := range 200 {
+		scrapes.Go(func() {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			s := monitor.Snapshot(ctx)
+			if s.Decision.Verdict != health.Healthy || s.NodeManager.Up != health.Unhealthy || s.Shuffle[0].Up != health.Unhealthy || ctx.Err() != nil {
+				t.Errorf("got %+v, %+v, %+v", s.Decision, s.NodeManager, s.Shuffle)
+			}
+		})
+		if i%10 == 0 {
+			w.configure(append(slices.Clone(settings), yarnconf.KeyLogDirs+"=${w}/log,${w}/log"+strings.Repeat("x", i/10))...)
+			monitor.Reload()
+		}
+	}
+	scrapes.Wait()
+}

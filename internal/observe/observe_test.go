@@ -1,0 +1,52 @@
+package observe
+
+import (
+	"bytes"
+	"log/slog"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestAHungCallIsMadeOnceAndWaitedForOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var gate Gate[int]
+		calls, thaw, started := 0, make(chan struct{}), time.Now()
+		call := func() int { calls++; <-thaw; return calls }
+		for range 200 {
+			if _, answered := gate.Start(call).Wait(t.Context(), time.Second); answered {
+				t.Fatal("a hung call answered")
+			}
+		}
+		if waited := time.Since(started); waited != time.Second {
+			t.Errorf("200 callers waited %s of fake time; only the first should wait", waited)
+		}
+		close(thaw)
+		synctest.Wait()
+		if got, answered := gate.Start(call).Wait(t.Context(), time.Second); got != 2 || !answered {
+			t.Errorf("after the thaw got call %d, %t; want the second call", got, answered)
+		}
+	})
+}
+
+func TestJournalLogsEachChangeOnce(t *testing.T) {
+	var log bytes.Buffer
+	journal := NewJournal(slog.New(slog.NewTextHandler(&log, nil)))
+	journal.Fine("disk", "good")
+	journal.Trouble("disk", "full", "91%")
+	journal.Trouble("disk", "full", "92%")
+	journal.Fine("disk", "good")
+	journal.Fine("disk", "good")
+	recent := journal.Recent()
+	if len(recent) != 2 || recent[0].State != "good" || recent[1].Cause != "91%" || strings.Count(log.String(), "\n") != 2 {
+		t.Errorf("changes %+v, log:\n%s", recent, &log)
+	}
+	for i := range 100 {
+		journal.Trouble("disk", strconv.Itoa(i), "")
+	}
+	if got := journal.Recent(); len(got) != recentChanges || got[0].State != "99" || recent[0].State != "good" {
+		t.Errorf("kept %d changes, newest %+v; the earlier list now starts with %+v", len(got), got[0], recent[0])
+	}
+}
