@@ -45,6 +45,7 @@ type poller struct {
 	active           target
 	detector         detector
 	ensemble         ensemble
+	hurried          term // the last one for which a round was called early
 	scanErr, walkErr error
 }
 
@@ -163,6 +164,13 @@ func (p *poller) noteRequest(s *Snapshot, index int, api string, err error) {
 	cause := webclient.CauseOf(err)
 	rm.Failures = append(rm.Failures, Failure{api, cause, err.Error()})
 	p.journal.Trouble(subject, string(cause), err.Error())
+}
+
+// clearFailures is for requests that are no longer made.
+func (p *poller) clearFailures(s *Snapshot, index int, apis ...string) {
+	for _, api := range apis {
+		p.noteRequest(s, index, api, nil)
+	}
 }
 
 // changeResourceManager returns an entry that no earlier snapshot shares.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -26,7 +25,7 @@ func (p *poller) round(ctx context.Context) {
 	for i := range infos {
 		group.Go(func() { infos[i], errs[i] = ask(ctx, p, target{index: i}, apiInfo, yarnapi.ResourceManager.Info) })
 	}
-	ensemble := p.zooKeeper.read(ctx, suspicious)
+	readings := p.zooKeeper.read(ctx, suspicious)
 	group.Wait()
 
 	var active target
@@ -35,7 +34,7 @@ func (p *poller) round(ctx context.Context) {
 			active = target{i, term{p.settings.ResourceManagers[i].ID, info.Started}}
 		}
 	}
-	ensemble = p.zooKeeper.interpret(ensemble, infos)
+	ensemble := p.zooKeeper.interpret(readings, infos)
 	p.publish(ctx, func(s *Snapshot) {
 		s.setPart(partResourceManagers, started, s.setResourceManagers(infos, errs))
 		p.setActive(s, active)
@@ -64,9 +63,7 @@ func (s *Snapshot) setResourceManagers(infos []yarnapi.ClusterInfo, errs []error
 
 func (p *poller) setActive(s *Snapshot, active target) {
 	if previous := p.active; previous.exists() && previous != active {
-		for _, api := range []string{apiNodes, apiStatistics, apiMetrics, apiApps, apiAttempts, apiState} {
-			p.noteRequest(s, previous.index, api, nil)
-		}
+		p.clearFailures(s, previous.index, apiNodes, apiStatistics, apiMetrics, apiApps, apiAttempts, apiState)
 		s.Nodes, s.Store.NewSaving, s.Store.Writes, p.scanErr = nil, nil, nil, nil
 	}
 	p.active = active
@@ -107,8 +104,8 @@ func (p *poller) readJVMs(ctx context.Context) {
 			}
 			p.publish(ctx, func(s *Snapshot) {
 				s.changeResourceManager(i).JVM = jvm
-				if rm.Info == nil && slices.ContainsFunc(rm.Failures, func(f Failure) bool { return f.API == apiJMX }) {
-					p.noteRequest(s, i, apiJMX, nil)
+				if rm.Info == nil {
+					p.clearFailures(s, i, apiJMX)
 				}
 			})
 		})

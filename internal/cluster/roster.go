@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -61,7 +60,7 @@ const (
 // and that begins empty after each failover. It is a value: next returns another.
 type roster struct {
 	hosts  map[string][]member
-	listed map[string]bool // the ids in the latest list
+	listed map[string]NodeState // the latest list, by id
 }
 
 type member struct {
@@ -72,7 +71,7 @@ type member struct {
 // next takes in a node list. With forgetAfter above 0, it drops NodeManagers that have been gone for so long.
 func (r roster) next(now time.Time, entries []yarnapi.Node, forgetAfter time.Duration) roster {
 	byHost := make(map[string][]yarnapi.Node, len(entries))
-	next := roster{hosts: make(map[string][]member, len(entries)), listed: make(map[string]bool, len(entries))}
+	next := roster{hosts: make(map[string][]member, len(entries)), listed: make(map[string]NodeState, len(entries))}
 	for host := range r.hosts {
 		byHost[host] = nil
 	}
@@ -80,7 +79,7 @@ func (r roster) next(now time.Time, entries []yarnapi.Node, forgetAfter time.Dur
 		// NEW lasts an instant.
 		if state := NodeState(entry.State); state != Missing && slices.Contains(NodeStates(), state) {
 			byHost[entry.Host] = append(byHost[entry.Host], entry)
-			next.listed[entry.ID] = true
+			next.listed[entry.ID] = state
 		}
 	}
 	for host, entries := range byHost {
@@ -106,9 +105,7 @@ func (r roster) reconcile(now time.Time, known []member, entries []yarnapi.Node)
 		switch {
 		case !NodeState(entry.State).Present():
 			departed = append(departed, entry)
-		case slices.ContainsFunc(members, samePort):
-		case r.listed[entry.ID] && !slices.ContainsFunc(known, hasID(entry.ID)) && slices.ContainsFunc(known, samePort):
-			// The entry of a crashed predecessor, which says RUNNING until it expires.
+		case slices.ContainsFunc(members, samePort), r.superseded(entry, port, known, entries):
 		default:
 			members = append(members, member{Node: newNode(entry, port)})
 			if !slices.ContainsFunc(known, samePort) {
@@ -127,7 +124,7 @@ func (r roster) reconcile(now time.Time, known []member, entries []yarnapi.Node)
 		}
 	}
 	// A host that left before we first looked. An old entry of a forgotten host is not news.
-	if len(known) == 0 && len(members) == 0 && len(departed) > 0 && !r.listed[departed[0].ID] {
+	if len(known) == 0 && len(members) == 0 && len(departed) > 0 && r.listed[departed[0].ID] == "" {
 		m := member{newNode(departed[0], unknownNodeManager), now}
 		if !m.LastHealthUpdate.IsZero() && m.LastHealthUpdate.Before(now) {
 			m.gone = m.LastHealthUpdate
@@ -137,16 +134,26 @@ func (r roster) reconcile(now time.Time, known []member, entries []yarnapi.Node)
 	return members
 }
 
-// newestFirst puts new ids before the current ones, and those before the superseded. Only then does it trust the NodeManagers' clocks.
+// superseded recognises the entry of a crashed NodeManager, which says RUNNING until it expires, after its successor has stopped.
+// It cannot outlive a successor that was lost, so then it is the successor.
+func (r roster) superseded(entry yarnapi.Node, port string, known []member, entries []yarnapi.Node) bool {
+	return r.listed[entry.ID].Present() && slices.ContainsFunc(known, func(m member) bool {
+		return m.NodeManager == port && m.ID != entry.ID && slices.ContainsFunc(entries, func(own yarnapi.Node) bool {
+			return own.ID == m.ID && NodeState(own.State) != Lost
+		})
+	})
+}
+
+// newestFirst puts new registrations before the current ones, and those before the superseded. Only then does it trust the NodeManagers' clocks.
 func (r roster) newestFirst(known []member, entries []yarnapi.Node) []yarnapi.Node {
 	age := func(entry yarnapi.Node) int {
 		switch {
-		case slices.ContainsFunc(known, hasID(entry.ID)):
+		case r.listed[entry.ID] == "", !r.listed[entry.ID].Present() && NodeState(entry.State).Present():
+			return 0
+		case slices.ContainsFunc(known, func(m member) bool { return m.ID == entry.ID }):
 			return 1
-		case r.listed[entry.ID]:
-			return 2
 		}
-		return 0
+		return 2
 	}
 	slices.SortFunc(entries, func(a, b yarnapi.Node) int {
 		return cmp.Or(age(a)-age(b), b.LastHealthUpdate.Compare(a.LastHealthUpdate), cmp.Compare(a.ID, b.ID))
@@ -161,11 +168,13 @@ func (r roster) afterLeaving(now time.Time, m member, departed []yarnapi.Node) (
 	}
 	i := slices.IndexFunc(departed, func(entry yarnapi.Node) bool { return entry.ID == m.ID })
 	if i < 0 { // such as the placeholder that an exclude file gives after a failover
-		i = slices.IndexFunc(departed, func(entry yarnapi.Node) bool { return !r.listed[entry.ID] })
+		i = slices.IndexFunc(departed, func(entry yarnapi.Node) bool { return r.listed[entry.ID] == "" })
 	}
 	switch {
 	case i >= 0:
-		m.Node = newNode(departed[i], m.NodeManager)
+		entry := departed[i]
+		entry.Rack = cmp.Or(entry.Rack, m.Rack)
+		m.Node = newNode(entry, m.NodeManager)
 	case m.State == Decommissioned:
 		return m, false
 	case m.State == Shutdown, m.State.Present() && now.Sub(m.gone) < rejoinGrace:
@@ -174,8 +183,6 @@ func (r roster) afterLeaving(now time.Time, m member, departed []yarnapi.Node) (
 	}
 	return m, true
 }
-
-func hasID(id string) func(member) bool { return func(m member) bool { return m.ID == id } }
 
 func newNode(entry yarnapi.Node, nodeManager string) Node {
 	node := Node{
@@ -192,7 +199,7 @@ func newNode(entry yarnapi.Node, nodeManager string) Node {
 // nodes lists the members by host and NodeManager.
 func (r roster) nodes() []Node {
 	nodes := make([]Node, 0, len(r.hosts))
-	for members := range maps.Values(r.hosts) {
+	for _, members := range r.hosts {
 		for _, m := range members {
 			nodes = append(nodes, m.Node)
 		}

@@ -13,22 +13,24 @@ const maxScanFailures = 3
 // scan looks for waiting writes, one application at a time, but only while the store commits nothing.
 func (p *poller) scan(ctx context.Context) {
 	active, quiet := p.quietTarget()
-	if !quiet {
-		return
-	}
-	started := time.Now()
-	apps, err := ask(ctx, p, active, apiApps, yarnapi.ResourceManager.UnfinishedApps)
-	if err == nil {
-		p.inTerm(ctx, active, func(d *detector) { d.list(started, time.Now(), apps) })
-		err = p.inspectDue(ctx, active)
+	var err error
+	if quiet {
+		asked := time.Now()
+		var apps []yarnapi.App
+		if apps, err = ask(ctx, p, active, apiApps, yarnapi.ResourceManager.UnfinishedApps); err == nil {
+			p.inTerm(ctx, active, func(d *detector) { d.list(asked, time.Now(), apps) })
+			err = p.inspectDue(ctx, active)
+		}
 	}
 	p.inTerm(ctx, active, func(d *detector) {
-		_, looked := d.queue.checkedAfter(time.Time{})
-		if (looked || err != nil) && p.state.Store.Writes == nil && !d.hurried {
-			d.hurried = true
-			nudge(p.wake) // the first decision need not wait for the next round
-		}
 		p.scanErr, d.blind = err, err != nil
+		if err == nil {
+			p.clearFailures(&p.state, active.index, apiApps, apiAttempts, apiState)
+		}
+		if _, looked := d.queue.checkedAfter(time.Time{}); (looked || d.blind) && p.hurried != active.term {
+			p.hurried = active.term
+			nudge(p.wake) // a term's first decision need not wait for the next round
+		}
 	})
 }
 

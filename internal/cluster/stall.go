@@ -84,7 +84,6 @@ type detector struct {
 	noFinish     bool // attempts have no finishedTime
 	noViewRights bool // some applications come without their times and hosts
 	savesNothing bool // recovery is off, so no application needs asking about
-	hurried      bool // a round was called early for the first decision
 
 	zooKeeperFailed time.Time
 	retries         retries
@@ -147,7 +146,8 @@ func (d *detector) suspicious() bool {
 func (d *detector) decide() *Writes {
 	now := d.last.at
 	head, uncontested, found := d.queue.head(d.lastCommit)
-	found = found && head.firstSeen.Before(now) && !head.checked.Before(now)
+	// A stall begins only with a write that was seen twice, and with ZooKeeper put to the test in between.
+	found = found && !head.checked.Before(now) && (d.stalled || head.firstSeen.Before(now))
 	var waited time.Duration
 	if found {
 		waited = max(now.Sub(head.since), now.Sub(head.firstSeen))

@@ -27,7 +27,7 @@ func (p *poller) judgeStore(ctx context.Context, started time.Time, active targe
 		p.publish(ctx, func(s *Snapshot) {
 			if r.appEvents == nil {
 				r.commits = s.Store.Commits
-				p.noteRequest(s, active.index, apiMetrics, nil)
+				p.clearFailures(s, active.index, apiMetrics)
 			}
 			r.gcSeconds = s.ResourceManagers[active.index].JVM.GCSeconds
 			p.detector.observe(r)

@@ -27,7 +27,7 @@ type zooKeeper struct {
 	settings yarnconf.StateStore
 	store    *zk.Store // nil when we cannot or need not ask
 
-	inZooKeeper  bool
+	otherStore   bool // by the ResourceManager's word
 	everAnswered bool
 	commits      *int64
 	reconnects   map[string]int64 // the last count of each server
@@ -45,7 +45,7 @@ type ensemble struct {
 }
 
 func newZooKeeper(settings yarnconf.StateStore) *zooKeeper {
-	z := &zooKeeper{settings: settings, inZooKeeper: settings.InZooKeeper, reconnects: map[string]int64{}}
+	z := &zooKeeper{settings: settings, reconnects: map[string]int64{}}
 	if len(settings.Address.Servers) > 0 && !settings.TLS {
 		z.store = zk.NewStore(settings.Address, settings.ParentPath, settings.Credentials)
 	}
@@ -60,27 +60,28 @@ func (z *zooKeeper) close() {
 	}
 }
 
-func (z *zooKeeper) read(ctx context.Context, thorough bool) ensemble {
+func (z *zooKeeper) read(ctx context.Context, thorough bool) []zk.Reading {
 	if z.store == nil {
-		return ensemble{}
+		return nil
 	}
-	return ensemble{readings: z.store.Read(ctx, thorough)}
+	return z.store.Read(ctx, thorough)
 }
 
 // interpret weighs the readings against what the ResourceManagers say.
-func (z *zooKeeper) interpret(e ensemble, infos []yarnapi.ClusterInfo) ensemble {
+func (z *zooKeeper) interpret(readings []zk.Reading, infos []yarnapi.ClusterInfo) ensemble {
+	e := ensemble{readings: readings}
 	var connected *bool
 	for _, info := range infos {
 		if info.Active() {
 			connected = info.ZooKeeperConnected
 			if info.StateStore != "" {
-				z.inZooKeeper = info.StateStore == "ZKRMStateStore"
+				z.otherStore = info.StateStore != "ZKRMStateStore"
 			}
 		}
 	}
 	answering := slices.DeleteFunc(slices.Clone(e.readings), func(r zk.Reading) bool { return !zk.Answered(r.Commits.Err) })
 	z.everAnswered = z.everAnswered || len(answering) > 0
-	e.inZooKeeper, e.healthy = z.inZooKeeper, connected
+	e.inZooKeeper, e.healthy = !z.otherStore, connected
 	// A ZooKeeper that has never answered may only be closed to this host, and then the ResourceManager knows better.
 	if z.store != nil && (connected == nil || *connected && z.everAnswered) {
 		e.healthy = new(len(answering) > 0)
@@ -109,7 +110,7 @@ func (z *zooKeeper) interpret(e ensemble, infos []yarnapi.ClusterInfo) ensemble 
 
 func (z *zooKeeper) whyNoSignals(answering int) string {
 	switch {
-	case !z.inZooKeeper:
+	case z.otherStore:
 		return "other_store"
 	case z.settings.TLS:
 		return "unsupported"

@@ -33,8 +33,6 @@ type StateStore struct {
 	ParentPath  string
 	// TLS is set when the ResourceManager reaches ZooKeeper over TLS.
 	TLS bool
-	// InZooKeeper is set when the files, rather than the ResourceManager, say that the store is there.
-	InZooKeeper bool
 	// KeepsEpoch is set when each activation is counted in the store.
 	KeepsEpoch bool
 	// TimerWrites is set under manual failover, where a timer commits to the store even during a stall.
@@ -55,7 +53,6 @@ func (r *reader) stateStore(source ClusterSource) StateStore {
 	store := StateStore{
 		ParentPath:     cmp.Or(r.trimmed(rmPrefix+"zk-state-store.parent-path"), "/rmstore"),
 		TLS:            source.ZooKeeperAddress == "" && r.boolean(rmPrefix+"zk-client-ssl.enabled", false),
-		InZooKeeper:    r.boolean(rmPrefix+"recovery.enabled", false) && strings.HasSuffix(r.trimmed(rmPrefix+"store.class"), ".ZKRMStateStore"),
 		KeepsEpoch:     r.boolean(rmPrefix+"work-preserving-recovery.enabled", true),
 		TimerWrites:    r.boolean(rmPrefix+"ha.enabled", false) && !r.boolean(rmPrefix+"ha.automatic-failover.enabled", true),
 		SessionTimeout: r.millis(r.zkKey("timeout-ms"), 10*time.Second),
@@ -73,7 +70,8 @@ func (r *reader) stateStore(source ClusterSource) StateStore {
 		}
 	}
 	store.Credentials = r.zkCredentials(source.ZooKeeperAuthFile)
-	if store.InZooKeeper || source.ZooKeeperAddress != "" {
+	inZooKeeper := r.boolean(rmPrefix+"recovery.enabled", false) && strings.HasSuffix(r.trimmed(rmPrefix+"store.class"), ".ZKRMStateStore")
+	if inZooKeeper || source.ZooKeeperAddress != "" {
 		r.lintWriteLimits(source)
 	}
 	return store

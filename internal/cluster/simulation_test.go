@@ -1,0 +1,136 @@
+package cluster
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"yarn_health_exporter/internal/yarnapi"
+)
+
+// How a simulated application comes to wait for the store.
+const (
+	runs      = "runs"      // it never does
+	submitted = "submitted" // its first write waits
+	ends      = "ends"      // its attempt's final write waits
+	saved     = "saved"     // its attempt is saved, and its own final write waits
+)
+
+type simulatedApp struct {
+	how   string
+	stamp float64 // the second that the ResourceManager shows
+}
+
+// simulation drives a detector as the poller does, on a clock of its own. The store commits until stallsAt.
+type simulation struct {
+	apps     []simulatedApp // the index is the id
+	stallsAt float64
+	skew     float64
+
+	noZooKeeper, noCounter, noAttemptState, noViewRights, noFinishedTime bool
+	hidden                                                               int
+	retriesFrom                                                          *float64 // default: stallsAt
+	change                                                               func(second float64, r *round)
+
+	detector detector
+	now      float64
+	terms    int
+}
+
+func simulatedID(index int) string { return fmt.Sprintf("application_1_%04d", index) }
+
+func (s *simulation) stamp(second float64) time.Time { return at(second + s.skew) }
+
+// run plays rounds up to a second, and gives each decision to see.
+func (s *simulation) run(until float64, see func(second float64, writes *Writes)) (last *Writes) {
+	const interval, requestsPerRound = 5, 42
+	d := &s.detector
+	d.policy = policy{interval * time.Second, 20 * time.Second, time.Second}
+	for ; s.now <= until; s.now += interval {
+		apps := s.list()
+		d.observe(s.round(apps))
+		if head, _, found := d.queue.head(d.lastCommit); found {
+			s.inspect(head.App, s.now+0.1)
+		}
+		if last = d.decide(); see != nil {
+			see(s.now, last)
+		}
+		if d.busy {
+			continue
+		}
+		d.list(at(s.now), at(s.now), apps[:max(0, len(apps)-s.hidden)])
+		for i := range requestsPerRound {
+			second := s.now + 0.2 + 4.7*float64(i)/requestsPerRound
+			if app, due := d.queue.due(d.quietSince, at(second-2*interval)); due {
+				s.inspect(app, second)
+			}
+		}
+	}
+	return last
+}
+
+// failOver starts a term in which the applications are as given.
+func (s *simulation) failOver(apps ...simulatedApp) {
+	s.terms++
+	s.apps = apps
+}
+
+func (s *simulation) round(apps []yarnapi.App) round {
+	progress := new(int64(min(s.now, s.stallsAt)))
+	r := round{at: at(s.now), term: term{fmt.Sprint("rm", s.terms), s.stamp(-1000)}, inZooKeeper: true, zooKeeperHealthy: new(true), commits: progress}
+	if s.noZooKeeper {
+		r.commits, r.appEvents = nil, progress
+	} else if !s.noCounter {
+		from := s.stallsAt
+		if s.retriesFrom != nil {
+			from = *s.retriesFrom
+		}
+		r.reconnects = new(int64(math.Ceil(max(0, s.now-from) / 1.6)))
+	}
+	r.counts.Unfinished = len(apps)
+	for _, app := range apps {
+		if app.State == yarnapi.NewSaving {
+			r.counts.NewSaving++
+		}
+	}
+	if s.change != nil {
+		s.change(s.now, &r)
+	}
+	return r
+}
+
+func (s *simulation) list() (apps []yarnapi.App) {
+	for i, app := range s.apps {
+		entry := yarnapi.App{ID: simulatedID(i), State: yarnapi.Running, Started: s.stamp(-500), Listed: s.stamp(s.now)}
+		if app.how == submitted {
+			if app.stamp > s.now {
+				continue
+			}
+			entry.State, entry.Started = yarnapi.NewSaving, s.stamp(app.stamp)
+		}
+		if s.noViewRights {
+			entry.Started, entry.Listed = time.Time{}, time.Time{}
+		}
+		apps = append(apps, entry)
+	}
+	return apps
+}
+
+func (s *simulation) inspect(listed yarnapi.App, second float64) {
+	var index int
+	_, _ = fmt.Sscanf(listed.ID, "application_1_%d", &index)
+	seen := sighting{app: listed, asked: at(second), received: at(second), state: listed.State}
+	if app := s.apps[index]; app.how != submitted {
+		seen.attempt = yarnapi.Attempt{Number: 1, State: "RUNNING", TellsFinish: !s.noFinishedTime}
+		if app.how != runs && app.stamp <= second {
+			seen.state, seen.attempt.State = yarnapi.FinalSaving, map[string]string{ends: yarnapi.FinalSaving, saved: "KILLED"}[app.how]
+			if !s.noFinishedTime {
+				seen.attempt.Finished = s.stamp(app.stamp)
+			}
+		}
+		if s.noAttemptState {
+			seen.attempt.State = ""
+		}
+	}
+	s.detector.sight(seen, true)
+}

@@ -1,0 +1,162 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"yarn_health_exporter/internal/testenv"
+	"yarn_health_exporter/internal/yarnapi"
+)
+
+func outcome(w *Writes) string {
+	switch {
+	case w == nil:
+		return "cannot tell"
+	case !w.Stalled:
+		return "not stalled"
+	case w.Suspect == nil:
+		return string(w.Cause)
+	}
+	return fmt.Sprintf("%s %s confirmed=%t", w.Cause, strings.TrimPrefix(w.Suspect.Application, "application_1_000"), w.Suspect.Confirmed)
+}
+
+func TestDecision(t *testing.T) {
+	incident := []simulatedApp{{runs, 0}, {ends, 31}, {ends, 30}, {submitted, 30.5}}
+	for name, test := range map[string]struct {
+		simulation
+		want string
+	}{
+		"an idle cluster":                {simulation{apps: []simulatedApp{{runs, 0}}}, "not stalled"},
+		"the incident":                   {simulation{apps: incident}, "write_size 2 confirmed=true"},
+		"a clock ten minutes behind":     {simulation{apps: incident, skew: -600}, "write_size 2 confirmed=true"},
+		"a clock ten minutes ahead":      {simulation{apps: incident, skew: 600}, "write_size 2 confirmed=true"},
+		"mntr is not allowed":            {simulation{apps: incident, noCounter: true}, "write_size 2 confirmed=false"},
+		"REST alone":                     {simulation{apps: incident, noZooKeeper: true}, "write_size 2 confirmed=false"},
+		"nobody retries":                 {simulation{apps: incident, retriesFrom: new(1e9)}, "unknown 2 confirmed=false"},
+		"the retries began before it":    {simulation{apps: []simulatedApp{{ends, 45}}}, "write_size 0 confirmed=false"},
+		"a submission":                   {simulation{apps: []simulatedApp{{submitted, 40}, {submitted, 30}}}, "write_size 1 confirmed=true"},
+		"submissions without times":      {simulation{apps: []simulatedApp{{submitted, 31}, {submitted, 32}}, noViewRights: true}, "write_size 0 confirmed=false"},
+		"an attempt saved just before":   {simulation{apps: []simulatedApp{{saved, 29.9}, {ends, 30}}}, "write_size 1 confirmed=false"},
+		"an application stuck for ages":  {simulation{apps: []simulatedApp{{saved, -400}}}, "not stalled"},
+		"the same, with a real culprit":  {simulation{apps: []simulatedApp{{saved, -400}, {ends, 30}}}, "write_size 1 confirmed=false"},
+		"hidden applications":            {simulation{apps: []simulatedApp{{submitted, 35}, {ends, 30}}, hidden: 1}, "write_size"},
+		"2.7, an ApplicationMaster ends": {simulation{apps: []simulatedApp{{ends, 30}, {submitted, 50}}, noFinishedTime: true}, "write_size 0 confirmed=false"},
+		"2.7, the culprit is invisible":  {simulation{apps: []simulatedApp{{runs, 0}, {submitted, 31}}, noFinishedTime: true}, "write_size"},
+		"another store":                  {simulation{apps: incident, change: func(_ float64, r *round) { r.inZooKeeper = false }}, "unknown"},
+		"an outage":                      {simulation{apps: incident, change: func(s float64, r *round) { r.zooKeeperHealthy = new(s < 30) }}, "zookeeper"},
+		"an outage that has just ended": {
+			simulation{apps: incident, change: func(s float64, r *round) { r.zooKeeperHealthy = new(s < 30 || s > 80) }}, "zookeeper"},
+		"garbage collection": {simulation{apps: incident, change: func(s float64, r *round) { r.gcSeconds = new(s * 0.8) }}, "gc"},
+		"an application ends late, seen by REST alone": {
+			simulation{apps: incident, noZooKeeper: true, change: func(s float64, r *round) { *r.appEvents += int64(s / 85) }}, "write_size 2 confirmed=false"},
+		"a commit ends it": {simulation{apps: incident, change: func(s float64, r *round) { *r.commits += int64(s / 90) }}, "not stalled"},
+	} {
+		test.stallsAt = 30
+		if got := outcome(test.run(90, nil)); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestLeadingAgainConfirms(t *testing.T) {
+	for want, second := range map[string][]simulatedApp{
+		"write_size 0 confirmed=true":  {{ends, 100}, {ends, 100.1}},
+		"write_size 1 confirmed=false": {{runs, 0}, {ends, 100}},
+		"not stalled":                  {{runs, 0}, {runs, 0}},
+	} {
+		s := simulation{apps: []simulatedApp{{ends, 30}, {runs, 0}}, stallsAt: 30, noCounter: true}
+		if got := outcome(s.run(90, nil)); got != "write_size 0 confirmed=false" {
+			t.Fatalf("before the failover: %s", got)
+		}
+		s.failOver(second...)
+		if got := outcome(s.run(150, nil)); got != want {
+			t.Errorf("after the failover: got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestUnreadableApplicationsAreNotAHealthyStore(t *testing.T) {
+	for newSaving, want := range []string{"cannot tell", "unknown"} {
+		d := detector{policy: policy{patience: 20 * time.Second}}
+		for second := range 25 {
+			d.observe(round{at: at(float64(second)), term: term{id: "rm"}, counts: yarnapi.AppCounts{NewSaving: newSaving}})
+			d.blind = true
+		}
+		if got := outcome(d.decide()); got != want {
+			t.Errorf("with %d in NEW_SAVING: got %q, want %q", newSaving, got, want)
+		}
+	}
+}
+
+func TestAFinishedApplicationInAStaleListDoesNotWait(t *testing.T) {
+	for _, state := range []string{"FINISHING", "FINISHED", "FAILED", "KILLED"} {
+		seen := sighting{app: yarnapi.App{State: yarnapi.Running}, attempt: yarnapi.Attempt{Number: 1, Finished: at(1), TellsFinish: true}, state: state}
+		if seen.write() != nil {
+			t.Errorf("an application that is %s has a pending write", state)
+		}
+	}
+}
+
+func TestPatience(t *testing.T) {
+	for _, test := range [][3]time.Duration{{10, 1000, 20}, {60, 1000, 45}, {10, 10, 10}, {1, 1000, 5}} {
+		if got := patienceFor(test[0]*time.Second, test[1]*time.Second); got != test[2]*time.Second {
+			t.Errorf("session timeout and retries %d: got %v", test[:2], got)
+		}
+	}
+}
+
+func TestNamedWithinAMinuteAmong300(t *testing.T) {
+	for _, stallsAt := range []float64{-100, 100.1, 102.5, 104.9} { // the first is an idle cluster
+		for culprit := 0; culprit < 300; culprit += 75 {
+			written := max(stallsAt, 100)
+			s := simulation{apps: slices.Repeat([]simulatedApp{{runs, 0}}, 300), stallsAt: stallsAt, retriesFrom: &written}
+			s.apps[culprit] = simulatedApp{ends, written}
+			if writes := s.run(written+60, nil); writes.Suspect == nil || writes.Suspect.Application != simulatedID(culprit) {
+				t.Errorf("culprit %d, stall at %v: %s", culprit, stallsAt, outcome(writes))
+			}
+		}
+	}
+}
+
+// Every innocent's write is queued behind the culprit's, but its stamp may be older, as far as that kind of write allows.
+func TestNoInnocentIsEverConfirmed(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		s := simulation{
+			noZooKeeper: rapid.Bool().Draw(t, "no ZooKeeper"), noAttemptState: rapid.Bool().Draw(t, "no attempt state"),
+			noViewRights: rapid.Bool().Draw(t, "no view rights"), noFinishedTime: rapid.IntRange(0, 5).Draw(t, "release") == 5,
+			hidden: rapid.IntRange(0, 5).Draw(t, "hidden") / 5,
+		}
+		if !s.noViewRights {
+			s.skew = rapid.Float64Range(-300, 300).Draw(t, "skew")
+		}
+		count := rapid.IntRange(1, 100).Draw(t, "applications")
+		culprit := rapid.IntRange(0, count-1).Draw(t, "culprit")
+		for range 2 {
+			s.stallsAt = s.now + rapid.Float64Range(10, 20).Draw(t, "stall")
+			apps := make([]simulatedApp, count)
+			for i := range apps {
+				kinds, queued := []string{submitted, ends, saved}, s.stallsAt
+				if i != culprit {
+					kinds, queued = append([]string{runs, runs}, kinds...), queued+rapid.Float64Range(0.001, 40).Draw(t, "queued")
+				}
+				if apps[i] = (simulatedApp{rapid.SampledFrom(kinds).Draw(t, "how"), queued}); apps[i].how != ends {
+					apps[i].stamp -= rapid.Float64Range(0, 4).Draw(t, "delay")
+				}
+			}
+			s.failOver(apps...)
+			last := s.run(s.now+90, func(second float64, w *Writes) {
+				if w != nil && w.Suspect != nil && w.Suspect.Confirmed && w.Suspect.Application != simulatedID(culprit) {
+					t.Fatalf("at %v s: %+v", second, *w.Suspect)
+				}
+			})
+			if s.hidden == 0 && !last.Stalled {
+				t.Fatal("the stall was missed")
+			}
+		}
+	})
+}
