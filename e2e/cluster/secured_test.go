@@ -1,0 +1,76 @@
+//go:build e2e
+
+package cluster_test
+
+import (
+	"crypto/sha1"
+	"encoding/base64"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"yarn_health_exporter/e2e/lab"
+)
+
+// One ResourceManager without HA stays active through an outage, so here the stall itself must clear the applications.
+func TestClosedZooKeeperUnderAChroot(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		step := steps(t)
+		const login = "rm:open-sesame"
+		hash := sha1.Sum([]byte(login))
+		zooKeeper := h.ZooKeeper(t)
+		if h.Java(t, "org.apache.zookeeper.ZooKeeperMain", lab.JVM{Args: []string{"-server", lab.ZooKeeperAddress, "create", "/yarn", ""}}).Wait(t) != 0 {
+			t.Fatal("cannot create the chroot")
+		}
+		public := quickSessions().With(lab.Site{
+			"yarn.resourcemanager.recovery.enabled": "true",
+			"yarn.resourcemanager.store.class":      "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore",
+			"yarn.resourcemanager.zk-address":       lab.ZooKeeperAddress + "/yarn",
+			"yarn.resourcemanager.zk-acl":           "digest:rm:" + base64.StdEncoding.EncodeToString(hash[:]) + ":rwcda",
+		})
+		conf := lab.ConfDir(t, public.With(lab.Site{"yarn.resourcemanager.zk-auth": "digest:" + login}))
+		h.ResourceManager(t, lab.JVM{ConfDir: conf}).AwaitURL(t, lab.ResourceManagerURL+"/ws/v1/cluster/info")
+		rm := &lab.HA{Hadoop: h, ConfDir: conf} // rm1 has the default ports
+		secrets := lab.Dir(t)
+		lab.WriteFile(t, secrets, "auth", "digest:"+login+"\n", 0o644)
+		byConfig := watch(t, conf)
+		byFile := watch(t, lab.ConfDir(t, public), "--zookeeper.auth-file="+filepath.Join(secrets, "auth"))
+		stranger := watch(t, lab.ConfDir(t, public))
+
+		step("only those with the password can read")
+		for _, e := range []*lab.Exporter{byConfig, byFile} {
+			awaitAll(t, e, "the store to be read", func(m lab.Metrics) []error {
+				_, noSize := m.Value("yarn_state_store_largest_listing_ratio")
+				return []error{noSize, m.Absent(missing, "signal", "commits"), m.Absent(missing, "signal", "epoch")}
+			})
+		}
+		must(t, stranger.Await(t, 1, missing, "signal", "sizes", "cause", "forbidden").Is(1, "yarn_zookeeper_up"))
+		innocent := rm.Submit(t, "ann")
+		rm.AwaitState(t, innocent, "ACCEPTED")
+		byFile.Await(t, 2, "yarn_state_store_commits_total") // the application and its attempt
+
+		step("an outage is a stall without a suspect")
+		zooKeeper.Kill(t)
+		rm.Submit(t, "bob")
+		for _, e := range []*lab.Exporter{byFile, stranger} {
+			must(t, e.Await(t, 1, stallCause, "cause", "zookeeper").Absent(suspect))
+		}
+		zooKeeper.Start(t)
+		stranger.Await(t, 0, stalled)
+		byFile.Await(t, 0, stalled)
+
+		step("a stranger to ZooKeeper still names the culprit")
+		culprit := rm.Submit(t, "carl")
+		rm.AwaitState(t, culprit, "ACCEPTED")
+		rm.Kill(t, culprit, "carl", lab.Oversized)
+		stranger.Await(t, 1, suspect, "application", culprit, "confirmed", "false")
+		for _, e := range []*lab.Exporter{byConfig, byFile, stranger} {
+			blamesOnly(t, e, culprit)
+			status, err := lab.Get(e.URL + "/status.json")
+			if err != nil || strings.Contains(string(status)+e.Log(), "open-sesame") {
+				t.Errorf("the password shows, or the status fails: %v", err)
+			}
+		}
+	})
+}
