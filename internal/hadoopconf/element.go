@@ -28,7 +28,8 @@ func (e element) attr(name string) (string, bool) {
 
 // String names Hadoop's own elements only: any other may be a piece of a password with a < in it.
 func (e element) String() string {
-	if strings.Contains(" configuration property name value final description source tag include fallback ", " "+e.name.Local+" ") {
+	switch e.name.Local {
+	case "configuration", "property", "name", "value", "final", "description", "source", "tag", "include", "fallback":
 		return "<" + e.name.Local + ">"
 	}
 	return "the element"
@@ -97,7 +98,10 @@ func (d *document) attributes(at Source, token xml.StartElement, raw string) ([]
 		return token.Attr, nil
 	}
 	var tag strings.Builder
-	write := func(_ Source, text string) error { tag.WriteString(text); return nil }
+	write := func(_ Source, text string) error {
+		_, err := tag.WriteString(text)
+		return err
+	}
 	quotes := strings.NewReplacer(`"`, "&quot;", "'", "&apos;")
 	var expand func(Source, string) error
 	expand = func(at Source, text string) error {

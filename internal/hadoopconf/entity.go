@@ -2,6 +2,7 @@ package hadoopconf
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -48,7 +49,7 @@ func (d *document) readDTD(at Source, text string) error {
 			return at.errorf(Malformed, "an invalid or unsupported declaration in the DOCTYPE")
 		}
 		name, literal, uri, used := strings.TrimSpace(parts[1])+parts[2], parts[3], parts[4], parts[5]
-		if _, known := d.entities[name]; name != "" && !known && !strings.Contains(" amp lt gt quot apos ", " "+name+" ") {
+		if _, known := d.entities[name]; name != "" && !known && !slices.Contains([]string{"amp", "lt", "gt", "quot", "apos"}, name) {
 			if uri != "" {
 				d.entities[name] = entity{uri: unquote(uri), external: true, at: at}
 			} else {

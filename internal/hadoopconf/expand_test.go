@@ -54,14 +54,16 @@ func TestExpansionFailures(t *testing.T) {
 }
 
 func FuzzExpansion(f *testing.F) {
-	for _, seed := range []string{"${x${x}}", "${env.NO:-${both}}", "${self}", "${ping}", "0x1p3f", "-0X1F", "2m", "a,\n,b"} {
+	for _, seed := range []string{"${x${x}}", "${env.NO:-${both}}", "${self}", "${ping}", "$${} ${x"} {
 		f.Add(seed)
 	}
 	opts := files{}.options(f, "3.4.2")
 	f.Fuzz(func(t *testing.T, text string) {
 		v, err := expand(t, opts, text)
 		if err != nil {
-			asError(t, err)
+			if e := asError(t, err); e.Key != "k" {
+				t.Errorf("%q does not name its key", e)
+			}
 			return
 		}
 		if left := variablePattern.MatchString(v.Text); left != (v.Unresolved != "") {
@@ -69,11 +71,6 @@ func FuzzExpansion(f *testing.F) {
 		}
 		if !strings.Contains(text, "${") && v.Text != text {
 			t.Errorf("%q became %q", text, v.Text)
-		}
-		if narrow, err := v.Int32(0); err == nil {
-			if wide, _ := v.Int(0); wide != narrow {
-				t.Errorf("%q is %d and %d", v.Text, narrow, wide)
-			}
 		}
 	})
 }

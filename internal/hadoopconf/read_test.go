@@ -37,7 +37,7 @@ func forms() []form {
 		{"line break in an attribute", site("<property name='k' value='a\nb&#10;c'/>"), "a b\nc", unset},
 		{"nested configuration", site(configuration(k("a"))), "a", ""},
 		{"unknown wrapper", site("<group>" + k("a") + "</group>"), "a", unset},
-		{"misspelt property", site("<proprety><name>k</name><value>a</value></proprety>"), unset, "a"},
+		{"misspelt property", site("<prop><name>k</name><value>a</value></prop>"), unset, "a"},
 		{"comment in a value", site(k("a<!-- x -->b")), "ab", ""},
 		{"CDATA after text", site(k("a<![CDATA[<b>]]>c")), "a<b>c", "a"},
 		{"CDATA first", site(k("<![CDATA[<b>]]>c")), "<b>c", "<b>"},

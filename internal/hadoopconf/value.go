@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"yarn_health_exporter/internal/release"
@@ -30,12 +29,7 @@ var (
 )
 
 // Int is getLong: decimal, or hexadecimal after 0x.
-func (v Value) Int(def int64) (int64, error) { return v.integer(def, 64) }
-
-// Int32 is getInt, which refuses what does not fit in 32 bits.
-func (v Value) Int32(def int64) (int64, error) { return v.integer(def, 32) }
-
-func (v Value) integer(def int64, bits int) (int64, error) {
+func (v Value) Int(def int64) (int64, error) {
 	if !v.Set {
 		return def, nil
 	}
@@ -43,9 +37,9 @@ func (v Value) integer(def int64, bits int) (int64, error) {
 	if unsigned := strings.TrimPrefix(text, "-"); strings.HasPrefix(unsigned, "0x") || strings.HasPrefix(unsigned, "0X") {
 		text, base = strings.TrimSuffix(text, unsigned)+unsigned[len("0x"):], 16
 	}
-	n, err := strconv.ParseInt(strings.Map(asciiDigit, text), base, bits)
+	n, err := strconv.ParseInt(strings.Map(asciiDigit, text), base, 64)
 	if err != nil {
-		return 0, v.errorf(BadValue, "%.80q is not a whole number that fits in %d bits", v.Text, bits)
+		return 0, v.errorf(BadValue, "%.80q is not a whole number that fits in 64 bits", v.Text)
 	}
 	return n, nil
 }
@@ -75,35 +69,6 @@ func (v Value) Bool(def bool) (value, recognised bool) {
 		return false, true
 	}
 	return def, !v.Set
-}
-
-// Duration is getTimeDuration: a whole number of unit, or of ns, us, ms, s, m, h or d. It saturates.
-func (v Value) Duration(def, unit time.Duration) (time.Duration, error) {
-	if !v.Set {
-		return def, nil
-	}
-	text := trim(v.Text)
-	if v.release.Has(release.DurationUnitsInAnyCase) {
-		text = strings.ToLower(text)
-	}
-	for _, u := range []struct {
-		suffix string
-		unit   time.Duration
-	}{
-		{"ns", time.Nanosecond}, {"us", time.Microsecond}, {"ms", time.Millisecond},
-		{"s", time.Second}, {"m", time.Minute}, {"h", time.Hour}, {"d", 24 * time.Hour},
-	} {
-		if number, ok := strings.CutSuffix(text, u.suffix); ok {
-			text, unit = number, u.unit
-			break
-		}
-	}
-	n, err := strconv.ParseInt(strings.Map(asciiDigit, text), 10, 64)
-	if err != nil {
-		return 0, v.errorf(BadValue, "%.80q is not a duration such as 30s", v.Text)
-	}
-	limit := int64(math.MaxInt64 / unit)
-	return time.Duration(max(-limit, min(n, limit))) * unit, nil
 }
 
 // TrimmedStrings is getTrimmedStrings. Empty items are kept, but not at the end.

@@ -3,7 +3,6 @@ package hadoopconf
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"yarn_health_exporter/internal/release"
 )
@@ -27,17 +26,14 @@ func checkGetter[T any](t *testing.T, version release.Version, get func(Value) (
 
 func TestInt(t *testing.T) {
 	checkGetter(t, release.Newest(), func(v Value) (int64, error) { return v.Int(7) }, map[string]string{
-		unset: "7", " 020\n": "20", "+5": "5", "0x1F": "31", "-0X1f": "-31", "0x-5": "-5", "１２": "12", "2147483648": "2147483648",
+		unset: "7", "\t020\n": "20", "+5": "5", "0x1F": "31", "-0X1f": "-31", "0x-5": "-5", "１２": "12", "2147483648": "2147483648",
 		"": refused, "1_0": refused, "+0x5": refused, "2m": refused, "1.0": refused, "\u00a07": refused, "9223372036854775808": refused,
-	})
-	checkGetter(t, release.Newest(), func(v Value) (int64, error) { return v.Int32(7) }, map[string]string{
-		"-2147483648": "-2147483648", "2147483648": refused,
 	})
 }
 
 func TestFloat(t *testing.T) {
 	checkGetter(t, release.Newest(), func(v Value) (float32, error) { return v.Float(7) }, map[string]string{
-		unset: "7", " 90f ": "90", "90D": "90", "9e1": "90", ".5": "0.5", "5.": "5", "+1": "1", "0x1.8p1f": "3",
+		unset: "7", "\t90f\n": "90", "90D": "90", "9e1": "90", ".5": "0.5", "5.": "5", "+1": "1", "0x1.8p1f": "3",
 		"-NaN": "NaN", "-Infinity": "-Inf", "1e50": "+Inf", "1e-50": "0",
 		"": refused, ".": refused, "90%": refused, "0,25": refused, "nan": refused, "inf": refused, "1_0": refused, "0x10": refused,
 	})
@@ -45,17 +41,8 @@ func TestFloat(t *testing.T) {
 
 func TestBool(t *testing.T) {
 	checkGetter(t, release.Newest(), func(v Value) (string, error) { return fmt.Sprint(v.Bool(true)), nil }, map[string]string{
-		unset: "true true", " FALSE\n": "false true", "True": "true true", "no": "true false", "0": "true false",
+		unset: "true true", "\tFALSE\n": "false true", "True": "true true", "no": "true false", "0": "true false",
 	})
-}
-
-func TestDuration(t *testing.T) {
-	get := func(v Value) (time.Duration, error) { return v.Duration(time.Hour, time.Second) }
-	checkGetter(t, release.Newest(), get, map[string]string{
-		unset: "1h0m0s", "5": "5s", " 5ms ": "5ms", "10us": "10µs", "2M": "2m0s", "-1d": "-24h0m0s", "99999999d": "2562024h0m0s",
-		"1 s": refused, "1.5s": refused, "1h30m": refused,
-	})
-	checkGetter(t, release.Version{Major: 2, Minor: 10}, get, map[string]string{"2m": "2m0s", "2M": refused})
 }
 
 func TestLists(t *testing.T) {

@@ -15,8 +15,6 @@ const (
 	SelfReferenceGuard
 	// NewlineSeparatesLists splits a list on newlines as well as commas.
 	NewlineSeparatesLists
-	// DurationUnitsInAnyCase reads 2M as 2m.
-	DurationUnitsInAnyCase
 	// UtilizationWatermark has a separate utilisation limit for a failed directory to recover.
 	UtilizationWatermark
 	// FreeSpaceWatermark has a separate free-space limit for a failed directory to recover.
@@ -44,23 +42,22 @@ const (
 // Has reports whether the release has the feature.
 func (v Version) Has(feature Feature) bool {
 	table := [...]bool{
-		StreamingXMLParser:     v.since(Version{2, 9, 0}),
-		LosesCDATA:             v.since(Version{2, 9, 0}) && !v.since(Version{2, 10, 1}, Version{3, 1, 4}, Version{3, 2, 2}),
-		EnvVariables:           v.since(Version{3, 0, 0}),
-		SelfReferenceGuard:     v.since(Version{3, 0, 0}),
-		NewlineSeparatesLists:  v.since(Version{2, 8, 0}),
-		DurationUnitsInAnyCase: v.since(Version{3, 0, 0}),
-		UtilizationWatermark:   v.since(Version{2, 8, 0}),
-		FreeSpaceWatermark:     v.since(Version{2, 10, 1}, Version{3, 1, 4}, Version{3, 2, 2}),
-		ThresholdSwitches:      v.since(Version{3, 2, 3}, Version{3, 3, 1}),
-		DiskValidators:         v.since(Version{2, 9, 0}),
-		TestDirectory:          !v.since(Version{3, 2, 0}),
-		ContentCheck:           v.since(Version{3, 5, 0}),
-		DetailedReport:         v.since(Version{2, 9, 0}),
-		NamedScripts:           v.since(Version{3, 3, 0}),
-		RunBeforeStartup:       v.since(Version{3, 2, 2}, Version{3, 3, 1}),
-		StateSizeLimits:        v.since(Version{2, 9, 0}),
-		Unregisters:            v.since(Version{2, 8, 0}),
+		StreamingXMLParser:    v.since(Version{2, 9, 0}),
+		LosesCDATA:            v.since(Version{2, 9, 0}) && !v.since(Version{2, 10, 1}, Version{3, 1, 4}, Version{3, 2, 2}),
+		EnvVariables:          v.since(Version{3, 0, 0}),
+		SelfReferenceGuard:    v.since(Version{3, 0, 0}),
+		NewlineSeparatesLists: v.since(Version{2, 8, 0}),
+		UtilizationWatermark:  v.since(Version{2, 8, 0}),
+		FreeSpaceWatermark:    v.since(Version{2, 10, 1}, Version{3, 1, 4}, Version{3, 2, 2}),
+		ThresholdSwitches:     v.since(Version{3, 2, 3}, Version{3, 3, 1}),
+		DiskValidators:        v.since(Version{2, 9, 0}),
+		TestDirectory:         !v.since(Version{3, 2, 0}),
+		ContentCheck:          v.since(Version{3, 5, 0}),
+		DetailedReport:        v.since(Version{2, 9, 0}),
+		NamedScripts:          v.since(Version{3, 3, 0}),
+		RunBeforeStartup:      v.since(Version{3, 2, 2}, Version{3, 3, 1}),
+		StateSizeLimits:       v.since(Version{2, 9, 0}),
+		Unregisters:           v.since(Version{2, 8, 0}),
 	}
 	return table[feature]
 }
