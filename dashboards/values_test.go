@@ -37,7 +37,7 @@ func wantedSums() map[string]float64 {
 		"yarn-fleet/Unknown/A":                         2,
 		"yarn-fleet/In maintenance/A":                  1,
 		"yarn-fleet/Nodes in trouble/A":                2 + 3 + 1 + 1 + 3,
-		"yarn-fleet/Nodes in trouble/C":                5,
+		"yarn-fleet/Nodes in trouble/C":                2 + 3 + 1 + 1 + 3,
 		"yarn-fleet/Nodes by ResourceManager state/A":  7,
 		"yarn-fleet/Most troubled nodes/A":             2 + 3 + 1 + 1 + 3,
 		"yarn-fleet/Least room left/B":                 2 * 0.95,

@@ -36,12 +36,12 @@ func datasource() common.DataSourceRef {
 	return common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 }
 
-func (b board) build() (dashboard.Dashboard, error) {
+func (b board) build() (dashboard.Dashboard, error) { //nolint:staticcheck // Grafana 10 and 11 read only this schema
 	all := dashboard.VariableOption{
 		Text:  dashboard.StringOrArrayOfString{String: new("All")},
 		Value: dashboard.StringOrArrayOfString{String: new("$__all")},
 	}
-	builder := dashboard.NewDashboardBuilder(b.title). //nolint:staticcheck // Grafana 10 and 11 read only this schema
+	builder := dashboard.NewDashboardBuilder(b.title). //nolint:staticcheck // as above
 								Uid(b.uid).Description(b.help).Tags([]string{tag}).
 								Time("now-6h", "now").Refresh("1m").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 								WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")).

@@ -41,16 +41,15 @@ func nodesIn(code int) string {
 
 func fleetNow() row {
 	troubled := "topk(50, " + cluster("yarn_node:yarn_status:code") + " > 0)"
-	const sameHost = " and on (yarn_cluster, yarn_node) "
 	return row{"Now", []panel{
-		figure(4, "Healthy share", "Healthy nodes among those that alerts count. Maintenance and decommissions are left out; an unknown node is not healthy.",
+		total(4, "Healthy share", "Healthy nodes among those that alerts count. Maintenance and decommissions are left out; an unknown node is not healthy.",
 			format{unit: ratio, base: red, steps: []step{{0.9, orange}, {0.98, green}}},
 			nodesIn(statusHealthy)+" / sum("+cluster("yarn_cluster:yarn_status:count")+")"),
-		figure(3, "Healthy", "Nodes with a healthy verdict, which neither the NodeManager nor the ResourceManager contradicts.", format{}, nodesIn(statusHealthy)),
-		figure(3, "Unhealthy", "By the exporter's verdict, the NodeManager's or the ResourceManager's.", noneIsGood(red), nodesIn(statusUnhealthy)),
-		figure(3, "Down", "The NodeManager does not answer, or the ResourceManager has it as stopped, lost or missing.", noneIsGood(red), nodesIn(statusDown)),
-		figure(3, "Unknown", "No verdict: the exporter is silent or cannot tell.", noneIsGood(orange), nodesIn(statusUnknown)),
-		figure(4, "In maintenance", "Nodes with a maintenance marker. They raise no alerts.", format{base: plain, steps: []step{{1, blue}}},
+		total(3, "Healthy", "Nodes with a healthy verdict, which neither the NodeManager nor the ResourceManager contradicts.", format{}, nodesIn(statusHealthy)),
+		total(3, "Unhealthy", "By the exporter's verdict, the NodeManager's or the ResourceManager's.", noneIsGood(red), nodesIn(statusUnhealthy)),
+		total(3, "Down", "The NodeManager does not answer, or the ResourceManager has it as stopped, lost or missing.", noneIsGood(red), nodesIn(statusDown)),
+		total(3, "Unknown", "No verdict: the exporter is silent or cannot tell.", noneIsGood(orange), nodesIn(statusUnknown)),
+		total(4, "In maintenance", "Nodes with a maintenance marker. They raise no alerts.", format{base: plain, steps: []step{{1, blue}}},
 			"sum("+cluster("instance:yarn_maintenance:start_timestamp_seconds")+" > bool 0)"),
 		activeResourceManagers(4).linked(linkTo(resourceManagerUID, "Open the ResourceManager board", "")),
 		list{
@@ -60,7 +59,8 @@ func fleetNow() row {
 				{title: "Status", expr: troubled, format: status()},
 				{title: "Cause", label: "cause", expr: "(" + anyOf(cluster("yarn_node_unhealthy_cause"), cluster("yarn_node_unknown_cause")) + ")" +
 					" * on (yarn_cluster, job, instance) group_left (yarn_node) max by (yarn_cluster, job, instance, yarn_node) (" + troubled + ")"},
-				{title: "ResourceManager says", label: "state", expr: cluster("yarn_node:yarn_state:info") + sameHost + troubled},
+				{title: "ResourceManager says", label: "state", expr: troubled +
+					" * on (yarn_cluster, yarn_node) group_left (state) topk by (yarn_cluster, yarn_node) (1, " + cluster("yarn_node:yarn_state:info") + ")"},
 			},
 		}.panel(),
 		list{

@@ -145,6 +145,13 @@ func figure(width uint32, title, help string, f format, expr string) panel {
 	return p
 }
 
+// total is a figure that adds up the chosen clusters instead of showing each.
+func total(width uint32, title, help string, f format, expr string) panel {
+	p := figure(width, title, help, f, expr)
+	p.targets[0].LegendFormat(title)
+	return p
+}
+
 func legend() *common.VizLegendOptionsBuilder {
 	return common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom)
 }
