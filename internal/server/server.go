@@ -12,6 +12,8 @@ import (
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/exporter-toolkit/web"
+
+	"yarn_health_exporter/docs"
 )
 
 // Render writes one reply. It returns before the context ends.
@@ -39,6 +41,10 @@ func (s Site) Handler() http.Handler {
 		}
 		_, _ = io.WriteString(w, "Ready\n")
 	})
+	mux.Handle("GET /runbooks", Rendered("text/plain; charset=utf-8", func(_ context.Context, w io.Writer) error {
+		_, err := io.WriteString(w, docs.Runbooks)
+		return err
+	}))
 	if s.Page != nil {
 		mux.Handle("GET /{$}", Rendered("text/html; charset=utf-8", s.Page))
 		mux.Handle("GET /status.json", Rendered("application/json", s.Status))

@@ -63,7 +63,7 @@ func TestSlowClientsHoldUpNoOther(t *testing.T) {
 
 func TestRoutesBeforeReadyAndWithoutAPage(t *testing.T) {
 	handler := Site{Ready: func() bool { return false }}.Handler()
-	for path, want := range map[string]int{"/-/healthy": 200, "/-/ready": 503, "/": 404, "/status.json": 404} {
+	for path, want := range map[string]int{"/-/healthy": 200, "/-/ready": 503, "/runbooks": 200, "/": 404, "/status.json": 404} {
 		reply := httptest.NewRecorder()
 		if handler.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil)); reply.Code != want {
 			t.Errorf("%s: got %d, want %d", path, reply.Code, want)

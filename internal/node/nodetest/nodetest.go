@@ -1,0 +1,92 @@
+// Package nodetest has the snapshots from which the golden files of the metrics and the reports are made.
+package nodetest
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/hadoopconf"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node"
+	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/webclient"
+	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/yarnconf"
+)
+
+const gibibyte = 1 << 30
+
+func base() *node.Snapshot {
+	return &node.Snapshot{
+		Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Host: "worker17.example.com", Release: release.Newest(), Policy: node.Documented,
+		Enabled: node.Enabled{Dirs: true, Scripts: true, NodeManager: true, Shuffle: true},
+	}
+}
+
+// Unconfigured is a worker whose configuration cannot be read.
+func Unconfigured() *node.Snapshot {
+	s := base()
+	s.Decision = health.Undecided(health.ReasonConfig)
+	s.Config = yarnconf.Status{Dir: "/etc/hadoop/conf", Err: &hadoopconf.Error{
+		Source: hadoopconf.Source{File: "/etc/hadoop/conf/yarn-site.xml", Line: 7}, Key: yarnconf.KeyMaxUtilization,
+		Cause: hadoopconf.BadValue, Err: errors.New(`"90%" is not a number`),
+	}}
+	s.NodeManager = node.NodeManager{Up: health.Unknown, InfoErr: &webclient.Error{Cause: webclient.Unauthorized, Err: errors.New("401")}}
+	return s
+}
+
+// Troubled is a worker on which much is wrong at once. It reads fixtures/troubled, at confDir from the test's package.
+func Troubled(t testing.TB, confDir string) *node.Snapshot {
+	t.Helper()
+	s := base()
+	s.Settings, s.Config = yarnconf.LoadNode(yarnconf.NodeSource{Source: yarnconf.Source{Dir: confDir}, Usable: func(string) bool { return true }})
+	if s.Config.Err != nil {
+		t.Fatal(s.Config.Err)
+	}
+	s.Settings.Dirs[3].Path += "\n\x1b[2J\xff" // no XML file can hold this, but a variable can
+	checker := s.Settings.Checker
+	var judged []health.Dir
+	for i, facts := range []health.DirFacts{
+		{Space: health.Space{Total: 1000 * gibibyte, Usable: 88 * gibibyte}}, {Access: health.NotWritable},
+		{Space: health.Space{Total: 1000 * gibibyte, Usable: 88 * gibibyte}}, {Space: health.Space{Total: 50 * gibibyte, Usable: 30 * gibibyte}},
+	} {
+		dir := node.Dir{Dir: health.Dir{Kind: s.Settings.Dirs[i].Kind, Path: s.Settings.Dirs[i].Path, Copies: 1}, Space: facts.Space, Recovering: true}
+		dir.State, dir.Fault = checker.JudgeDir(dir.Path, facts, health.DirHistory{Failed: true})
+		dir.Location, dir.MountPoint = dir.Path, dir.Path[:len("/data1")]
+		dir.Headroom, dir.ToRecover = checker.Limits.Headroom(dir.Space, checker.Limits.Fail), -checker.Limits.Headroom(dir.Space, checker.Limits.Recover)
+		s.Dirs, judged = append(s.Dirs, dir), append(judged, dir.Dir)
+	}
+	s.Dirs[3].Hazards = []disk.Hazard{{Kind: disk.NoInodes, Detail: "every inode is in use"}}
+
+	const output = "ERROR <script>alert(1)</script>"
+	var says []health.Say
+	for i, outcome := range []script.Outcome{script.ErrorIgnored, script.ErrorLine} {
+		last := script.Result{Outcome: outcome, ExitCode: new(1 - i), Ended: s.Time, Duration: time.Second, Summary: output, Stdout: output + "\n"}
+		says = append(says, health.Say{Verdict: outcome.Verdict(), Report: last.Stdout, Enforced: i == 0})
+		s.Scripts = append(s.Scripts, node.Script{
+			Script: s.Settings.Scripts[i], Say: says[i], Counted: true,
+			History: script.History{Last: last, Recent: []script.Outcome{outcome, script.OK}, Runs: map[script.Outcome]int{outcome: 1, script.OK: 1}},
+		})
+	}
+	s.Decision = health.Decide(checker, judged, says)
+
+	s.NodeManager = node.NodeManager{
+		PID: 4242, OwnProcesses: 1, Up: health.Healthy, Mismatch: health.ConfigDrift, RecoveryDirUsable: health.Healthy,
+		Info: &yarnapi.NodeInfo{Healthy: true, Version: "3.5.0", LastCheck: s.Time.Add(-time.Minute), Started: s.Time.Add(-time.Hour)},
+		Metrics: &yarnapi.NodeMetrics{
+			BadLocalDirs: new(1.0), BadLogDirs: new(0.0), ContainersRunning: new(12.0),
+			JVM:     yarnapi.JVM{HeapUsedBytes: new(2e8), HeapMaxBytes: new(1e9), GCSeconds: new(3.5)},
+			Shuffle: &yarnapi.ShuffleMetrics{OutputBytes: 4096, OutputsOK: 7, OutputsFailed: 1, Connections: 2},
+		},
+	}
+	refused := &webclient.Error{Cause: webclient.Refused, Err: errors.New("connection refused")}
+	s.Shuffle = []node.Shuffle{{AuxService: s.Settings.Shuffle[0], Up: health.Unhealthy, Err: refused, Duration: time.Millisecond}}
+	s.Drift, s.Maintenance = []string{yarnconf.KeyRecoverUtilization}, s.Time.Add(-time.Minute)
+	s.Parts = []observe.Part{{Name: "dirs", Duration: time.Millisecond}, {Name: "shuffle", Duration: time.Millisecond, Err: refused}}
+	s.Changes = []observe.Change{{Time: s.Time, Subject: "node", State: "unhealthy", Cause: output}}
+	return s
+}

@@ -1,0 +1,40 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/node/nodetest"
+	"yarn_health_exporter/internal/testenv"
+)
+
+func written(t *testing.T, write func(io.Writer) error) string {
+	t.Helper()
+	var out strings.Builder
+	if err := write(&out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestNodeReports(t *testing.T) {
+	troubled := OfNode(nodetest.Troubled(t, "../../fixtures/troubled"))
+	troubled.Usage = []disk.Usage{{
+		MountPoint: "/data1", UsedBytes: 900 << 30, YARNBytes: 700 << 30, OtherBytes: 200 << 30, TimedOut: true,
+		Applications: []disk.Share{{Name: "application_1_0002", User: "etl", Bytes: 650 << 30}}, Users: []disk.Share{{Name: "etl", Bytes: 690 << 30}},
+		Unreadable: []string{"/data1/local/usercache/bi"}, UnreadableCount: 1,
+	}}
+	for name, view := range map[string]Node{"troubled": troubled, "unconfigured": OfNode(nodetest.Unconfigured())} {
+		text, json, page := written(t, view.WriteText), written(t, view.WriteJSON), written(t, view.WritePage)
+		testenv.Golden(t, "testdata/"+name+".txt", text)
+		testenv.Golden(t, "testdata/"+name+".json", json)
+		if strings.Contains(text+json+page, "hunter2") || strings.Contains(text, "\x1b") || strings.Contains(page, "<script") || strings.Contains(page, "ZgotmplZ") {
+			t.Errorf("%s: a secret or unescaped text got out:\n%s", name, page)
+		}
+		if !strings.Contains(page, view.Summary) {
+			t.Errorf("%s: the page lacks %q", name, view.Summary)
+		}
+	}
+}
