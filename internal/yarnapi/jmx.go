@@ -1,12 +1,14 @@
 package yarnapi
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"math"
 	"net/url"
+	"regexp"
 
 	"yarn_health_exporter/internal/webclient"
 )
@@ -49,7 +51,11 @@ func converted(value *float64, convert func(float64) float64) *float64 {
 func queryBeans[Bean any](ctx context.Context, client *webclient.Client, endpoint webclient.Endpoint, pattern string) ([]Bean, error) {
 	var reply struct{ Beans []Bean }
 	err := client.Get(ctx, endpoint, "/jmx?qry="+url.QueryEscape(pattern), maxJMXBytes, func(body io.Reader) error {
-		if err := json.NewDecoder(body).Decode(&reply); err != nil {
+		text, err := io.ReadAll(body)
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(withoutNaN(text), &reply); err != nil {
 			return err
 		}
 		if reply.Beans == nil {
@@ -61,4 +67,19 @@ func queryBeans[Bean any](ctx context.Context, client *webclient.Client, endpoin
 		return nil, err
 	}
 	return reply.Beans, nil
+}
+
+var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// withoutNaN puts null for the bare NaN and Infinity that Hadoop's servlet writes, which are not JSON.
+func withoutNaN(text []byte) []byte {
+	if !bytes.Contains(text, []byte("NaN")) && !bytes.Contains(text, []byte("Infinity")) {
+		return text
+	}
+	return stringOrNaN.ReplaceAllFunc(text, func(token []byte) []byte {
+		if token[0] == '"' {
+			return token
+		}
+		return []byte("null")
+	})
 }

@@ -42,7 +42,7 @@ func TestNodeInfo(t *testing.T) {
 func TestNodeMetrics(t *testing.T) {
 	const bean = `{"name":"Hadoop:service=NodeManager,name=`
 	for body, want := range map[string]NodeMetrics{
-		bean + `NodeManagerMetrics","BadLocalDirs":1,"BadLogDirs":2,"ContainersRunning":3,"NodeCpuUtilization":"NaN"},` +
+		bean + `NodeManagerMetrics","BadLocalDirs":1,"BadLogDirs":2,"ContainersRunning":3,"NodeCpuUtilization" : NaN,"tag":"\"NaN"},` +
 			bean + `JvmMetrics","MemHeapUsedM":1.5,"MemHeapMaxM":512,"GcTimeMillis":1234,"GcNumInfoThresholdExceeded":4,"GcNumWarnThresholdExceeded":5},` +
 			bean + `ShuffleMetrics","ShuffleOutputBytes":6,"ShuffleOutputsOK":7,"ShuffleOutputsFailed":8,"ShuffleConnections":9},` +
 			bean + `UgiMetrics"}`: {
@@ -50,7 +50,7 @@ func TestNodeMetrics(t *testing.T) {
 			JVM:     JVM{new(1572864.0), new(536870912.0), new(1.234), new(4.0), new(5.0)},
 			Shuffle: &ShuffleMetrics{OutputBytes: 6, OutputsOK: 7, OutputsFailed: 8, Connections: 9},
 		},
-		bean + `NodeManagerMetrics","ContainersRunning":0},` + bean + `JvmMetrics","MemHeapMaxM":-1},` + bean + `ShuffleMetrics"}`: {
+		bean + `NodeManagerMetrics","ContainersRunning":0},` + bean + `JvmMetrics","MemHeapMaxM":-1,"MemHeapUsedM":-Infinity},` + bean + `ShuffleMetrics"}`: {
 			ContainersRunning: new(0.0),
 		},
 	} {
