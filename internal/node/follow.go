@@ -34,7 +34,7 @@ type plan struct {
 	drift   []string
 
 	host   string
-	daemon NodeManager
+	daemon Daemon
 	// run counts the NodeManager's starts, and met identifies the one whose web server has been read.
 	run int
 	met identity

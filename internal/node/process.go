@@ -49,8 +49,8 @@ func (t *processTracker) update(ctx context.Context) bool {
 
 func (t *processTracker) gone() bool { return t.last != nil && !t.alive }
 
-func (t *processTracker) summary() NodeManager {
-	summary := NodeManager{
+func (t *processTracker) summary() Daemon {
+	summary := Daemon{
 		OwnProcesses: len(t.census.own), OtherProcesses: len(t.census.otherUIDs),
 		Up: health.Unknown, RecoveryDirUsable: health.Unknown,
 	}

@@ -29,7 +29,7 @@ type Snapshot struct {
 	Decision    health.Node
 	Dirs        []Dir
 	Scripts     []Script
-	NodeManager NodeManager
+	NodeManager Daemon
 	Shuffle     []Shuffle
 	// Maintenance is when the marker file was made, or zero without one.
 	Maintenance time.Time
@@ -60,8 +60,8 @@ type Script struct {
 	Counted bool
 }
 
-// NodeManager is the local daemon, as its process and its web server show it.
-type NodeManager struct {
+// Daemon is the local NodeManager, as its process and its web server show it.
+type Daemon struct {
 	// PID is 0 unless it runs under our uid.
 	PID                          int
 	OwnProcesses, OtherProcesses int

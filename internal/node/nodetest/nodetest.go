@@ -35,7 +35,7 @@ func Unconfigured() *node.Snapshot {
 		Source: hadoopconf.Source{File: "/etc/hadoop/conf/yarn-site.xml", Line: 7}, Key: yarnconf.KeyMaxUtilization,
 		Cause: hadoopconf.BadValue, Err: errors.New(`"90%" is not a number`),
 	}}
-	s.NodeManager = node.NodeManager{Up: health.Unknown, InfoErr: &webclient.Error{Cause: webclient.Unauthorized, Err: errors.New("401")}}
+	s.NodeManager = node.Daemon{Up: health.Unknown, InfoErr: &webclient.Error{Cause: webclient.Unauthorized, Err: errors.New("401")}}
 	return s
 }
 
@@ -74,7 +74,7 @@ func Troubled(t testing.TB, confDir string) *node.Snapshot {
 	}
 	s.Decision = health.Decide(checker, judged, says)
 
-	s.NodeManager = node.NodeManager{
+	s.NodeManager = node.Daemon{
 		PID: 4242, OwnProcesses: 1, Up: health.Healthy, Mismatch: health.ConfigDrift, RecoveryDirUsable: health.Healthy,
 		Info: &yarnapi.NodeInfo{Healthy: true, Version: "3.5.0", LastCheck: s.Time.Add(-time.Minute), Started: s.Time.Add(-time.Hour)},
 		Metrics: &yarnapi.NodeMetrics{
