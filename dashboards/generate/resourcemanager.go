@@ -33,7 +33,7 @@ func resourceManagerNow() row {
 			keys: []string{"yarn_cluster", "application", "attempt", "user", "am_host", "am_container", "confirmed"},
 			columns: []column{{
 				title: "Last seen", format: format{unit: "dateTimeFromNow"},
-				expr: "1000 * max_over_time(timestamp(" + cluster("yarn_state_store_suspect") + ")[$__range:15s])",
+				expr: "1000 * max_over_time(timestamp(" + cluster("yarn_state_store_suspect") + ")[$__range:])",
 			}},
 		}.panel(),
 	}}
