@@ -113,19 +113,19 @@ func Load(opts Options, layers ...Layer) (*Config, error) {
 func (c *Config) current(key string) string { return cmp.Or(c.opts.Renamed[key], key) }
 
 func (c *Config) apply(e entry) {
-	e.key = c.current(e.key)
-	lock, locked := c.finals[e.key]
+	key := c.current(e.key)
+	lock, locked := c.finals[key]
 	if e.hasValue {
 		loser := e
 		if !locked {
-			loser, c.values[e.key] = c.values[e.key], e
+			loser, c.values[key] = c.values[key], e
 		}
 		if loser.source.Line > 0 { // only files have lines
-			c.shadowed = append(c.shadowed, Shadowed{Key: e.key, Lost: loser.source, Won: lock})
+			c.shadowed = append(c.shadowed, Shadowed{Key: key, Lost: loser.source, Won: lock})
 		}
 	}
 	if e.final && !locked {
-		c.finals[e.key] = e.source
+		c.finals[key] = e.source
 	}
 }
 

@@ -52,13 +52,13 @@ func TestLayers(t *testing.T) {
 }
 
 func TestRenamedKeysShareTheLastValue(t *testing.T) {
-	for _, f := range []files{site(property("new", "a"), property("old", "b")), site(property("old", "a"), property("new", "b"))} {
-		opts := f.options(t, "3.4.2")
+	for first, last := range map[string]string{"new": "old", "old": "new"} {
+		opts := site(property(first, "a"), property(last, "b")).options(t, "3.4.2")
 		opts.Renamed = map[string]string{"old": "new"}
 		c := mustLoad(t, opts, Defaults("defaults", Property{"k", "${old}"}), File(siteFile))
-		for _, key := range []string{"old", "new", "k"} {
-			if got := mustGet(t, c, key).Text; got != "b" {
-				t.Errorf("%s: got %q, want b", key, got)
+		for key, setAs := range map[string]string{"old": last, "new": last, "k": "k"} {
+			if got := mustGet(t, c, key); got.Text != "b" || got.Key != setAs {
+				t.Errorf("%s: got %+v, want b under %s", key, got, setAs)
 			}
 		}
 	}

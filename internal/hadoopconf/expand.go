@@ -13,13 +13,13 @@ const maxSubstitutions = 20
 var variablePattern = regexp.MustCompile(`\$\{[^}$ ]+\}`)
 
 // Get returns the key's value with its variables expanded. It fails only where Hadoop would throw,
-// or past MaxBytes.
+// or past MaxBytes. The value of a renamed key has the name under which it was set.
 func (c *Config) Get(key string) (Value, error) {
 	e, ok := c.values[c.current(key)]
 	if !ok {
 		return Value{Key: key}, nil
 	}
-	v := Value{Key: key, Text: e.value, Set: true, Source: e.source, release: c.opts.Release}
+	v := Value{Key: e.key, Text: e.value, Set: true, Source: e.source, release: c.opts.Release}
 	for range maxSubstitutions {
 		span := variablePattern.FindStringIndex(v.Text)
 		if span == nil {

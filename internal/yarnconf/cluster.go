@@ -70,7 +70,7 @@ func (s ClusterSource) openAsResourceManager() *reader {
 	}
 	if len(s.ResourceManagers) > 0 && s.Dir == "" {
 		r := &reader{}
-		options := hadoopconf.Options{Dir: "/", Release: release.Newest(), Properties: s.Properties, Env: s.Env}
+		options := hadoopconf.Options{Dir: "/", Release: release.Newest(), Properties: s.Properties, Env: s.Env, Renamed: renamedKeys()}
 		config, err := hadoopconf.Load(options, hadoopconf.Overrides("--hadoop.property", s.Overrides...))
 		r.config = config
 		r.fail(err)

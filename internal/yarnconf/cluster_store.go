@@ -41,12 +41,15 @@ type StateStore struct {
 	Retries                       int64
 }
 
-// zkKey picks between the two names of a ZooKeeper setting.
-func (r *reader) zkKey(setting string) string {
-	if key := rmPrefix + "zk-" + setting; r.get(key).Set {
-		return key
+const zkPrefix = "hadoop.zk."
+
+// renamedKeys are the ZooKeeper settings that have two names, of which the one loaded last wins.
+func renamedKeys() map[string]string {
+	renamed := map[string]string{}
+	for _, setting := range []string{"address", "auth", "num-retries", "retry-interval-ms", "timeout-ms"} {
+		renamed[rmPrefix+"zk-"+setting] = zkPrefix + setting
 	}
-	return "hadoop.zk." + setting
+	return renamed
 }
 
 func (r *reader) stateStore(source ClusterSource) StateStore {
@@ -55,11 +58,11 @@ func (r *reader) stateStore(source ClusterSource) StateStore {
 		TLS:            source.ZooKeeperAddress == "" && r.boolean(rmPrefix+"zk-client-ssl.enabled", false),
 		KeepsEpoch:     r.boolean(rmPrefix+"work-preserving-recovery.enabled", true),
 		TimerWrites:    r.boolean(rmPrefix+"ha.enabled", false) && !r.boolean(rmPrefix+"ha.automatic-failover.enabled", true),
-		SessionTimeout: r.millis(r.zkKey("timeout-ms"), 10*time.Second),
-		RetryInterval:  r.millis(r.zkKey("retry-interval-ms"), time.Second),
-		Retries:        r.integer(r.zkKey("num-retries"), 1000),
+		SessionTimeout: r.millis(zkPrefix+"timeout-ms", 10*time.Second),
+		RetryInterval:  r.millis(zkPrefix+"retry-interval-ms", time.Second),
+		Retries:        r.integer(zkPrefix+"num-retries", 1000),
 	}
-	address := r.get(r.zkKey("address"))
+	address := r.get(zkPrefix + "address")
 	if source.ZooKeeperAddress != "" {
 		address = flagValue("--zookeeper.address", source.ZooKeeperAddress)
 	}
@@ -83,7 +86,7 @@ func flagValue(flag, text string) hadoopconf.Value {
 
 // zkCredentials goes without if the ResourceManager's own file is closed to us, as it usually is.
 func (r *reader) zkCredentials(authFile string) []zk.Credential {
-	auth := r.get(r.zkKey("auth"))
+	auth := r.get(zkPrefix + "auth")
 	if authFile != "" {
 		auth = flagValue("--zookeeper.auth-file", "@"+authFile)
 	}

@@ -79,7 +79,7 @@ func (s Source) open(defaults []hadoopconf.Property, later ...hadoopconf.Layer) 
 		properties["user.dir"] = s.WorkDir
 	}
 	maps.Copy(properties, s.Properties)
-	options := hadoopconf.Options{Dir: s.ConfDir(), WorkDir: s.WorkDir, Release: cmp.Or(s.Release, release.Newest()), Properties: properties, Env: s.Env}
+	options := hadoopconf.Options{Dir: s.ConfDir(), WorkDir: s.WorkDir, Release: cmp.Or(s.Release, release.Newest()), Properties: properties, Env: s.Env, Renamed: renamedKeys()}
 	config, err := hadoopconf.Load(options, layers...)
 	r := &reader{Status: Status{Dir: options.Dir}, config: config}
 	r.fail(err)
