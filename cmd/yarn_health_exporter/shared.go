@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kingpin/v2"
@@ -99,6 +100,9 @@ func (f *sharedFlags) start(defaultUser string) (s setup, err error) {
 	}
 	if s.logger, err = f.logger(); err != nil {
 		return s, err
+	}
+	if f.user != "" && f.user != s.user.Name && f.user != strconv.Itoa(s.user.UID) {
+		s.logger.Warn("Only root can become --yarn.user; permissions are judged as the current user's", "user", s.user.Name)
 	}
 	s.client, err = webclient.New(f.client)
 	return s, err

@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/hadoopconf"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/observe"
 	"yarn_health_exporter/internal/release"
@@ -84,8 +86,11 @@ func newFollower(options Options, journal *observe.Journal) *follower {
 	f.ready, f.setReady = context.WithCancel(context.Background())
 	f.process.confDir = options.Source.Dir
 	f.machineName, _ = os.Hostname() // only a label depends on it
-	f.release = cmp.Or(options.Source.Release, release.Newest())
-	f.publish()
+	unread := &hadoopconf.Error{
+		Source: hadoopconf.Source{File: options.Source.Dir}, Cause: hadoopconf.Unreadable,
+		Err: errors.New("the configuration has not been read yet; its disk may be hung"),
+	}
+	f.published.Store(&plan{host: f.machineName, release: f.source().Release, daemon: f.process.summary(), config: yarnconf.Status{Err: unread}})
 	return f
 }
 

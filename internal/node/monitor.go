@@ -185,6 +185,7 @@ func decide(s *Snapshot) health.Node {
 
 func (m *Monitor) compare(s *Snapshot, theirs *view) health.Mismatch {
 	if theirs == nil {
+		m.mismatchSince = time.Time{}
 		return ""
 	}
 	if m.mismatchSince.IsZero() {

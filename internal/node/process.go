@@ -23,23 +23,29 @@ type census struct {
 // processTracker follows the NodeManager's process across restarts.
 type processTracker struct {
 	// confDir, if set, admits only a NodeManager that reads this directory.
-	confDir string
-	gate    observe.Gate[census]
-	census  census
+	confDir  string
+	gate     observe.Gate[census]
+	census   census
+	searched time.Time
 	// last stays set while the NodeManager is down, so that its configuration stays in force.
 	last  *nmproc.Process
 	alive bool
 }
 
-// update reports whether a new process has appeared. It searches only while there is none.
+// update reports whether a new process has appeared. While the known one lives, it searches only to keep the counts fresh.
 func (t *processTracker) update(ctx context.Context) bool {
-	if t.alive && t.last.Alive() {
+	lives := t.alive && t.last.Alive()
+	if lives && time.Since(t.searched) < time.Minute {
 		return false
 	}
+	t.searched = time.Now()
 	t.census, _ = t.gate.Start(func() (found census) {
 		found.own, found.otherUIDs, found.err = nmproc.Find()
 		return found
 	}).Wait(ctx, 5*time.Second)
+	if lives {
+		return false
+	}
 	i := slices.IndexFunc(t.census.own, func(process nmproc.Process) bool { return t.confDir == "" || sameFile(t.confDir, process.ConfDir) })
 	if t.alive = i >= 0; t.alive {
 		t.last = &t.census.own[i]
