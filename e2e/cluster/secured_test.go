@@ -5,6 +5,7 @@ package cluster_test
 import (
 	"crypto/sha1"
 	"encoding/base64"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,6 +33,7 @@ func TestClosedZooKeeperUnderAChroot(t *testing.T) {
 		conf := lab.ConfDir(t, public.With(lab.Site{"yarn.resourcemanager.zk-auth": "digest:" + login}))
 		h.ResourceManager(t, lab.JVM{ConfDir: conf}).AwaitURL(t, lab.ResourceManagerURL+"/ws/v1/cluster/info")
 		rm := &lab.HA{Hadoop: h, ConfDir: conf} // rm1 has the default ports
+		rm.Active(t)
 		secrets := lab.Dir(t)
 		lab.WriteFile(t, secrets, "auth", "digest:"+login+"\n", 0o644)
 		byConfig := watch(t, conf)
@@ -46,9 +48,14 @@ func TestClosedZooKeeperUnderAChroot(t *testing.T) {
 			})
 		}
 		must(t, stranger.Await(t, 1, missing, "signal", "sizes", "cause", "forbidden").Is(1, "yarn_zookeeper_up"))
-		innocent := rm.Submit(t, "ann")
-		rm.AwaitState(t, innocent, "ACCEPTED")
-		byFile.Await(t, 2, "yarn_state_store_commits_total") // the application and its attempt
+		rm.Submit(t, "ann")
+		byFile.AwaitMetrics(t, "the writes of an application and its attempt", func(m lab.Metrics) error {
+			commits, err := m.Value("yarn_state_store_commits_total")
+			if err == nil && commits < 2 {
+				err = fmt.Errorf("%v commits", commits)
+			}
+			return err
+		})
 
 		step("an outage is a stall without a suspect")
 		zooKeeper.Kill(t)
