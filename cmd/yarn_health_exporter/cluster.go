@@ -87,10 +87,10 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 		Metrics: func(ctx context.Context) []*dto.MetricFamily { return collectors.Gather(monitor.Snapshot(ctx)) },
 		Ready:   monitor.Ready,
 		Page: func(ctx context.Context, w io.Writer) error {
-			return report.NewCluster(monitor.Snapshot(ctx)).WritePage(w)
+			return report.OfCluster(monitor.Snapshot(ctx)).WritePage(w)
 		},
 		Status: func(ctx context.Context, w io.Writer) error {
-			return report.NewCluster(monitor.Snapshot(ctx)).WriteJSON(w)
+			return report.OfCluster(monitor.Snapshot(ctx)).WriteJSON(w)
 		},
 		Routes: map[string]http.Handler{"GET /sd": server.Rendered("application/json", func(ctx context.Context, w io.Writer) error {
 			return report.WriteTargets(w, monitor.Snapshot(ctx), f.name, f.nodePort)
@@ -100,7 +100,7 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 }
 
 func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) (int, error) {
-	view := report.NewCluster(monitor.Once(ctx))
+	view := report.OfCluster(monitor.Once(ctx))
 	write := view.WriteText
 	if f.output == "json" {
 		write = view.WriteJSON

@@ -81,3 +81,28 @@ func TestClosedZooKeeperUnderAChroot(t *testing.T) {
 		}
 	})
 }
+
+func TestResourceManagerBehindTLSAndKerberos(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		kdc := lab.StartKDC(t)
+		conf := lab.ConfDir(t, lab.Site{"yarn.http.policy": "HTTPS_ONLY", "yarn.resourcemanager.hostname": "localhost"})
+		lab.WriteSite(t, conf, "core-site.xml", lab.Site{
+			"hadoop.http.filter.initializers":               "org.apache.hadoop.security.AuthenticationFilterInitializer",
+			"hadoop.http.authentication.type":               "kerberos",
+			"hadoop.http.authentication.kerberos.principal": "HTTP/localhost@" + lab.Realm,
+			"hadoop.http.authentication.kerberos.keytab":    kdc.Keytab(t, "HTTP/localhost"),
+		})
+		trust := "--http.ca-file=" + h.Certify(t, conf, "localhost")
+		h.ResourceManager(t, lab.JVM{ConfDir: conf, Flags: []string{"-Djava.security.krb5.conf=" + kdc.Config}})
+
+		admitted := watch(t, conf, trust, "--kerberos.config="+kdc.Config, "--kerberos.keytab="+kdc.Keytab(t, "monitor"))
+		awaitAll(t, admitted, "the whole picture", func(m lab.Metrics) []error {
+			return []error{m.Is(1, activeCount), m.Is(0, stalled), m.Is(0, "yarn_cluster_nodes", "state", "LOST"), m.Absent("yarn_resourcemanager_request_error")}
+		})
+		for cause, e := range map[string]*lab.Exporter{"tls": watch(t, conf), "unauthorized": watch(t, conf, trust)} {
+			m := e.Await(t, 1, "yarn_resourcemanager_request_error", "api", "info", "cause", cause)
+			must(t, m.Absent("yarn_resourcemanager_up"), m.Absent(activeCount))
+		}
+	})
+}

@@ -28,6 +28,7 @@ type zooKeeper struct {
 	store    *zk.Store // nil when we cannot or need not ask
 
 	otherStore   bool // by the ResourceManager's word
+	unused       bool // there is no election either, so the address is a leftover, as in many stock configurations
 	everAnswered bool
 	commits      *int64
 	reconnects   map[string]int64 // the last count of each server
@@ -61,7 +62,7 @@ func (z *zooKeeper) close() {
 }
 
 func (z *zooKeeper) read(ctx context.Context, thorough bool) []zk.Reading {
-	if z.store == nil {
+	if z.store == nil || z.unused {
 		return nil
 	}
 	return z.store.Read(ctx, thorough)
@@ -78,6 +79,9 @@ func (z *zooKeeper) interpret(readings []zk.Reading, infos []yarnapi.ClusterInfo
 				z.otherStore = info.StateStore != "ZKRMStateStore"
 			}
 		}
+	}
+	if z.unused = z.otherStore && len(infos) == 1; z.unused {
+		e.readings = nil
 	}
 	answering := slices.DeleteFunc(slices.Clone(e.readings), func(r zk.Reading) bool { return !zk.Answered(r.Commits.Err) })
 	z.everAnswered = z.everAnswered || len(answering) > 0

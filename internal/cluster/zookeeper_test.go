@@ -61,3 +61,12 @@ func TestEnsembleCounts(t *testing.T) {
 		t.Errorf("a closed ZooKeeper gives %+v\n%s", e, diff)
 	}
 }
+
+func TestAZooKeeperThatNothingUsesIsNotReported(t *testing.T) {
+	active := yarnapi.ClusterInfo{HAState: "ACTIVE", StateStore: "NullRMStateStore"}
+	for want, infos := range [][]yarnapi.ClusterInfo{{active}, {active, {HAState: "STANDBY"}}} {
+		if e := watchedZooKeeper().interpret([]zk.Reading{failedReading(os.ErrDeadlineExceeded)}, infos); len(e.readings) != want {
+			t.Errorf("with %d ResourceManagers, %d servers are reported", len(infos), len(e.readings))
+		}
+	}
+}

@@ -41,8 +41,8 @@ type ClusterNodes struct {
 	InTrouble []cluster.Node            `json:"in_trouble"` // not RUNNING, or with a health report; the worst first
 }
 
-// NewCluster prepares a snapshot for showing.
-func NewCluster(s cluster.Snapshot) Cluster {
+// OfCluster prepares a snapshot for showing.
+func OfCluster(s cluster.Snapshot) Cluster {
 	verdict, problems := s.Verdict()
 	view := Cluster{
 		Time: s.Time, ID: s.ID, Verdict: verdict, Healthy: known(verdict), Problems: listed(problems), Errors: []string{},

@@ -1,0 +1,56 @@
+// Package clustertest gives tests a snapshot of a cluster in every kind of trouble.
+package clustertest
+
+import (
+	"errors"
+	"time"
+
+	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/hadoopconf"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/webclient"
+	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/yarnconf"
+	"yarn_health_exporter/internal/zk"
+)
+
+// Troubled has a stalled store, a dead standby, nodes in trouble, and markup in its outside text.
+func Troubled() cluster.Snapshot {
+	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	node := func(host, nodeManager string, state cluster.NodeState) cluster.Node {
+		return cluster.Node{Host: host, NodeManager: nodeManager, ID: host + ":4" + nodeManager, State: state, Rack: "/r1", LastHealthUpdate: now.Add(-time.Minute)}
+	}
+	nodes := []cluster.Node{
+		node("w1", "8042", cluster.Running), node("w1", "8043", cluster.Shutdown), node("w2", "8042", cluster.Unhealthy),
+		node("w3", "8042", cluster.Missing), node("w4", "8042", cluster.Decommissioned),
+	}
+	nodes[2].Report, nodes[2].ReportClass = "ERROR <script>alert(1)</script>\n\x1b[2J", health.ClassScript
+	return cluster.Snapshot{
+		Time: now, ID: "prod",
+		Config: yarnconf.Status{Err: &hadoopconf.Error{Source: hadoopconf.Source{File: "yarn-site.xml", Line: 7}, Cause: hadoopconf.Malformed, Err: errors.New("unexpected EOF")},
+			Findings: []yarnconf.Finding{{Kind: yarnconf.ZnodeGuard, Key: "yarn.resourcemanager.zk-max-znode-size.bytes", Message: "too high"}}},
+		Parts: []observe.Part{{Name: "nodes", Duration: time.Second}},
+		ResourceManagers: []cluster.ResourceManager{
+			{
+				ID: "rm1", URL: "http://m1:8088", Up: new(true), JVM: yarnapi.JVM{GCSeconds: new(12.5), InfoPauses: new(2.0), WarnPauses: new(0.0)},
+				Info: &yarnapi.ClusterInfo{HAState: "ACTIVE", Version: "3.4.2", StateStore: "ZKRMStateStore", Started: now.Add(-time.Hour), ZooKeeperConnected: new(true)},
+			},
+			{ID: "rm2", URL: "http://m2:8088", Up: new(false), Failures: []cluster.Failure{{API: "info", Cause: webclient.Refused, Message: "connection refused"}}},
+			{ID: "rm3", URL: "http://m3:8088", Failures: []cluster.Failure{{API: "info", Cause: webclient.Unauthorized, Message: "401 Unauthorized"}}},
+		},
+		Failovers: 2, RecentFailovers: []cluster.Failover{{Time: now.Add(-time.Hour), Count: 2, From: "rm2", To: "rm1"}},
+		Nodes: nodes, LastNodes: nodes, ExpectedNodes: 4,
+		Store: cluster.StateStore{
+			NewSaving: new(3), Commits: new(int64(120)), MaxBuffer: 1_000_000,
+			Largest: &zk.Sizes{Znode: zk.Largest{Path: "/rmstore/ZKRMStateRoot/RMAppRoot/application_1_0002", Bytes: 250_000}, Listing: zk.Largest{Path: "/rmstore/ZKRMStateRoot/RMAppRoot", Bytes: 34_000}},
+			Missing: []cluster.MissingSignal{{Signal: "reconnects", Cause: "forbidden"}},
+			Writes: &cluster.Writes{Stalled: true, OldestPendingSeconds: 42, Cause: cluster.WriteSize, Suspect: &cluster.Suspect{
+				Application: "application_1_0007", Attempt: "appattempt_1_0007_000001", User: `"<b>ann`, AMHost: "w1", AMContainer: "container_1_0007_01_000001",
+				Confirmed: true, Reason: "its write is the oldest again after a failover",
+			}},
+		},
+		ZooKeeper: []cluster.ZooKeeperServer{{Address: "z1:2181", Up: new(true)}, {Address: "z2:2181", Up: new(false), Error: "i/o timeout"}},
+		Changes:   []observe.Change{{Time: now, Subject: "node w3:8042", State: "MISSING"}},
+	}
+}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/clustertest"
+	"yarn_health_exporter/internal/testenv"
+)
+
+func TestClusterReports(t *testing.T) {
+	view := OfCluster(clustertest.Troubled())
+	testenv.Golden(t, "testdata/cluster.txt", written(t, view.WriteText))
+	testenv.Golden(t, "testdata/cluster.json", written(t, view.WriteJSON))
+	page := written(t, view.WritePage)
+	for _, want := range []string{"application_1_0007", "container_1_0007_01_000001", "&lt;script&gt;", "&lt;b&gt;ann", "from <b>rm2</b> to <b>rm1</b>", "MISSING", "401 Unauthorized"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	if empty := written(t, OfCluster(cluster.Snapshot{}).WritePage); !strings.Contains(empty, "Cluster: unknown") {
+		t.Errorf("before the first look, the page is:\n%s", empty)
+	}
+}
+
+func TestTargets(t *testing.T) {
+	snapshot := clustertest.Troubled()
+	snapshot.Nodes = nil // the ResourceManager is away
+	got := written(t, func(w io.Writer) error { return WriteTargets(w, snapshot, "", 9000) })
+	const group = `{"targets":["HOST:9000"],"labels":{"yarn_cluster":"prod","yarn_node":"HOST","rack":"/r1"}}`
+	var want []string
+	for _, host := range []string{"w1", "w2", "w3"} {
+		want = append(want, strings.ReplaceAll(group, "HOST", host))
+	}
+	if got != "["+strings.Join(want, ",")+"]\n" {
+		t.Errorf("got %s", got)
+	}
+	if WriteTargets(io.Discard, cluster.Snapshot{}, "", 9000) == nil {
+		t.Error("there is a list before any node was seen")
+	}
+}
