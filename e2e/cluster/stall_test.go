@@ -3,6 +3,7 @@
 package cluster_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -48,7 +49,12 @@ func TestManagedMasterStallsTheStoreTwice(t *testing.T) {
 		ha.FailOver(t)
 		ha.AwaitState(t, culprit.Application, "FINAL_SAVING")
 		ha.Submit(t, "bob")
-		must(t, e.Await(t, 1, suspect, "application", culprit.Application, "confirmed", "true").Is(1, failovers))
+		e.Await(t, 1, failovers)
+		if m = e.Await(t, 1, suspect, "application", culprit.Application); strings.HasPrefix(h.Release, "2.7.") {
+			must(t, m.Is(1, suspect, "confirmed", "false"), m.Is(1, missing, "signal", "attempt_finish"))
+		} else {
+			must(t, m.Is(1, suspect, "confirmed", "true"))
+		}
 		page, err := lab.Get(e.URL)
 		if err != nil || !strings.Contains(string(page), "Suspect: <code>"+culprit.Application) {
 			t.Errorf("the page does not name the suspect: %v\n%s", err, page)
@@ -134,5 +140,33 @@ func TestOversizedWritesWithoutContainers(t *testing.T) {
 		must(t, e.Scrape(t).Is(2, failovers), restOnly.Scrape(t).Is(2, failovers))
 		blamesOnly(t, e, culprits...)
 		blamesOnly(t, restOnly, culprits...)
+	})
+}
+
+// An application's state can fit when it is submitted and overflow when its launch time is added. No API shows that write.
+func TestNobodyIsConfirmedBehindAnUnseenWrite(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		h.ZooKeeper(t, lab.AllowMonitor, "-Djute.maxbuffer=65536")
+		ha := h.StartHA(t, quickSessions())
+		e := watch(t, ha.ConfDir, "--zookeeper.max-buffer=65536")
+		var behind string
+		for size := 64_800; behind == ""; size += 6 { // a launch time takes 7 bytes
+			id := ha.SubmitOversized(t, "carl", size)
+			e.Until(t, "a launch or a suspect", func() error {
+				if len(e.Scrape(t).Select(suspect)) > 0 {
+					behind = id
+					return nil
+				}
+				active, _ := ha.Active(t)
+				reply, err := lab.GetJSON[struct{ App struct{ LaunchTime int64 } }](lab.HAURL(active) + "/ws/v1/cluster/apps/" + id + "?user.name=carl")
+				if err == nil && reply.App.LaunchTime == 0 {
+					err = errors.New("not launched")
+				}
+				return err
+			})
+		}
+		must(t, e.Scrape(t).Is(1, suspect, "application", behind, "confirmed", "false"))
+		e.AwaitLog(t, "is so large that an update of it may be ahead")
 	})
 }

@@ -125,12 +125,6 @@ func (p *poller) publish(ctx context.Context, change func(*Snapshot)) {
 	}
 }
 
-func (p *poller) current() target {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.active
-}
-
 // ask makes one request inside the budget, and notes how it went.
 func ask[Reply any](ctx context.Context, p *poller, to target, api string, request func(yarnapi.ResourceManager, context.Context) (Reply, error)) (Reply, error) {
 	if err := p.budget.Wait(ctx); err != nil {

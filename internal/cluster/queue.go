@@ -30,6 +30,7 @@ type write struct {
 type application struct {
 	yarnapi.App
 	write     *write
+	brimming  bool      // its znode has no room for an update, such as the launch time, and such a write cannot be seen
 	firstSeen time.Time // when write was first found
 	clear     time.Time // when it last had no write
 	checked   time.Time // when write was last known to be right
@@ -79,7 +80,7 @@ func (a *application) note(asked, received time.Time, w *write) {
 func (q *queue) forgetWrites() {
 	for _, a := range q.applications {
 		if a.write != nil {
-			*a = application{App: a.App, clear: a.clear}
+			*a = application{App: a.App, clear: a.clear, brimming: a.brimming}
 		}
 	}
 }
@@ -113,6 +114,16 @@ func (q *queue) checkedAfter(t time.Time) (running, all bool) {
 		}
 	}
 	return running, all
+}
+
+// brimmingBesides returns another application that may have an unseen write too large, or "".
+func (q *queue) brimmingBesides(id string) (other string) {
+	for _, a := range q.applications {
+		if a.brimming && a.ID != id {
+			other = max(other, a.ID)
+		}
+	}
+	return other
 }
 
 // pending is a write placed on our clock. It joined the queue between earliest and latest, likeliest at since.

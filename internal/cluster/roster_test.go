@@ -98,6 +98,14 @@ func TestRoster(t *testing.T) {
 	}
 }
 
+// isTrue lets a crashed NodeManager pass for RUNNING until the ResourceManager has noticed.
+func isTrue(node Node, liveID string, stopped, noticed bool) bool {
+	if liveID != "" {
+		return node.State == Running && node.ID == liveID
+	}
+	return stopped == (node.State == Shutdown) && (!noticed || !node.State.Present())
+}
+
 // NodeManagers start, stop and crash, and the ResourceManager fails over, in any order.
 func TestRosterHasOneTrueStateForEachNodeManager(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
@@ -144,9 +152,7 @@ func TestRosterHasOneTrueStateForEachNodeManager(t *testing.T) {
 				t.Fatalf("two NodeManagers show as %s", summary(r))
 			}
 			for _, node := range nodes {
-				id, known := live[node.NodeManager], event == "expiry" || event == "failover"
-				if id != "" && (node.State != Running || node.ID != id) || stopped[node.NodeManager] != (node.State == Shutdown) ||
-					id == "" && known && node.State.Present() {
+				if !isTrue(node, live[node.NodeManager], stopped[node.NodeManager], event == "expiry" || event == "failover") {
 					t.Fatalf("live %v, stopped %v, but the roster has %+v", live, stopped, node)
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/zk"
 )
 
 // maxScanFailures in a row mean that applications cannot be read, rather than that one has just gone.
@@ -76,6 +77,7 @@ func (p *poller) inspect(ctx context.Context, active target, app yarnapi.App) er
 	seen := sighting{app: app, asked: time.Now()}
 	err := p.sight(ctx, active, &seen)
 	seen.received = time.Now()
+	p.sightZnodes(ctx, &seen)
 	p.inTerm(ctx, active, func(d *detector) { d.sight(seen, err == nil) })
 	return err
 }
@@ -94,9 +96,23 @@ func (p *poller) sight(ctx context.Context, active target, seen *sighting) (err 
 	seen.state, err = ask(ctx, p, active, apiState, func(rm yarnapi.ResourceManager, ctx context.Context) (string, error) {
 		return rm.AppState(ctx, id)
 	})
-	if store := p.zooKeeper.store; store != nil && seen.attempt.State == "" && !seen.attempt.Finished.IsZero() {
-		updated, err := store.AttemptUpdated(ctx, id, attemptID(id, seen.attempt.Number))
-		seen.attemptUnsaved = err == nil && !updated
-	}
 	return err
+}
+
+// sightZnodes adds what ZooKeeper knows, where it can be read.
+func (p *poller) sightZnodes(ctx context.Context, seen *sighting) {
+	p.mu.Lock()
+	readable := p.ensemble.committed != nil
+	p.mu.Unlock()
+	if !readable {
+		return
+	}
+	store, id := p.zooKeeper.store, seen.app.ID
+	if znode, err := store.Znode(ctx, id, ""); err == nil {
+		seen.brimming = znode.Bytes > p.options.Source.MaxBuffer-zk.RequestOverhead
+	}
+	if seen.attempt.State == "" && !seen.attempt.Finished.IsZero() {
+		znode, err := store.Znode(ctx, id, attemptID(id, seen.attempt.Number))
+		seen.attemptUnsaved = err == nil && !znode.Updated
+	}
 }

@@ -14,6 +14,7 @@ type sighting struct {
 	attempt         yarnapi.Attempt
 	state           string // the internal state; empty if the attempt is still running
 	attemptUnsaved  bool   // its znode is as it was created
+	brimming        bool   // the application's znode all but fills jute.maxbuffer
 }
 
 // write returns what the application waits for, or nil.
@@ -46,6 +47,7 @@ func (d *detector) sight(s sighting, answered bool) {
 	a.tried = s.asked
 	if answered && a.State == s.app.State && s.asked.After(a.checked) {
 		d.noFinish = d.noFinish || s.attempt.Number > 0 && !s.attempt.TellsFinish
+		a.brimming = a.brimming || s.brimming
 		a.note(s.asked, s.received, s.write())
 	}
 }

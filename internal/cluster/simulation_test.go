@@ -11,6 +11,7 @@ import (
 // How a simulated application comes to wait for the store.
 const (
 	runs      = "runs"      // it never does
+	brims     = "brims"     // it shows no write, but its znode is all but full
 	submitted = "submitted" // its first write waits
 	ends      = "ends"      // its attempt's final write waits
 	saved     = "saved"     // its attempt is saved, and its own final write waits
@@ -122,7 +123,8 @@ func (s *simulation) inspect(listed yarnapi.App, second float64) {
 	seen := sighting{app: listed, asked: at(second), received: at(second), state: listed.State}
 	if app := s.apps[index]; app.how != submitted {
 		seen.attempt = yarnapi.Attempt{Number: 1, State: "RUNNING", TellsFinish: !s.noFinishedTime}
-		if app.how != runs && app.stamp <= second {
+		seen.brimming = app.how == brims
+		if app.how != runs && app.how != brims && app.stamp <= second {
 			seen.state, seen.attempt.State = yarnapi.FinalSaving, map[string]string{ends: yarnapi.FinalSaving, saved: "KILLED"}[app.how]
 			if !s.noFinishedTime {
 				seen.attempt.Finished = s.stamp(app.stamp)

@@ -119,20 +119,25 @@ func (s Snapshot) Verdict() (_ health.Verdict, problems []string) {
 			problemf("ZooKeeper %s does not answer", server.Address)
 		}
 	}
+	problems = append(problems, s.nodeProblems()...)
+	if len(problems) == 0 && (!known || s.Config.Err != nil || s.Nodes == nil || s.Store.Writes == nil) {
+		return health.Unknown, nil
+	}
+	return health.VerdictOf(len(problems) == 0), problems
+}
+
+func (s Snapshot) nodeProblems() (problems []string) {
 	counts, present := s.NodeCounts(), 0
 	for _, state := range NodeStates() {
 		if state.Present() {
 			present += counts[state]
 		}
 		if state.Troubled() && counts[state] > 0 {
-			problemf("%d of %d nodes are %s", counts[state], len(s.Nodes), state)
+			problems = append(problems, fmt.Sprintf("%d of %d nodes are %s", counts[state], len(s.Nodes), state))
 		}
 	}
 	if s.Nodes != nil && present < s.ExpectedNodes {
-		problemf("%d of %d expected nodes are registered", present, s.ExpectedNodes)
+		problems = append(problems, fmt.Sprintf("%d of %d expected nodes are registered", present, s.ExpectedNodes))
 	}
-	if len(problems) == 0 && (!known || s.Config.Err != nil || s.Nodes == nil || s.Store.Writes == nil) {
-		return health.Unknown, nil
-	}
-	return health.VerdictOf(len(problems) == 0), problems
+	return problems
 }

@@ -159,12 +159,7 @@ func (d *detector) decide() *Writes {
 	d.stalled = min(waited, now.Sub(d.quietSince)) >= d.patience
 	writes := &Writes{Stalled: d.stalled, OldestPendingSeconds: waited.Seconds()}
 	if !d.stalled {
-		_, looked := d.queue.checkedAfter(time.Time{})
-		if !d.busy && (d.blind || !looked && !d.progressed) {
-			return nil
-		}
-		writes.settled = d.busy || looked && !d.suspicious()
-		return writes
+		return d.unlessUnseen(writes)
 	}
 	var blameless bool
 	writes.Cause, blameless = d.cause()
@@ -177,6 +172,16 @@ func (d *detector) decide() *Writes {
 	if writes.settled = all; all || running && head.write.exact {
 		writes.Suspect = d.accuse(head, uncontested && all && !d.noFinish, writes.Cause)
 	}
+	return writes
+}
+
+// unlessUnseen withholds "not stalled" from a quiet store whose applications have not been seen.
+func (d *detector) unlessUnseen(writes *Writes) *Writes {
+	_, looked := d.queue.checkedAfter(time.Time{})
+	if !d.busy && (d.blind || !looked && !d.progressed) {
+		return nil
+	}
+	writes.settled = d.busy || looked && !d.suspicious()
 	return writes
 }
 
@@ -206,10 +211,13 @@ func (d *detector) accuse(head pending, uncontested bool, cause StallCause) *Sus
 	retrying := d.retries.steady(now, d.policy)
 	// Retries that began before this write are those of one that we cannot see, or another client's.
 	predated := retrying && d.retries.first.Add(clockError).Before(head.earliest)
-	d.lead = lead{head.ID, uncontested && !predated}
+	brimming := d.queue.brimmingBesides(head.ID)
+	d.lead = lead{head.ID, uncontested && !predated && brimming == ""}
 	switch {
 	case d.retries.ruledOut(now, d.policy):
 		suspect.Reason = "its write is the oldest, but ZooKeeper shows no retries"
+	case brimming != "":
+		suspect.Reason = "its write looks the oldest, but the state of " + brimming + " is so large that an update of it may be ahead"
 	case d.earlierLead.application == head.ID && (d.earlierLead.clear || d.lead.clear):
 		suspect.Confirmed, suspect.Reason = true, "its write is the oldest again after a failover"
 	case !d.lead.clear:

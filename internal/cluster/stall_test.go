@@ -39,6 +39,7 @@ func TestDecision(t *testing.T) {
 		"REST alone":                     {simulation{apps: incident, noZooKeeper: true}, "write_size 2 confirmed=false"},
 		"nobody retries":                 {simulation{apps: incident, retriesFrom: new(1e9)}, "unknown 2 confirmed=false"},
 		"the retries began before it":    {simulation{apps: []simulatedApp{{ends, 45}}}, "write_size 0 confirmed=false"},
+		"an update that cannot be seen":  {simulation{apps: []simulatedApp{{brims, 0}, {ends, 30.1}}}, "write_size 1 confirmed=false"},
 		"a submission":                   {simulation{apps: []simulatedApp{{submitted, 40}, {submitted, 30}}}, "write_size 1 confirmed=true"},
 		"submissions without times":      {simulation{apps: []simulatedApp{{submitted, 31}, {submitted, 32}}, noViewRights: true}, "write_size 0 confirmed=false"},
 		"an attempt saved just before":   {simulation{apps: []simulatedApp{{saved, 29.9}, {ends, 30}}}, "write_size 1 confirmed=false"},

@@ -94,7 +94,7 @@ func (r *reader) resourceManagers() []ResourceManager {
 		scheme, key, port = "https", rmPrefix+"webapp.https.address", "8090"
 	}
 	if !r.boolean(rmPrefix+"ha.enabled", false) {
-		return []ResourceManager{{soleResourceManager, r.webURL(scheme, r.get(key), port)}}
+		return []ResourceManager{{soleResourceManager, r.webURL(scheme, r.get(key), port, "")}}
 	}
 	var managers []ResourceManager
 	for _, id := range r.get(keyRMIDs).TrimmedStrings() {
@@ -108,7 +108,7 @@ func (r *reader) resourceManagers() []ResourceManager {
 		if !address.Set {
 			r.refuse(r.get(keyRMIDs), fmt.Sprintf("neither %s.%s nor %s.%[2]s is set", key, id, keyRMHostName))
 		}
-		managers = append(managers, ResourceManager{id, r.webURL(scheme, address, port)})
+		managers = append(managers, ResourceManager{id, r.webURL(scheme, address, port, "."+id)})
 	}
 	if len(managers) == 0 {
 		r.refuse(r.get(keyRMIDs), "HA is on, but this names no ResourceManager")
@@ -116,7 +116,8 @@ func (r *reader) resourceManagers() []ResourceManager {
 	return managers
 }
 
-func (r *reader) webURL(scheme string, address hadoopconf.Value, defaultPort string) string {
+// webURL takes the host from the ResourceManager's other keys, which end in suffix, when its web server listens on every address.
+func (r *reader) webURL(scheme string, address hadoopconf.Value, defaultPort, suffix string) string {
 	text := strings.TrimSpace(address.Text)
 	if !strings.Contains(text, ":") {
 		text += ":" + defaultPort
@@ -125,5 +126,9 @@ func (r *reader) webURL(scheme string, address hadoopconf.Value, defaultPort str
 	if err != nil || host == "" || strings.ContainsAny(host, "${}/@?# \t\n") || strings.Trim(port, "0") == "" || strings.Trim(port, "0123456789") != "" {
 		r.refuse(address, fmt.Sprintf("%.80q is not HOST:PORT; --resourcemanager.url can give the address instead", address.Text))
 	}
-	return scheme + "://" + net.JoinHostPort(cmp.Or(unlessWildcard(host), "localhost"), port)
+	if unlessWildcard(host) == "" {
+		rpcHost, _, _ := net.SplitHostPort(r.trimmed(rmPrefix + "address" + suffix))
+		host = cmp.Or(unlessWildcard(r.trimmed(keyRMHostName+suffix)), unlessWildcard(rpcHost), "localhost")
+	}
+	return scheme + "://" + net.JoinHostPort(host, port)
 }

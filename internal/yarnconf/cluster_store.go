@@ -20,9 +20,6 @@ const (
 const (
 	keyDiagnosticsLimit = "yarn.app.attempt.diagnostics.limit.kc"
 	keyZnodeGuard       = rmPrefix + "zk-max-znode-size.bytes"
-
-	// requestOverhead is room for what a write carries besides the application's data: paths, ACLs and the fencing lock.
-	requestOverhead = 1024
 )
 
 // StateStore is how the ResourceManager uses ZooKeeper.
@@ -108,7 +105,7 @@ func (r *reader) zkCredentials(authFile string) []zk.Credential {
 
 // lintWriteLimits finds the limits that let an application's state grow past what ZooKeeper takes.
 func (r *reader) lintWriteLimits(source ClusterSource) {
-	room := source.MaxBuffer - requestOverhead
+	room := source.MaxBuffer - zk.RequestOverhead
 	if !cmp.Or(source.Release, release.Newest()).Has(release.StateSizeLimits) {
 		r.find(DiagnosticsLimit, r.get(keyDiagnosticsLimit), fmt.Sprintf(
 			"Hadoop %s has no limit on an attempt's diagnostics, so any application can stall the state store", source.Release))

@@ -29,8 +29,10 @@ func TestResourceManagerAddresses(t *testing.T) {
 	for site, want := range map[string]string{
 		"":            "[{rm http://localhost:8088}]",
 		"~hostname=a": "[{rm http://a:8088}]",
-		"~hostname=a yarn.http.policy=HTTPS_ONLY": "[{rm https://a:8090}]",
-		"~ha.rm-ids=x,y ~webapp.address=a:1":      "[{rm http://a:1}]",
+		"~hostname=a yarn.http.policy=HTTPS_ONLY":                                 "[{rm https://a:8090}]",
+		"~webapp.address=0.0.0.0:1 ~address=a:2":                                  "[{rm http://a:1}]",
+		"~ha.enabled=true ~ha.rm-ids=x ~webapp.address.x=0.0.0.0:1 ~hostname.x=a": "[{x http://a:1}]",
+		"~ha.rm-ids=x,y ~webapp.address=a:1":                                      "[{rm http://a:1}]",
 		"~ha.enabled=true ~ha.rm-ids=x,y,z,x ~webapp.address=n:1 ~hostname.x=a ~hostname.y=b ~webapp.address.y=c:2 ~webapp.address.z=${~hostname.x}:3": "[{x http://a:8088} {y http://c:2} {z http://a:3}]",
 		"~ha.enabled=true ~ha.rm-ids=x,y ~hostname.x=a ~webapp.address.x=a:1 ~webapp.https.address.y=b:2 yarn.http.policy=HTTPS_ONLY":                  "[{x https://a:8090} {y https://b:2}]",
 	} {

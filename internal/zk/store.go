@@ -13,6 +13,9 @@ const (
 	maxSplitIndex    = 4
 )
 
+// RequestOverhead is room for what a write carries besides its data: paths, ACLs and the fencing lock.
+const RequestOverhead = 1024
+
 var errNoServer = errors.New("no ZooKeeper server answers")
 
 // Store is a ResourceManager's ZKRMStateStore, seen from outside. It is safe for concurrent use.
@@ -88,11 +91,17 @@ func (s *Store) answeringServer() (*server, error) {
 	return nil, errNoServer
 }
 
-// AttemptUpdated reports whether an attempt's znode was written again after its creation, in whichever layout it lies.
-func (s *Store) AttemptUpdated(ctx context.Context, application, attempt string) (bool, error) {
+// Znode is what may be known of an application's or attempt's znode.
+type Znode struct {
+	Bytes   int64
+	Updated bool // it was written again after its creation
+}
+
+// Znode finds an application's znode, or with an attempt that attempt's, in whichever layout it lies.
+func (s *Store) Znode(ctx context.Context, application, attempt string) (Znode, error) {
 	server, err := s.answeringServer()
 	if err != nil {
-		return false, err
+		return Znode{}, err
 	}
 	for split := 0; split <= min(maxSplitIndex, len(application)); split++ {
 		node := application
@@ -101,8 +110,8 @@ func (s *Store) AttemptUpdated(ctx context.Context, application, attempt string)
 		}
 		found, err := server.stat(ctx, path.Join(s.root, applicationsNode, node, attempt))
 		if !errors.Is(err, ErrNoNode) {
-			return found.Version > 0, err
+			return Znode{int64(found.DataLength), found.Version > 0}, err
 		}
 	}
-	return false, ErrNoNode
+	return Znode{}, ErrNoNode
 }
