@@ -52,7 +52,7 @@ groups:
             yarn_cluster_node_state and on (yarn_cluster, job, instance) yarn_cluster:yarn_speaker:score
           )
 
-      # Hosts that leave, or have left, by plan. The last answer stands while there is no node list.
+      # Hosts that leave, or have left, by plan. That stands for a worker until it is listed again.
       - record: yarn_node:yarn_retired:info
         expr: |
           group by (yarn_cluster, yarn_node) (
@@ -62,7 +62,8 @@ groups:
           unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
           or (
             yarn_node:yarn_retired:info and on (yarn_cluster) instance:yarn_cluster_exporter:info
-            unless on (yarn_cluster) yarn_node:yarn_state:info
+            and on (yarn_cluster, yarn_node) instance:yarn_worker:last_seen_timestamp_seconds
+            unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info
           )
 
       # The nodes that alerts count, with the labels of their alerts: the node exporter's where there is one.

@@ -1,5 +1,6 @@
 # Alerts on one node or exporter. Joining on yarn_node:yarn_watched:info leaves out maintenance and decommissions.
 # Causes are in the text, not in labels, so that a change of cause neither restarts the wait nor notifies again.
+# A sick host misses scrapes; last_over_time keeps those from restarting it.
 groups:
   - name: yarn-node
     rules:
@@ -7,7 +8,7 @@ groups:
       # this one lasts until half an hour has gone well. After a cluster-wide fault it ends with the fault.
       - alert: YarnNodeUnhealthy
         expr: |
-          yarn_node:yarn_unhealthy:bool == 1
+          yarn_node:yarn_watched:info and last_over_time(yarn_node:yarn_unhealthy:bool[90s]) == 1
             unless on (yarn_cluster, yarn_node, instance) ALERTS{alertname="YarnNodeHealthFlapping", alertstate="firing"}
           or yarn_node:yarn_watched:info and max_over_time(yarn_node:yarn_unhealthy:bool[30m]) == 1
             and on (yarn_cluster, yarn_node, instance) ALERTS{alertname="YarnNodeUnhealthy", alertstate="firing"}
@@ -47,7 +48,7 @@ groups:
           description: Each change can kill its containers. Free the disk that hovers at the limit and set a low watermark, or mend the script.
 
       - alert: YarnNodeManagerDown
-        expr: yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) yarn_nodemanager_up == 0
+        expr: yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) last_over_time(yarn_nodemanager_up[90s]) == 0
         for: 5m
         keep_firing_for: 7m
         labels: {severity: warning}

@@ -421,7 +421,8 @@ spec:
             unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
             or (
               yarn_node:yarn_retired:info and on (yarn_cluster) instance:yarn_cluster_exporter:info
-              unless on (yarn_cluster) yarn_node:yarn_state:info
+              and on (yarn_cluster, yarn_node) instance:yarn_worker:last_seen_timestamp_seconds
+              unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info
             )
         - record: yarn_node:yarn_watched:info
           expr: |
@@ -482,7 +483,7 @@ spec:
       rules:
         - alert: YarnNodeUnhealthy
           expr: |
-            yarn_node:yarn_unhealthy:bool == 1
+            yarn_node:yarn_watched:info and last_over_time(yarn_node:yarn_unhealthy:bool[90s]) == 1
               unless on (yarn_cluster, yarn_node, instance) ALERTS{alertname="YarnNodeHealthFlapping", alertstate="firing"}
             or yarn_node:yarn_watched:info and max_over_time(yarn_node:yarn_unhealthy:bool[30m]) == 1
               and on (yarn_cluster, yarn_node, instance) ALERTS{alertname="YarnNodeUnhealthy", alertstate="firing"}
@@ -510,7 +511,7 @@ spec:
             status_url: http://{{ or $labels.instance (printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q}" $labels.yarn_cluster | query | first | label "instance") }}/
             summary: Node {{ $labels.yarn_node }} changed between healthy and unhealthy {{ $value }} times in an hour
         - alert: YarnNodeManagerDown
-          expr: yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) yarn_nodemanager_up == 0
+          expr: yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) last_over_time(yarn_nodemanager_up[90s]) == 0
           for: 5m
           keep_firing_for: 7m
           labels:

@@ -377,3 +377,19 @@ tests:
         eval_time: 20m
         exp_samples:
           - {labels: '{alertname="YarnMaintenanceForgotten"}', value: 1}
+
+  - name: a sick host misses every fourth scrape
+    interval: 1m
+    input_series:
+      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x2 stale 1x2 stale 1x2 stale}
+      - {series: 'up{instance="a:1"}', values: 1x2 0 1x2 0 1x2 0}
+      - {series: 'yarn_node_healthy{instance="a:1"}', values: 0x2 stale 0x2 stale 0x2 stale}
+      - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 0x2 stale 0x2 stale 0x2 stale}
+    alert_rule_test:
+      - {alertname: YarnExporterDown, eval_time: 6m}
+    promql_expr_test:
+      - expr: *firings
+        eval_time: 6m
+        exp_samples:
+          - {labels: '{alertname="YarnNodeUnhealthy"}', value: 1}
+          - {labels: '{alertname="YarnNodeManagerDown"}', value: 1}

@@ -279,3 +279,20 @@ tests:
       - expr: *firings
         eval_time: 40m
         exp_samples: []
+
+  - name: a failover drops a decommissioned node from the list
+    interval: 1m
+    input_series:
+      - {series: 'yarn_cluster_info{instance="m:2"}', values: 1x30}
+      - {series: 'yarn_cluster_nodes{instance="m:2",state="RUNNING"}', values: 1x30}
+      - {series: 'yarn_cluster_node_state{instance="m:2",yarn_node="b",state="RUNNING"}', values: 1x30}
+      - {series: 'yarn_cluster_node_state{instance="m:2",yarn_node="a",state="DECOMMISSIONED"}', values: 1x9 stale}
+      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x30}
+      - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x1 0x28}
+      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x30}
+    alert_rule_test:
+      - {alertname: YarnNodeManagerDown, eval_time: 30m}
+    promql_expr_test:
+      - expr: *firings
+        eval_time: 30m
+        exp_samples: []
