@@ -120,3 +120,11 @@ func TestIncludedHosts(t *testing.T) {
 		t.Error("a directory passes for --nodes.include-file")
 	}
 }
+
+func TestTheLaterNameOfAZooKeeperSettingWins(t *testing.T) {
+	for _, site := range []string{"~zk-num-retries=1 hadoop.zk.num-retries=2", "hadoop.zk.num-retries=1 ~zk-num-retries=2"} {
+		if cluster, status := LoadCluster(clusterWith(t, site)); status.Err != nil || cluster.Store.Retries != 2 {
+			t.Errorf("%s: got %+v, %v; want 2 retries", site, cluster, status.Err)
+		}
+	}
+}
