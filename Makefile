@@ -3,32 +3,68 @@ CACHE  ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/$(BINARY)
 
 include tools/tools.mk
 
-VERSION_PKG := github.com/prometheus/common/version
-VERSION     := $(shell cat VERSION)
-LDFLAGS     := -s -w -X $(VERSION_PKG).Version=$(VERSION)
+# The version data that .promu.yml sets. Without git, only the version is known.
+VERSION  := $(shell cat VERSION)
+from_git  = $(or $(shell git $(1) 2>/dev/null | tr -cd 'A-Za-z0-9/:._-'),unknown)
+STAMPS    = Version=$(VERSION) Revision=$(call from_git,rev-parse HEAD) Branch=$(call from_git,rev-parse --abbrev-ref HEAD) \
+            BuildDate=$(call from_git,log -1 --format=%cd --date=format:%Y%m%d-%T) BuildUser=$(shell id -un)@$(shell uname -n)
+GO_BUILD  = CGO_ENABLED=0 go build -trimpath -buildvcs=false \
+            -ldflags '-s -w $(addprefix -X github.com/prometheus/common/version.,$(STAMPS))'
+
+# `make test` takes a promtool from PATH. Without one, or with SYSTEM_PROMTOOL= given, it builds the pinned one.
+SYSTEM_PROMTOOL := $(shell command -v promtool)
+NEED_PROMTOOL   := $(BINARY)/rules $(BINARY)/dashboards
+WITH_TOOLS      := PATH="$(TOOL_PATH):$$PATH"
+E2E_TEST        := $(WITH_TOOLS) go test -tags e2e -count=1 -timeout=60m
 
 .DEFAULT_GOAL := build
-.PHONY: help build run test lint e2e bench
+.PHONY: help build run demo test test-go test-rules lint e2e e2e-install bench screenshot dist clean
 
 help: ## List the targets
-	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 13
 
 build: ## Build ./yarn_health_exporter
-	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o $(BINARY) ./cmd/$(BINARY)
+	@echo "Building ./$(BINARY)"
+	@$(GO_BUILD) -o $(BINARY) ./cmd/$(BINARY)
 
 run: build ## Serve verdicts for the sample node on 127.0.0.1:10842
-	./$(BINARY) --hadoop.conf-dir=fixtures/sample --jvm.property=sample.dir=$(CURDIR)/fixtures/sample \
-		--yarn.user=$$(id -un) --no-collector.nodemanager --no-collector.shuffle --web.listen-address=127.0.0.1:10842
+	./$(BINARY) --hadoop.conf-dir=fixtures/sample --jvm.property=sample.dir="$$PWD/fixtures/sample" \
+		--yarn.user="$$(id -un)" --no-collector.nodemanager --no-collector.shuffle --web.listen-address=127.0.0.1:10842
 
-test: $(if $(shell command -v promtool),,$(PROMTOOL)) ## Run the tests that need no Hadoop
-	PATH="$$PATH:$(TOOL_PATH)" go test $(TESTFLAGS) ./...
+demo: build $(PROMETHEUS) $(ALERTMANAGER) ## Fail the sample node and watch the page arrive; needs no Hadoop
+	@$(WITH_TOOLS) go run ./tools/demo
+
+test: test-go test-rules ## Run the tests that need no Hadoop: test-go, then test-rules
+
+test-go: ## Test the Go code
+	@go test $(TESTFLAGS) $(filter-out $(NEED_PROMTOOL),$(shell go list -e ./...))
+
+test-rules: $(if $(SYSTEM_PROMTOOL),,$(PROMTOOL)) ## Test the rules and boards with promtool
+	@$(if $(SYSTEM_PROMTOOL),,$(WITH_TOOLS)) go test $(TESTFLAGS) $(NEED_PROMTOOL)
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code
 	go vet -tags e2e ./...
 	$(GOLANGCI_LINT) run
 
-e2e: build $(PROMETHEUS) $(ALERTMANAGER) ## Run the tests on real daemons, as root
-	PATH="$(TOOL_PATH):$$PATH" go test -tags e2e -count=1 -timeout=60m -p=2 $(TESTFLAGS) ./e2e/...
+e2e: build $(PROMETHEUS) $(ALERTMANAGER) ## Test on real daemons, mounts and Chromium, as root; HADOOP=X.Y.Z picks the release
+	@$(E2E_TEST) -p=2 $(TESTFLAGS) $(filter-out %/install,$(shell go list -e -tags e2e ./e2e/...))
+
+e2e-install: dist ## Install the packages and build a clone in a throwaway namespace, as root
+	@$(E2E_TEST) $(TESTFLAGS) ./e2e/install
 
 bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root
-	PATH="$(TOOL_PATH):$$PATH" CI=true go test -tags e2e -count=1 -timeout=60m -v $(TESTFLAGS) ./tools/bench
+	@CI=true $(E2E_TEST) -v $(TESTFLAGS) ./tools/bench
+
+screenshot: build ## Remake docs/status-page.png, as root
+	@CI=true SCREENSHOT=docs/status-page.png $(E2E_TEST) -run=TestUnhealthyWorker ./e2e/status
+
+dist: $(NFPM) ## Put tarballs, .deb and .rpm packages for amd64 and arm64 into dist/
+	@rm -rf dist
+	@set -e; for arch in amd64 arm64; do \
+		GOOS=linux GOARCH=$$arch $(GO_BUILD) -o dist/$(BINARY) ./cmd/$(BINARY); \
+		$(WITH_TOOLS) ARCH=$$arch VERSION=$(VERSION) packaging/pack.sh; \
+	done
+	cd dist && sha256sum *.tar.gz *.deb *.rpm > sha256sums.txt
+
+clean: ## Remove the binary and dist/; the tools stay in ~/.cache/yarn_health_exporter
+	rm -rf $(BINARY) dist

@@ -43,7 +43,7 @@ func Start(ctx context.Context, opts Options) (_ *Stack, err error) {
 		return nil, err
 	}
 	s.stops = append(s.stops, s.close)
-	alertmanager, err := freeAddress()
+	alertmanager, err := FreeAddress()
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +51,16 @@ func Start(ctx context.Context, opts Options) (_ *Stack, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.AlertmanagerURL, err = s.run(ctx, opts.Dir, "alertmanager", alertmanager,
+	s.AlertmanagerURL, err = s.Run(ctx, opts.Dir, "alertmanager", alertmanager,
 		"--config.file=examples/alertmanager.yml", "--storage.path=alertmanager", "--cluster.listen-address=")
 	if err != nil {
 		return nil, err
 	}
-	prometheus, err := freeAddress()
+	prometheus, err := FreeAddress()
 	if err != nil {
 		return nil, err
 	}
-	s.PrometheusURL, err = s.run(ctx, opts.Dir, "prometheus", prometheus, "--config.file="+prometheusFile, "--storage.tsdb.path=tsdb")
+	s.PrometheusURL, err = s.Run(ctx, opts.Dir, "prometheus", prometheus, "--config.file="+prometheusFile, "--storage.tsdb.path=tsdb")
 	if err != nil {
 		return nil, err
 	}
@@ -75,8 +75,9 @@ func (s *Stack) Stop() {
 	s.stops = nil
 }
 
-func (s *Stack) run(ctx context.Context, dir, program, address string, args ...string) (url string, err error) {
-	log, err := os.Create(filepath.Join(dir, program+".log"))
+// Run starts a program that serves /-/ready on address, in dir and with its log there, and returns its URL. Stop ends it.
+func (s *Stack) Run(ctx context.Context, dir, program, address string, args ...string) (url string, err error) {
+	log, err := os.Create(filepath.Join(dir, filepath.Base(program)+".log"))
 	if err != nil {
 		return "", err
 	}
@@ -119,7 +120,8 @@ func ready(ctx context.Context, url string) bool {
 	return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
 }
 
-func freeAddress() (string, error) {
+// FreeAddress is a loopback host:port on which nothing listens.
+func FreeAddress() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err

@@ -1,0 +1,52 @@
+//go:build e2e
+
+// Package demo runs the program behind `make demo` as an ordinary user at a terminal.
+package demo
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"syscall"
+	"testing"
+
+	"github.com/prometheus/procfs"
+
+	"yarn_health_exporter/e2e/lab"
+)
+
+func TestDemoNotifiesAndLeavesNothing(t *testing.T) {
+	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
+		bin, tmp := lab.Dir(t), lab.Dir(t)
+		lab.Require(t, "prometheus", "alertmanager")
+		for _, program := range []string{"prometheus", "alertmanager"} {
+			path, _ := exec.LookPath(program)
+			lab.Exec(t, "install", path, bin)
+		}
+		lab.Exec(t, "go", "build", "-buildvcs=false", "-o", bin, "../../tools/demo")
+		cmd := lab.Command(t, bin+"/demo")
+		cmd.Dir, cmd.Env, cmd.SysProcAttr.Setpgid = lab.Repository, []string{"PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + tmp}, true
+
+		demo := lab.Start(t, "the demo", cmd)
+		demo.AwaitLog(t, "FIRING")
+		demo.AwaitLog(t, "YarnNodeUnhealthy")
+		lab.Must(t, os.Remove(regexp.MustCompile(`/\S+/unhealthy`).FindString(demo.Log())))
+		demo.AwaitLog(t, "RESOLVED")
+		t.Log(demo.Log())
+
+		lab.Must(t, syscall.Kill(-demo.PID, syscall.SIGINT)) // Ctrl-C goes to the whole group
+		if code := demo.Wait(t); code != 0 {
+			t.Errorf("Ctrl-C gave exit code %d", code)
+		}
+		if left, err := os.ReadDir(tmp); err != nil || len(left) > 0 {
+			t.Errorf("files are left: %v, %v", left, err)
+		}
+		lab.Eventually(t, "only the lab's init and this test to be left", func() error {
+			if all, err := procfs.AllProcs(); err != nil || len(all) != 2 {
+				return fmt.Errorf("%d processes (%w)", len(all), err)
+			}
+			return nil
+		})
+	})
+}

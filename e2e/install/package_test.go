@@ -1,0 +1,142 @@
+//go:build e2e
+
+package install
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"yarn_health_exporter/e2e/lab"
+)
+
+const (
+	packageName = "yarn-health-exporter"
+	unitDir     = "/usr/lib/systemd/system/"
+	nodeUnit    = "yarn_health_exporter.service"
+)
+
+func TestDeb(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
+		// Slim images tell dpkg to drop every manual.
+		install := []string{"dpkg", "--path-include=/usr/share/doc/*", "-i", artifact(t, "*_"+runtime.GOARCH+".deb")}
+		lifeCycle(t, install, install, []string{"dpkg", "-r", packageName})
+	})
+}
+
+func TestRPM(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
+		file := artifact(t, "*."+map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]+".rpm")
+		rpm := []string{"rpm", "--dbpath=" + lab.Dir(t), "--nodeps"} // an empty database does not even know /bin/sh
+		lifeCycle(t, slices.Concat(rpm, []string{"-i", file}), slices.Concat(rpm, []string{"-U", "--replacepkgs", file}),
+			slices.Concat(rpm, []string{"-e", packageName}))
+	})
+}
+
+func lifeCycle(t *testing.T, install, upgrade, remove []string) {
+	t.Helper()
+	overlaySystem(t)
+	lab.Exec(t, install[0], install[1:]...)
+	wantShippedFiles(t, "/usr/share/yarn_health_exporter", "/usr/share/doc/"+packageName)
+	units, _ := filepath.Glob(unitDir + "yarn_health_exporter*")
+	if len(units) != 4 {
+		t.Fatalf("want three services and a timer, got %v", units)
+	}
+	if complaints := lab.Exec(t, "systemd-analyze", append([]string{"verify", "--man=no", "--recursive-errors=no"}, units...)...); complaints != "" {
+		t.Errorf("systemd-analyze verify: %s", complaints)
+	}
+	link := "/etc/systemd/system/multi-user.target.wants/" + nodeUnit
+	wantGone(t, link)
+
+	conf, failNode := worker(t)
+	for _, name := range []string{"node", "textfile", "cluster"} {
+		path := "/etc/yarn_health_exporter/" + name + ".env"
+		edited := strings.Replace(read(t, path), `OPTIONS=""`, `OPTIONS="--hadoop.conf-dir=`+conf+`"`, 1)
+		lab.Must(t, os.WriteFile(path, []byte(edited), 0o644))
+	}
+	lab.Exec(t, "systemctl", "enable", nodeUnit)
+	lab.Exec(t, upgrade[0], upgrade[1:]...) // must keep those edits, and the unit enabled
+	read(t, link)
+
+	wantTextfile(t, 1)
+	followsTheNode(t, load(t, nodeUnit).command(t), failNode)
+	wantTextfile(t, 0)
+	cluster := serve(t, load(t, "yarn_health_exporter-cluster.service").command(t), "10888")
+	lab.Must(t, cluster.Await(t, 0, "yarn_resourcemanager_up").Is(1, "yarn_config_valid"))
+	cluster.Stop(t)
+
+	lab.Exec(t, remove[0], remove[1:]...)
+	wantGone(t, append(units, link, "/usr/bin/yarn_health_exporter", "/usr/share/yarn_health_exporter")...)
+}
+
+// overlaySystem lets a package change the system for the lab alone, and keeps the machine's systemd out of reach.
+func overlaySystem(t *testing.T) {
+	t.Helper()
+	accounts := map[string]string{"/etc/passwd": read(t, "/etc/passwd"), "/etc/group": read(t, "/etc/group")}
+	for _, dir := range []string{"/etc", "/usr", "/var"} {
+		upper := lab.Dir(t)
+		lab.Must(t, os.Chown(upper, 0, 0))
+		lab.Must(t, unix.Mount("overlay", dir, "overlay", 0, fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s", dir, upper, lab.Dir(t))))
+	}
+	lab.Must(t, unix.Mount("run", "/run", "tmpfs", 0, ""))
+	for path, content := range accounts {
+		lab.Must(t, os.WriteFile(path, []byte(content), 0o644))
+	}
+}
+
+func wantTextfile(t *testing.T, healthy float64) {
+	t.Helper()
+	service := load(t, "yarn_health_exporter-textfile.service")
+	state := "/var/lib/" + service.get("StateDirectory")
+	lab.Exec(t, "install", "-d", "-o", service.get("User"), state)
+	result := lab.Finish(t, service.command(t))
+	if !slices.Contains(strings.Fields("0 "+service.get("SuccessExitStatus")), strconv.Itoa(result.Code)) {
+		t.Errorf("the unit would fail: %+v", result)
+	}
+	lab.Must(t, lab.ParseMetrics(t, read(t, state+"/yarn.prom")).Is(healthy, "yarn_node_healthy"))
+}
+
+func wantGone(t *testing.T, paths ...string) {
+	t.Helper()
+	for _, path := range paths {
+		if _, err := os.Lstat(path); err == nil {
+			t.Errorf("%s exists", path)
+		}
+	}
+}
+
+// settings is the text of a unit or an environment file.
+type settings string
+
+func load(t *testing.T, unit string) settings {
+	t.Helper()
+	return settings(read(t, unitDir+unit))
+}
+
+func (s settings) get(key string) string {
+	line := regexp.MustCompile(`(?m)^` + key + `=.*`).FindString(string(s))
+	return strings.Trim(strings.TrimPrefix(line, key+"="), `"`)
+}
+
+// command is a unit's ExecStart, as its User and with its EnvironmentFile. The lab has no running systemd.
+func (s settings) command(t *testing.T) *exec.Cmd {
+	t.Helper()
+	environment := settings(read(t, strings.TrimPrefix(s.get("EnvironmentFile"), "-")))
+	user := s.get("User")
+	group := strings.TrimSpace(lab.Exec(t, "id", "-g", user))
+	cmd := exec.Command("setpriv", append([]string{"--reuid=" + user, "--regid=" + group, "--init-groups", "--reset-env"},
+		strings.Fields(os.Expand(s.get("ExecStart"), environment.get))...)...)
+	cmd.Dir = "/"
+	return cmd
+}
