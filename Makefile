@@ -18,7 +18,7 @@ WITH_TOOLS      := PATH="$(TOOL_PATH):$$PATH"
 E2E_TEST        := $(WITH_TOOLS) go test -tags e2e -count=1 -timeout=60m
 
 .DEFAULT_GOAL := build
-.PHONY: help build run demo test test-go test-rules lint e2e e2e-install bench screenshot dist clean
+.PHONY: help build run demo test test-go test-rules lint e2e e2e-install bench screenshots generate dist clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 13
@@ -55,8 +55,14 @@ e2e-install: dist ## Install the packages and build a clone in a throwaway names
 bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root
 	@CI=true $(E2E_TEST) -v $(TESTFLAGS) ./tools/bench
 
-screenshot: build ## Remake docs/status-page.png, as root
-	@CI=true SCREENSHOT=docs/status-page.png $(E2E_TEST) -run=TestUnhealthyWorker ./e2e/status
+screenshots: build ## Picture the status pages in dist/screenshots and remake docs/status-page.png, as root
+	@mkdir -p dist/screenshots
+	@CI=true SCREENSHOTS=dist/screenshots $(E2E_TEST) ./e2e/status
+	cp dist/screenshots/status-page.png docs/
+
+generate: ## Rewrite the generated files: boards, PrometheusRule, reference pages and test goldens
+	go generate ./...
+	UPDATE_GOLDEN=1 $(MAKE) test TESTFLAGS=-count=1
 
 dist: $(NFPM) ## Put tarballs, .deb and .rpm packages for amd64 and arm64 into dist/
 	@rm -rf dist

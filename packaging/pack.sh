@@ -6,8 +6,8 @@ stage=dist/$name
 
 mkdir "$stage"
 mv dist/yarn_health_exporter "$stage"
-cp -R --parents LICENSE docs examples rules/*.yml rules/kubernetes dashboards/*.json dashboards/provisioning.yml \
-  packaging/systemd "$stage"
+cp -R --parents LICENSE README.md docs/*.md docs/*.png examples rules/*.yml rules/kubernetes \
+  dashboards/*.json dashboards/provisioning.yml packaging/systemd "$stage"
 chmod -R u=rwX,go=rX "$stage"
 
 tar -C dist --owner=0 --group=0 --numeric-owner --sort=name -czf "$stage.tar.gz" "$name"

@@ -29,10 +29,9 @@ func TestDemoNotifiesAndLeavesNothing(t *testing.T) {
 		cmd.Dir, cmd.Env, cmd.SysProcAttr.Setpgid = lab.Repository, []string{"PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + tmp}, true
 
 		demo := lab.Start(t, "the demo", cmd)
-		demo.AwaitLog(t, "FIRING")
-		demo.AwaitLog(t, "YarnNodeUnhealthy")
+		demo.AwaitLog(t, "] YarnNodeUnhealthy")
 		lab.Must(t, os.Remove(regexp.MustCompile(`/\S+/unhealthy`).FindString(demo.Log())))
-		demo.AwaitLog(t, "RESOLVED")
+		demo.AwaitLog(t, "[resolved] YarnNodeUnhealthy")
 		t.Log(demo.Log())
 
 		lab.Must(t, syscall.Kill(-demo.PID, syscall.SIGINT)) // Ctrl-C goes to the whole group

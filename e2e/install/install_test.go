@@ -17,7 +17,6 @@ import (
 )
 
 func TestClone(t *testing.T) {
-	t.Parallel()
 	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
 		clone, binary := t.TempDir(), lab.Dir(t)+"/yarn_health_exporter"
 		t.Setenv("GIT_CONFIG_GLOBAL", lab.WriteFile(t, lab.Dir(t), "config", "[safe]\ndirectory = *\n", 0o644)) // under sudo, the checkout is not root's
@@ -98,7 +97,8 @@ func wantShippedFiles(t *testing.T, share, manual string) {
 	t.Helper()
 	for pattern, dir := range map[string]string{
 		"rules/*.yml": share + "/rules", "rules/kubernetes/*": share + "/rules/kubernetes", "examples/*": share + "/examples",
-		"dashboards/*.json": share + "/dashboards", "dashboards/*.yml": share + "/dashboards", "docs/*": manual,
+		"dashboards/*.json": share + "/dashboards", "dashboards/*.yml": share + "/dashboards",
+		"docs/*.md": manual, "docs/*.png": manual,
 	} {
 		sources, _ := filepath.Glob(filepath.Join(lab.Repository, pattern))
 		if len(sources) == 0 {

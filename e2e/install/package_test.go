@@ -3,7 +3,6 @@
 package install
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/e2e/lab"
 )
@@ -46,7 +43,7 @@ func TestRPM(t *testing.T) {
 
 func lifeCycle(t *testing.T, install, upgrade, remove []string) {
 	t.Helper()
-	overlaySystem(t)
+	lab.OverlaySystem(t)
 	lab.Exec(t, install[0], install[1:]...)
 	wantShippedFiles(t, "/usr/share/yarn_health_exporter", "/usr/share/doc/"+packageName)
 	units, _ := filepath.Glob(unitDir + "yarn_health_exporter*")
@@ -78,21 +75,6 @@ func lifeCycle(t *testing.T, install, upgrade, remove []string) {
 
 	lab.Exec(t, remove[0], remove[1:]...)
 	wantGone(t, append(units, link, "/usr/bin/yarn_health_exporter", "/usr/share/yarn_health_exporter")...)
-}
-
-// overlaySystem lets a package change the system for the lab alone, and keeps the machine's systemd out of reach.
-func overlaySystem(t *testing.T) {
-	t.Helper()
-	accounts := map[string]string{"/etc/passwd": read(t, "/etc/passwd"), "/etc/group": read(t, "/etc/group")}
-	for _, dir := range []string{"/etc", "/usr", "/var"} {
-		upper := lab.Dir(t)
-		lab.Must(t, os.Chown(upper, 0, 0))
-		lab.Must(t, unix.Mount("overlay", dir, "overlay", 0, fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s", dir, upper, lab.Dir(t))))
-	}
-	lab.Must(t, unix.Mount("run", "/run", "tmpfs", 0, ""))
-	for path, content := range accounts {
-		lab.Must(t, os.WriteFile(path, []byte(content), 0o644))
-	}
 }
 
 func wantTextfile(t *testing.T, healthy float64) {
