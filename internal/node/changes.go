@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"yarn_health_exporter/internal/health"
@@ -16,7 +15,7 @@ func noteChanges(journal *observe.Journal, s *Snapshot) {
 		if fine {
 			journal.Fine(subject, state)
 		} else {
-			journal.Trouble(subject, state, fmt.Sprintf("%.500s", cause))
+			journal.Trouble(subject, state, cause)
 		}
 	}
 	for _, dir := range s.Dirs {

@@ -26,11 +26,21 @@ type answer[T any] struct {
 	took  time.Duration
 }
 
+// callTime lets a call end just before its scrape does, because only the call can tell a silent daemon from a silent KDC.
+// The floor keeps one hasty client from making the daemon look down to the scrapes that share its call.
+func callTime(scrape context.Context) time.Duration {
+	const floor, margin = 500 * time.Millisecond, 100 * time.Millisecond
+	if deadline, bounded := scrape.Deadline(); bounded {
+		return max(floor, min(daemonPatience, time.Until(deadline)-margin))
+	}
+	return daemonPatience
+}
+
 // ask shares one call among concurrent scrapes, and returns the function that waits for it.
-func ask[T any](gate *observe.Gate[answer[T]], call func(context.Context) (T, error)) func(context.Context) answer[T] {
+func ask[T any](scrape context.Context, gate *observe.Gate[answer[T]], call func(context.Context) (T, error)) func() answer[T] {
 	started := time.Now()
 	flight := gate.Start(func() answer[T] {
-		ctx, cancel := context.WithTimeout(context.Background(), daemonPatience)
+		ctx, cancel := context.WithTimeout(context.Background(), callTime(scrape))
 		defer cancel()
 		value, err := call(ctx)
 		result := answer[T]{err: err, ended: time.Now(), took: time.Since(started)}
@@ -39,17 +49,17 @@ func ask[T any](gate *observe.Gate[answer[T]], call func(context.Context) (T, er
 		}
 		return result
 	})
-	return func(ctx context.Context) answer[T] {
-		if result, answered := flight.Wait(ctx, 2*daemonPatience); answered {
+	return func() answer[T] {
+		if result, answered := flight.Wait(scrape, 2*daemonPatience); answered {
 			return result
 		}
 		return answer[T]{err: &webclient.Error{Cause: webclient.Timeout, Err: errNoAnswer}, took: time.Since(started)}
 	}
 }
 
-// up tells a daemon that does not answer from one that refuses us.
+// up tells a daemon that does not answer from one that refuses us, or that we could not wait for.
 func up(err error) health.Verdict {
-	if err != nil && !webclient.CauseOf(err).Down() {
+	if err != nil && !webclient.CauseOf(err).Down() || errors.Is(err, errNoAnswer) {
 		return health.Unknown
 	}
 	return health.VerdictOf(err == nil)
@@ -66,45 +76,45 @@ type daemonProber struct {
 }
 
 // step waits for something that has been started, and puts it in the snapshot.
-type step func(context.Context, *Snapshot)
+type step func(*Snapshot)
 
-func (d *daemonProber) start(current *plan, enabled Enabled) step {
+func (d *daemonProber) start(ctx context.Context, current *plan, enabled Enabled) step {
 	var steps []step
 	if enabled.NodeManager && current.api != nil {
-		steps = append(steps, d.startInfo(current.api), d.startMetrics(current.api))
+		steps = append(steps, d.startInfo(ctx, current.api), d.startMetrics(ctx, current.api))
 	}
 	if enabled.NodeManager && current.recoveryDir != nil {
-		steps = append(steps, startRecoveryDir(current.recoveryDir))
+		steps = append(steps, startRecoveryDir(ctx, current.recoveryDir))
 	}
 	if enabled.Shuffle && current.settings != nil {
-		steps = append(steps, d.startShuffle(current))
+		steps = append(steps, d.startShuffle(ctx, current))
 	}
-	return func(ctx context.Context, s *Snapshot) {
+	return func(s *Snapshot) {
 		for _, finish := range steps {
-			finish(ctx, s)
+			finish(s)
 		}
 	}
 }
 
-func (d *daemonProber) startInfo(api *yarnapi.NodeManager) step {
-	wait := ask(&d.info, api.Info)
-	return func(ctx context.Context, s *Snapshot) {
-		info := wait(ctx)
+func (d *daemonProber) startInfo(ctx context.Context, api *yarnapi.NodeManager) step {
+	wait := ask(ctx, &d.info, api.Info)
+	return func(s *Snapshot) {
+		info := wait()
 		s.NodeManager.Info, s.NodeManager.InfoErr, s.NodeManager.Up = info.value, info.err, up(info.err)
 		s.Parts = append(s.Parts, observe.Part{Name: "nodemanager", Duration: info.took, Err: info.err})
 	}
 }
 
-func (d *daemonProber) startMetrics(api *yarnapi.NodeManager) step {
+func (d *daemonProber) startMetrics(ctx context.Context, api *yarnapi.NodeManager) step {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	refusal := d.forbidden
-	wait := func(context.Context) answer[yarnapi.NodeMetrics] { return refusal }
+	wait := func() answer[yarnapi.NodeMetrics] { return refusal }
 	if time.Since(refusal.ended) > forbiddenPause {
-		wait = ask(&d.metrics, api.Metrics)
+		wait = ask(ctx, &d.metrics, api.Metrics)
 	}
-	return func(ctx context.Context, s *Snapshot) {
-		metrics := wait(ctx)
+	return func(s *Snapshot) {
+		metrics := wait()
 		s.NodeManager.Metrics, s.NodeManager.MetricsErr = metrics.value, metrics.err
 		s.Parts = append(s.Parts, observe.Part{Name: "nodemanager_jmx", Duration: metrics.took, Err: metrics.err})
 		d.mu.Lock()
@@ -117,20 +127,20 @@ func (d *daemonProber) startMetrics(api *yarnapi.NodeManager) step {
 	}
 }
 
-func startRecoveryDir(prober *disk.Prober) step {
+func startRecoveryDir(ctx context.Context, prober *disk.Prober) step {
 	flight := prober.Start(disk.NewRound(false, false))
-	return func(ctx context.Context, s *Snapshot) {
+	return func(s *Snapshot) {
 		seen, answered := flight.Wait(ctx, diskPatience)
 		full := seen.Facts.Space.Total > 0 && seen.Facts.Space.Usable == 0
 		s.NodeManager.RecoveryDirUsable = health.VerdictOf(answered && seen.Facts.Access == "" && !seen.Facts.MkdirFails && !full)
 	}
 }
 
-func (d *daemonProber) startShuffle(current *plan) step {
+func (d *daemonProber) startShuffle(ctx context.Context, current *plan) step {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	gates := map[shuffle.Service]*observe.Gate[answer[struct{}]]{}
-	var waits []func(context.Context) answer[struct{}]
+	var waits []func() answer[struct{}]
 	for _, aux := range current.settings.Shuffle {
 		service := shuffle.Service{Address: net.JoinHostPort(current.settings.Web.ListenHost, aux.Port), TLS: aux.TLS}
 		if aux.Spark {
@@ -139,13 +149,13 @@ func (d *daemonProber) startShuffle(current *plan) step {
 		if gates[service] = d.shuffle[service]; gates[service] == nil {
 			gates[service] = &observe.Gate[answer[struct{}]]{}
 		}
-		waits = append(waits, ask(gates[service], func(ctx context.Context) (struct{}, error) { return struct{}{}, shuffle.Probe(ctx, service) }))
+		waits = append(waits, ask(ctx, gates[service], func(ctx context.Context) (struct{}, error) { return struct{}{}, shuffle.Probe(ctx, service) }))
 	}
 	d.shuffle = gates
-	return func(ctx context.Context, s *Snapshot) {
+	return func(s *Snapshot) {
 		part := observe.Part{Name: "shuffle"}
 		for i, wait := range waits {
-			probe := wait(ctx)
+			probe := wait()
 			s.Shuffle = append(s.Shuffle, Shuffle{current.settings.Shuffle[i], up(probe.err), probe.err, probe.took})
 			part.Duration, part.Err = max(part.Duration, probe.took), errors.Join(part.Err, probe.err)
 		}

@@ -108,13 +108,13 @@ func (m *Monitor) Snapshot(ctx context.Context) *Snapshot {
 	marked := m.maintenance.Start(m.readMarker)
 	round := disk.NewRound(current.settings != nil && current.settings.Checker.ReadWrite, m.options.WriteProbe)
 	probes := startProbes(current.dirs, round)
-	finishDaemon := m.daemon.start(current, m.options.Enabled)
+	finishDaemon := m.daemon.start(ctx, current, m.options.Enabled)
 
 	observations, err := probes.wait(ctx)
 	if m.options.Enabled.Dirs {
 		s.Parts = append(s.Parts, observe.Part{Name: "dirs", Duration: time.Since(s.Time), Err: err})
 	}
-	finishDaemon(ctx, s)
+	finishDaemon(s)
 	mark, answered := marked.Wait(ctx, diskPatience)
 	if !answered {
 		mark.err = errNoAnswer

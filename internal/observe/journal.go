@@ -2,6 +2,7 @@ package observe
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -37,7 +38,7 @@ func (j *Journal) Trouble(subject, state, cause string) {
 	defer j.mu.Unlock()
 	if j.states[subject] != state {
 		j.states[subject] = state
-		j.record(slog.LevelWarn, Change{time.Now(), subject, state, cause})
+		j.record(slog.LevelWarn, Change{time.Now(), subject, state, fmt.Sprintf("%.500s", cause)}) // a report can be long
 	}
 }
 

@@ -44,9 +44,9 @@ func TestJournalLogsEachChangeOnce(t *testing.T) {
 		t.Errorf("changes %+v, log:\n%s", recent, &log)
 	}
 	for i := range 100 {
-		journal.Trouble("disk", strconv.Itoa(i), "")
+		journal.Trouble("disk", strconv.Itoa(i), strings.Repeat("x", 1000))
 	}
-	if got := journal.Recent(); len(got) != recentChanges || got[0].State != "99" || recent[0].State != "good" {
+	if got := journal.Recent(); len(got) != recentChanges || got[0].State != "99" || len(got[0].Cause) != 500 || recent[0].State != "good" {
 		t.Errorf("kept %d changes, newest %+v; the earlier list now starts with %+v", len(got), got[0], recent[0])
 	}
 }

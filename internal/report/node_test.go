@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"yarn_health_exporter/internal/disk"
 	"yarn_health_exporter/internal/node/nodetest"
@@ -30,7 +31,7 @@ func TestNodeReports(t *testing.T) {
 		text, json, page := written(t, view.WriteText), written(t, view.WriteJSON), written(t, view.WritePage)
 		testenv.Golden(t, "testdata/"+name+".txt", text)
 		testenv.Golden(t, "testdata/"+name+".json", json)
-		if strings.Contains(text+json+page, "hunter2") || strings.Contains(text, "\x1b") || strings.Contains(page, "<script") || strings.Contains(page, "ZgotmplZ") {
+		if strings.Contains(text+json+page, "hunter2") || strings.Contains(text+page, "\x1b") || !utf8.ValidString(text+page) || strings.Contains(page, "<script") || strings.Contains(page, "ZgotmplZ") {
 			t.Errorf("%s: a secret or unescaped text got out:\n%s", name, page)
 		}
 		if !strings.Contains(page, view.Summary) {

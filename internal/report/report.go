@@ -54,7 +54,16 @@ func writePage[View any](w io.Writer, page string, view View) error {
 	if err != nil {
 		return err
 	}
-	return parsed.Execute(w, view)
+	var html strings.Builder
+	if err := parsed.Execute(&html, view); err != nil {
+		return err
+	}
+	// The template escapes markup, but passes control characters and invalid UTF-8, and people read pages with curl too.
+	var safe text
+	for line := range strings.Lines(html.String()) {
+		safe.linef("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+	}
+	return safe.writeTo(w)
 }
 
 // text collects a report for a terminal. Outside text goes through printable, so it cannot move the cursor or forge a line.
