@@ -75,10 +75,12 @@ func TestUnhealthyWorker(t *testing.T) {
 		lab.Must(t, unix.Mount("", "/mnt/data3", "", unix.MS_REMOUNT|unix.MS_RDONLY, ""))
 		lab.Exec(t, "install", "-d", conf)
 		lab.Must(t, unix.Mount(lab.ConfDir(t, lab.Site{
-			"yarn.nodemanager.local-dirs":                 "/mnt/data1/yarn/local,/mnt/data2/yarn/local,/mnt/data3/yarn/local",
-			"yarn.nodemanager.log-dirs":                   "/mnt/data1/yarn/logs",
-			"yarn.nodemanager.health-checker.script.path": conf + "/health.sh",
-			"yarn.nodemanager.health-checker.interval-ms": "3000",
+			"yarn.nodemanager.local-dirs":                  "/mnt/data1/yarn/local,/mnt/data2/yarn/local,/mnt/data3/yarn/local",
+			"yarn.nodemanager.log-dirs":                    "/mnt/data1/yarn/logs",
+			"yarn.nodemanager.health-checker.script.path":  conf + "/health.sh", // before Hadoop 3.3
+			"yarn.nodemanager.health-checker.scripts":      "network",
+			"yarn.nodemanager.health-checker.network.path": conf + "/health.sh",
+			"yarn.nodemanager.health-checker.interval-ms":  "3000",
 		}), conf, "", unix.MS_BIND, ""))
 		lab.WriteFile(t, conf, "health.sh", "#!/bin/sh\necho '"+report+"'\n", 0o755)
 
@@ -91,7 +93,7 @@ func TestUnhealthyWorker(t *testing.T) {
 		for path, state := range map[string]string{"/mnt/data1": "good", "/mnt/data2": "full", "/mnt/data3": "error"} {
 			wantBar(t, seen.Bars, path+"/yarn/local", state, used[path])
 		}
-		browser.saveTop(t, "Recent changes", "status-page.png")
+		browser.saveTop(t, "NodeManager", "status-page.png")
 
 		lab.WriteFile(t, conf, "health.sh", "#!/bin/sh\necho 'ERROR "+markup+"'\n", 0o755)
 		cluster := lab.StartExporter(t, "cluster", "--hadoop.conf-dir="+conf, "--resourcemanager.poll-interval=1s")
