@@ -41,7 +41,7 @@ func (p pager) statuses() map[string][]string {
 }
 
 // awaitFiring waits for an alert's first notification, and checks who got it, what it says and where it links.
-func (p pager) awaitFiring(t *testing.T, name, receiver string, phrases ...string) {
+func (p pager) awaitFiring(t *testing.T, name, receiver string, phrases ...string) (text string) {
 	t.Helper()
 	var notification stack.Notification
 	var message stack.Message
@@ -69,6 +69,7 @@ func (p pager) awaitFiring(t *testing.T, name, receiver string, phrases ...strin
 			t.Errorf("the page at %s lacks %q: %v", link, phrase, err)
 		}
 	}
+	return message.Text
 }
 
 // awaitOnly waits until nothing fires and the named alerts have resolved. Each must have been sent once, and no other.

@@ -5,11 +5,13 @@ package paging
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"yarn_health_exporter/docs"
 	"yarn_health_exporter/e2e/lab"
 	"yarn_health_exporter/tools/stack"
 )
@@ -67,15 +69,25 @@ func TestPaging(t *testing.T) {
 		culprit.Finish(t, lab.Oversized)
 		ha.AwaitState(t, culprit.Application, "FINAL_SAVING")
 		ha.Submit(t, "innocent")
-		pager.awaitFiring(t, "YarnStateStoreStalled", "yarn-page", "write_size", "Unconfirmed suspect: "+culprit.Application,
+		page := pager.awaitFiring(t, "YarnStateStoreStalled", "yarn-page", "write_size", "Unconfirmed suspect: "+culprit.Application,
 			`user "yarn", ApplicationMaster on "localhost" in container_`, "Kill nothing yet")
 		pager.awaitSeries(t, `ALERTS{alertname="YarnAppsStuckSaving", alertstate="firing"}`)
-		culprit.Kill(t)
+		killMaster(t, page)
 		excused := restartActive(t, ha)
 
 		pager.awaitOnly(t, excused, "YarnNodeUnhealthy", "YarnNodeManagerDown", "YarnStateStoreStalled")
 		pager.checkRulesRan(t)
 	})
+}
+
+// killMaster runs the runbook's first step, as it is written there, on the container that the page names.
+func killMaster(t *testing.T, page string) {
+	t.Helper()
+	commands := regexp.MustCompile("pids=[^`]+").FindString(docs.Runbooks)
+	container := regexp.MustCompile(`container_\w+`).FindString(page)
+	if output := lab.Exec(t, "env", "container="+container, "sh", "-c", commands); !strings.Contains(output, "/bin/java") {
+		t.Fatalf("the runbook's commands did not find the ApplicationMaster:\n%s", output)
+	}
 }
 
 // restartActive is the runbook's second step. A restart does not run faster as the rules do, so on a busy machine
