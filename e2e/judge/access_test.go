@@ -5,6 +5,7 @@ package judge
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -92,10 +93,16 @@ func missingDirectories(t *testing.T, c *cluster) {
 	full := lab.Tmpfs(t, lab.MiB)
 	full.LeaveFree(t, 0)
 	onFull := full.Path + "/yarn/log"
-	n := c.start(t, lab.Site{localDirs: underLocked, logDirs: list(lab.Dir(t)+"/a/b/c", underFile, onFull)})
-	n.judge("creatable, forbidden, under a file and on a full disk", unhealthy(cannotCreate(underLocked), cannotCreate(underFile), overLimit(onFull, "90.0")))
+	// A new directory takes a block on ext4, and none on tmpfs.
+	fullExt4 := lab.Ext4(t, 16*lab.MiB)
+	fullExt4.LeaveFree(t, 0)
+	onFullExt4, tooLong := fullExt4.Path+"/log", lab.Dir(t)+"/"+strings.Repeat("x", 256)
+	lasting := []failure{cannotCreate(underFile), overLimit(onFull, "90.0"), cannotCreate(onFullExt4), cannotCreate(tooLong)}
+
+	n := c.configure(t, lab.Site{localDirs: underLocked, logDirs: list(lab.Dir(t)+"/a/b/c", lab.Dir(t), underFile, onFull, onFullExt4, tooLong)})
+	n.judgeStart("creatable, forbidden, under a file, on full disks and too long", unhealthy(append(lasting, cannotCreate(underLocked))...))
 	lab.Must(t, os.Chmod(locked, 0o755))
-	n.judge("the parent made writable", healthy(cannotCreate(underFile), overLimit(onFull, "90.0")))
+	n.judge("the parent made writable", healthy(lasting...))
 }
 
 func brokenFilesystems(t *testing.T, c *cluster) {
@@ -135,6 +142,13 @@ func brokenFilesystems(t *testing.T, c *cluster) {
 	mount(lab.Tmpfs(t, lab.MiB, "ro"))
 	n.judge("missing, on a read-only mount", unhealthy(cannotCreate(dir)))
 
+	failing := lab.Fuse(t)
+	lab.Mkdir(t, failing.Path, "log")
+	mount(lab.Disk{Path: failing.Path})
+	n.judge("replaced", healthy())
+	failing.Fail(unix.EIO)
+	n.judge("every call fails", unhealthy(cannotCreate(dir)))
+
 	for unix.Unmount(mountPoint, unix.MNT_DETACH) == nil {
 		continue
 	}
@@ -146,8 +160,8 @@ func readWriteValidator(t *testing.T, c *cluster) {
 		t.Skip("this release has no validators")
 	}
 	disk, local := lab.Tmpfs(t, lab.MiB, "nr_inodes=32"), lab.Dir(t)
-	dir, missing := lab.Mkdir(t, disk.Path, "log"), lab.Dir(t)
-	n := c.start(t, lab.Site{localDirs: local, logDirs: list(dir, missing), validator: "READ-write", minHealthy: "1"})
+	dir, missing := lab.Mkdir(t, disk.Path, "log"), lab.Dir(t)+"/missing"
+	n := c.configure(t, lab.Site{localDirs: local, logDirs: list(dir, missing), validator: "READ-write", minHealthy: "1"})
 	checkFails := func(dirs ...string) (failures []failure) {
 		for _, dir := range dirs {
 			failures = append(failures, failure{dir, "Disk Check failed!"})
@@ -155,10 +169,10 @@ func readWriteValidator(t *testing.T, c *cluster) {
 		return failures
 	}
 	if c.Has(release.TestDirectory) {
-		n.judge("fails every directory, as it does not create the test directory", unhealthy(checkFails(local, dir, missing)...))
+		n.judgeStart("fails every directory, as it does not create the test directory", unhealthy(checkFails(local, dir, missing)...))
 		return
 	}
-	n.judge("good directories", healthy())
+	n.judgeStart("good directories, one of them still to be created", healthy())
 	disk.LeaveFree(t, 8*lab.Block)
 	n.judge("over the limit, yet writable", unhealthy(overLimit(dir, "90.0")))
 	lab.Must(t, os.Chmod(dir, 0o555))
@@ -182,12 +196,17 @@ func contentCheck(t *testing.T, c *cluster) {
 	dir := lab.Dir(t)
 	application := lab.Mkdir(t, dir, "application")
 	file := lab.WriteFile(t, application, "stdout", "", 0o644)
-	n := c.configure(t, lab.Site{logDirs: dir, diskChecker + "working-dir-content-accessibility-validation.enabled": "true"})
+	// The walk does not enter a directory that is itself a link.
+	linked, unwalked := lab.Dir(t)+"/link", lab.Dir(t)
+	lab.WriteFile(t, unwalked, "secret", "", 0)
+	lab.Must(t, os.Symlink(unwalked, linked))
+	lab.Must(t, unix.Mkfifo(application+"/pipe", 0o644))
+	n := c.configure(t, lab.Site{localDirs: list(linked, lab.Dir(t)+"/missing"), logDirs: dir, diskChecker + "working-dir-content-accessibility-validation.enabled": "true"})
 	n.background = true
 	fails := func(message string) expectation {
 		return pick(c, release.ContentCheck, unhealthy(failure{dir, message}), healthy())
 	}
-	n.start().judge("readable content", healthy())
+	n.judgeStart("readable content", healthy())
 
 	lab.Must(t, os.Chmod(file, 0o200))
 	n.judge("an unreadable file", fails("Can not read "+file))

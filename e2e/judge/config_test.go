@@ -37,7 +37,7 @@ func property(key, value, more string) string {
 }
 
 func pathForms(t *testing.T, c *cluster) {
-	dirs := append(makeDirs(t, 6), lab.Mkdir(t, lab.Dir(t), "x%20y"), lab.Mkdir(t, lab.Dir(t), "two words é"))
+	dirs := append(makeDirs(t, 6), lab.Mkdir(t, lab.Dir(t), "x%20y"), lab.Mkdir(t, lab.Dir(t), "a:b c?d#é"))
 	entries := []string{
 		dirs[0] + "/", "file:" + dirs[1], "file://" + dirs[2], "file://host" + dirs[3], "//host" + dirs[4],
 		"/tmp//absent/.././.." + dirs[5], "file:" + dirs[6], dirs[7],
@@ -67,14 +67,14 @@ func variables(t *testing.T, c *cluster) {
 	// A JVM property feeds variables, but does not replace the key of the same name.
 	n.properties = []string{"both=jvm", minHealthy + "=0"}
 	n.env = []string{"DISK=from-env", "EMPTY="}
-	n.start().judge("from files, the JVM and the environment", unhealthy(failures...))
+	n.judgeStart("from files, the JVM and the environment", unhealthy(failures...))
 }
 
 func defaultDirectories(t *testing.T, c *cluster) {
 	temporary, logs := lab.Dir(t), lab.Dir(t)
 	n := c.configure(t, lab.Site{localDirs: "", logDirs: "", "hadoop.tmp.dir": temporary})
 	n.properties = []string{"yarn.log.dir=" + logs}
-	n.start().judge("an empty value leaves the default", healthy())
+	n.judgeStart("an empty value leaves the default", healthy())
 	n.judge("under hadoop.tmp.dir and yarn.log.dir", unhealthy(lock(t, []string{temporary + "/nm-local-dir", logs + "/userlogs"})...))
 }
 
@@ -94,7 +94,7 @@ func precedence(t *testing.T, c *cluster) {
 		"<!-- " + property(logDirs, loser, "") + " -->" +
 		`<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="` + included + `"/>` + property(maxUtilization, "", ""))
 	local.LeaveFree(leastUsable(100*lab.GiB, 70))
-	n.start().judge("final, duplicate, comment and include", healthy())
+	n.judgeStart("final, duplicate, comment and include", healthy())
 	local.LeaveFree(leastUsable(100*lab.GiB, 70) - 1)
 	n.judge("the winners fail", unhealthy(append(lock(t, []string{log}), overLimit(local.Path, "70.0"))...))
 }

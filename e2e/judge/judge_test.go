@@ -38,8 +38,7 @@ type trial func(*testing.T, *cluster)
 type cluster struct {
 	lab.Hadoop
 	release.Version
-	nodes     atomic.Int32
-	scenarios atomic.Int32
+	nodes, scenarios, differences atomic.Int32
 }
 
 func TestJudge(t *testing.T) {
@@ -49,7 +48,9 @@ func TestJudge(t *testing.T) {
 				parsed, err := release.Parse(version)
 				lab.Must(t, err)
 				c := &cluster{Hadoop: hadoop, Version: parsed}
-				t.Cleanup(func() { t.Logf("%d scenarios on Hadoop %s", c.scenarios.Load(), version) })
+				t.Cleanup(func() {
+					t.Logf("Hadoop %s: %d scenarios on %d NodeManagers, and %d known differences", version, c.scenarios.Load(), c.nodes.Load(), c.differences.Load())
+				})
 
 				// A NodeManager refreshes the verdict that it serves on each heartbeat.
 				conf := lab.ConfDir(t, lab.Site{"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "100"})

@@ -32,7 +32,6 @@ type node struct {
 
 	nodeManager *lab.Process
 	exporter    *lab.Exporter
-	beforeStart *lab.Result // `check`, before the NodeManager created any directory
 	last        verdict
 }
 
@@ -61,7 +60,6 @@ func (n *node) launchNodeManager() {
 
 func (n *node) start() *node {
 	n.t.Helper()
-	n.beforeStart = new(n.check())
 	n.exporter = lab.Serve(n.t, n.exporterCommand("node"))
 	n.exporter.Scrape(n.t)
 	n.launchNodeManager()
@@ -73,20 +71,37 @@ func (n *node) start() *node {
 // and then the serving exporter and `check` must each give the NodeManager's verdict and report.
 func (n *node) judge(name string, want expectation) {
 	n.t.Helper()
-	n.scenario(name, want, true)
+	n.scenario(name, want, n.check)
+}
+
+// judgeStart is start and judge, with `check` asked first: before the NodeManager has created any directory.
+func (n *node) judgeStart(name string, want expectation) {
+	n.t.Helper()
+	checked := n.check()
+	n.start().scenario(name, want, func() lab.Result { return checked })
 }
 
 // judgeWithHistory is judge for a verdict that depends on earlier ones, which a single `check` cannot know.
 func (n *node) judgeWithHistory(name string, want expectation) {
 	n.t.Helper()
-	n.scenario(name, want, false)
+	n.scenario(name, want, nil)
 }
 
-func (n *node) scenario(name string, want expectation, askCheck bool) {
+// knownDifference pins a case from the manual's list of differences: what the NodeManager says, and what we say instead.
+func (n *node) knownDifference(name string, theirs expectation, ours verdict) {
+	n.t.Helper()
+	n.cluster.differences.Add(1)
+	if _, err := n.awaitNodeManager(theirs); err != nil {
+		n.t.Errorf("%s: the staging failed: %v", name, err)
+	}
+	if err := errors.Join(n.exporterAgrees(ours, theirs), checkAgrees(ours, n.check())); err != nil {
+		n.t.Errorf("%s: the difference is not the documented one: %v", name, err)
+	}
+}
+
+func (n *node) scenario(name string, want expectation, check func() lab.Result) {
 	n.t.Helper()
 	n.cluster.scenarios.Add(1)
-	checked := n.beforeStart
-	n.beforeStart = nil
 	theirs, err := n.awaitNodeManager(want)
 	if err != nil {
 		n.t.Errorf("%s: the staging failed: %v", name, err)
@@ -95,11 +110,8 @@ func (n *node) scenario(name string, want expectation, askCheck bool) {
 	if err := n.exporterAgrees(theirs, want); err != nil {
 		n.t.Errorf("%s: the exporter disagrees: %v", name, err)
 	}
-	if askCheck {
-		if checked == nil {
-			checked = new(n.check())
-		}
-		if err := checkAgrees(theirs, *checked); err != nil {
+	if check != nil {
+		if err := checkAgrees(theirs, check()); err != nil {
 			n.t.Errorf("%s: check disagrees: %v", name, err)
 		}
 	}
@@ -158,7 +170,7 @@ func (n *node) exporterAgrees(theirs verdict, want expectation) error {
 		}
 		errs := []error{jsonAgrees(theirs, status), metrics.Is(map[bool]float64{true: 1}[theirs.healthy], "yarn_node_healthy")}
 		for _, failed := range want.failures {
-			errs = append(errs, dirIsFailed(metrics, failed.dir))
+			errs = append(errs, metrics.Is(0, "yarn_dir_healthy", "path", failed.dir))
 		}
 		return errors.Join(errs...)
 	})
@@ -169,10 +181,6 @@ func scriptRuns(metrics lab.Metrics) (runs float64) {
 		runs += float64(sample.Value)
 	}
 	return runs
-}
-
-func dirIsFailed(metrics lab.Metrics, dir string) error {
-	return metrics.Is(0, "yarn_dir_healthy", "path", dir)
 }
 
 func checkAgrees(theirs verdict, checked lab.Result) error {

@@ -26,7 +26,7 @@ func refusalTrials() map[string]trial {
 		"refused empty entry":      refusedValue(logDirs, "/tmp/a,,/tmp/b", "is not a valid path"),
 		"refused 20 substitutions": refusedValue(logDirs, "/tmp/"+strings.Repeat("${user.name}", 20), "Variable substitution depth too large"),
 		"accepted 19 substitutions": func(t *testing.T, c *cluster) {
-			c.start(t, lab.Site{logDirs: lab.Dir(t) + strings.Repeat("/${user.name}", 19)}).judge("starts", healthy())
+			c.configure(t, lab.Site{logDirs: lab.Dir(t) + strings.Repeat("/${user.name}", 19)}).judgeStart("starts", healthy())
 		},
 		"refused validator": func(t *testing.T, c *cluster) {
 			refusedOr(t, c, release.DiskValidators, lab.Site{validator: "basic "}, validator, "DiskValidator class not found")
@@ -35,7 +35,7 @@ func refusalTrials() map[string]trial {
 			refusedOr(t, c, release.NamedScripts, lab.Site{scriptChecker + "scripts": "a,b,c,d,e"}, scriptChecker+"scripts", "is not allowed")
 		},
 		"refused negative script timeout": func(t *testing.T, c *cluster) {
-			site := lab.Site{scriptPath: "/bin/true", scriptTimeout: "-1"}
+			site := lab.Site{scriptPath: "/bin/true", scriptTimeout: "-1", scriptInterval: "150"}
 			refusedOr(t, c, release.NamedScripts, site, scriptTimeout, "can only be set to a positive number")
 		},
 		"refused zero script interval": func(t *testing.T, c *cluster) {
@@ -72,7 +72,7 @@ func refusedOr(t *testing.T, c *cluster, feature release.Feature, site lab.Site,
 		return
 	}
 	n.background = true
-	n.start().judge("this release starts", healthy())
+	n.judgeStart("this release starts", healthy())
 }
 
 // refuses is one scenario: the NodeManager must exit and log why, and we must give no verdict and name the culprit.

@@ -83,6 +83,8 @@ func scriptOutput(t *testing.T, c *cluster) {
 		{"arguments split on commas alone", shell + `printf ERROR; printf '<%s>' "$@"`, scriptFails(`ERROR<-a b>< c><"d><e">`)},
 		{"killed by a signal", shell + "echo ERROR; kill -9 $$", healthy()},
 		{"the NodeManager's user and groups", shell + "echo ERROR $(id -Gn) é", scriptFails("ERROR yarn hadoop é")},
+		{"an ERROR line after 10 MB, and exit 2", shell + "yes | head -c 10000000; echo ERROR; exit 2", healthy()},
+		{"invalid UTF-8", shell + `printf 'ERROR caf\351\n'`, scriptFails("ERROR caf\uFFFD")},
 		{"env finds no interpreter", "#!/usr/bin/env absent\n", healthy()},
 		{"no interpreter", "#!/absent\n", scriptFails("error=2, No such file or directory")},
 		{"exit 127", shell + "absent", healthy()},
@@ -110,6 +112,12 @@ func scriptTimeouts(t *testing.T, c *cluster) {
 		{"recovers", shell, healthy()},
 		{"waits for input", shell + "sleep 2 & read line", scriptFails(timedOut)},
 	})
+
+	// The NodeManager notices a timeout only when reading the output fails, and it times only the script's own process.
+	lab.WriteFile(t, dir, "health", shell+"exec >/dev/null; sleep 2; true", 0o755)
+	n.knownDifference("too slow, with stdout redirected", healthy(), verdict{false, timedOut})
+	lab.WriteFile(t, dir, "health", shell+"(sleep 2; echo ERROR late) & sleep 0.1", 0o755)
+	n.knownDifference("a child prints ERROR after the timeout", scriptFails("ERROR late"), verdict{healthy: true})
 }
 
 func scriptAndDisks(t *testing.T, c *cluster) {

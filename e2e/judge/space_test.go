@@ -186,7 +186,7 @@ func checkerOff(t *testing.T, c *cluster) {
 	disk.LeaveFree(t, 0)
 	n := c.configure(t, lab.Site{logDirs: disk.Path, diskChecker + "enable": " false ", diskInterval: "0"})
 	n.noChecks = true
-	n.start().judge("a full disk, and an interval that would be refused", healthy())
+	n.judgeStart("a full disk, and an interval that would be refused", healthy())
 }
 
 // leastUsable finds where to stage a boundary. The NodeManager, not this arithmetic, says that it is there.

@@ -56,27 +56,36 @@ func (d FuseDisk) Hang() (resume func()) {
 	return sync.OnceFunc(d.files.hang.Unlock)
 }
 
+// Fail makes every call fail with errno, or work again after 0.
+func (d FuseDisk) Fail(errno unix.Errno) { d.files.errno.Store(int32(errno)) }
+
 type fuseFiles struct {
 	fuse.RawFileSystem
 	space atomic.Pointer[fuse.StatfsOut]
 	hang  sync.RWMutex
+	errno atomic.Int32
+}
+
+func (f *fuseFiles) unlessBroken(call func() fuse.Status) fuse.Status {
+	f.hang.RLock()
+	defer f.hang.RUnlock()
+	if status := fuse.Status(f.errno.Load()); !status.Ok() {
+		return status
+	}
+	return call()
 }
 
 func (f *fuseFiles) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.StatfsOut) fuse.Status {
-	f.hang.RLock()
-	defer f.hang.RUnlock()
-	*out = *f.space.Load()
-	return fuse.OK
+	return f.unlessBroken(func() fuse.Status {
+		*out = *f.space.Load()
+		return fuse.OK
+	})
 }
 
 func (f *fuseFiles) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {
-	f.hang.RLock()
-	defer f.hang.RUnlock()
-	return f.RawFileSystem.Lookup(cancel, header, name, out)
+	return f.unlessBroken(func() fuse.Status { return f.RawFileSystem.Lookup(cancel, header, name, out) })
 }
 
 func (f *fuseFiles) GetAttr(cancel <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
-	f.hang.RLock()
-	defer f.hang.RUnlock()
-	return f.RawFileSystem.GetAttr(cancel, in, out)
+	return f.unlessBroken(func() fuse.Status { return f.RawFileSystem.GetAttr(cancel, in, out) })
 }
