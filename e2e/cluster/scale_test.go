@@ -3,6 +3,7 @@
 package cluster_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -38,17 +39,28 @@ func BenchmarkNodes(b *testing.B) {
 			}
 			rm := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, replies[path.Base(r.URL.Path)]) }))
 			b.Cleanup(rm.Close)
-			e := lab.Serve(b, exec.Command("../../yarn_health_exporter", "cluster", "--resourcemanager.url="+rm.URL))
-			e.Await(b, float64(count), "yarn_cluster_nodes", "state", "RUNNING")
+			address := lab.FreeAddress(b)
+			exporter := exec.CommandContext(b.Context(), "../../yarn_health_exporter", "cluster", "--resourcemanager.url="+rm.URL, "--web.listen-address="+address)
+			lab.Must(b, exporter.Start())
+			b.Cleanup(func() { _ = exporter.Wait() }) // the context has killed it
+			url := "http://" + address + "/metrics"
+			var metrics lab.Metrics
+			scrape := func() error {
+				body, err := lab.Get(url)
+				metrics = lab.ParseMetrics(b, string(body))
+				return errors.Join(err, metrics.Is(float64(count), "yarn_cluster_nodes", "state", "RUNNING"))
+			}
+			lab.Eventually(b, "the nodes", scrape)
 
 			for b.Loop() {
-				_, err := lab.Get(e.URL + "/metrics")
+				_, err := lab.Get(url)
 				lab.Must(b, err)
 			}
 
-			read, err := e.Scrape(b).Value("yarn_health_exporter_collector_duration_seconds", "collector", "nodes")
+			lab.Must(b, scrape())
+			read, err := metrics.Value("yarn_health_exporter_collector_duration_seconds", "collector", "nodes")
 			lab.Must(b, err)
-			process, err := procfs.NewProc(e.PID)
+			process, err := procfs.NewProc(exporter.Process.Pid)
 			lab.Must(b, err)
 			status, err := process.NewStatus()
 			lab.Must(b, err)

@@ -32,17 +32,18 @@ func (h Hadoop) StartHA(t testing.TB, more Site) *HA {
 	t.Helper()
 	const prefix = "yarn.resourcemanager."
 	site := Site{
-		prefix + "ha.enabled":                                  "true",
-		prefix + "ha.rm-ids":                                   "rm1,rm2",
-		prefix + "cluster-id":                                  ClusterID,
-		prefix + "recovery.enabled":                            "true",
-		prefix + "store.class":                                 "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore",
-		prefix + "zk-address":                                  ZooKeeperAddress,
-		prefix + "work-preserving-recovery.scheduling-wait-ms": "0",
-		"yarn.app.attempt.diagnostics.limit.kc":                "4096", // lets a managed Master be the culprit
-		"yarn.scheduler.minimum-allocation-mb":                 "128",
-		"yarn.nodemanager.vmem-check-enabled":                  "false",
-		"yarn.nodemanager.pmem-check-enabled":                  "false",
+		prefix + "ha.enabled":       "true",
+		prefix + "ha.rm-ids":        "rm1,rm2",
+		prefix + "ha.id":            "rm1", // a NodeManager of 2.7 cannot choose between two local addresses
+		prefix + "cluster-id":       ClusterID,
+		prefix + "recovery.enabled": "true",
+		prefix + "store.class":      "org.apache.hadoop.yarn.server.resourcemanager.recovery.ZKRMStateStore",
+		prefix + "zk-address":       ZooKeeperAddress,
+		prefix + "work-preserving-recovery.scheduling-wait-ms":                          "0",
+		"yarn.app.attempt.diagnostics.limit.kc":                                         "4096", // lets a managed Master be the culprit
+		"yarn.scheduler.minimum-allocation-mb":                                          "128",
+		"yarn.nodemanager.vmem-check-enabled":                                           "false",
+		"yarn.nodemanager.pmem-check-enabled":                                           "false",
 		"yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage": "100",
 	}
 	for _, id := range []string{"rm1", "rm2"} {
