@@ -1,11 +1,38 @@
 package collector
 
-import "yarn_health_exporter/internal/cluster"
+import (
+	"slices"
+	"sync"
+	"time"
+
+	dto "github.com/prometheus/client_model/go"
+
+	"yarn_health_exporter/internal/cluster"
+)
+
+// SharedFor is how long one gathering of a cluster's series serves all scrapes.
+const SharedFor = 200 * time.Millisecond
 
 // Cluster returns the collectors of the cluster command.
 func Cluster() Set[cluster.Snapshot] {
 	c := &catalog{}
 	return Set[cluster.Snapshot]{c, []collector[cluster.Snapshot]{newResourceManagers(c), newClusterNodes(c), newStateStore(c)}}
+}
+
+// SharedCluster gathers once for scrapes that arrive together: the series of 10,000 nodes take megabytes.
+func SharedCluster() func(cluster.Snapshot) []*dto.MetricFamily {
+	set := Cluster()
+	var mu sync.Mutex
+	var families []*dto.MetricFamily
+	var expires time.Time
+	return func(snapshot cluster.Snapshot) []*dto.MetricFamily {
+		mu.Lock()
+		defer mu.Unlock()
+		if snapshot.Time.After(expires) {
+			families, expires = slices.Clip(set.Gather(snapshot)), snapshot.Time.Add(SharedFor)
+		}
+		return families
+	}
 }
 
 // resourceManagers is the cluster's identity and its HA state.

@@ -82,9 +82,9 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 	defer cancel()
 	polling.Go(func() { monitor.Run(ctx) })
 
-	collectors := collector.Cluster()
+	gather := collector.SharedCluster()
 	site := server.Site{
-		Metrics: func(ctx context.Context) []*dto.MetricFamily { return collectors.Gather(monitor.Snapshot(ctx)) },
+		Metrics: func(ctx context.Context) []*dto.MetricFamily { return gather(monitor.Snapshot(ctx)) },
 		Ready:   monitor.Ready,
 		Page: func(ctx context.Context, w io.Writer) error {
 			return report.OfCluster(monitor.Snapshot(ctx)).WritePage(w)

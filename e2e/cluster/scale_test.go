@@ -13,13 +13,17 @@ import (
 	"path"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sync/errgroup"
 
+	"yarn_health_exporter/collector"
 	"yarn_health_exporter/e2e/lab"
 )
 
 // BenchmarkNodes scrapes the built binary while it watches a node list made from a real ResourceManager's entry. It needs no root.
+// The time for a list includes the wait for a turn in the request budget, up to 0.2 s.
 func BenchmarkNodes(b *testing.B) {
 	entry, err := os.ReadFile("testdata/node-3.4.2.json")
 	lab.Must(b, err)
@@ -53,9 +57,20 @@ func BenchmarkNodes(b *testing.B) {
 			lab.Eventually(b, "the nodes", scrape)
 
 			for b.Loop() {
+				b.StopTimer()
+				time.Sleep(collector.SharedFor) // so that each scrape gathers anew
+				b.StartTimer()
 				_, err := lab.Get(url)
 				lab.Must(b, err)
 			}
+			var burst errgroup.Group // counts towards the peak
+			for range 50 {
+				burst.Go(func() error {
+					_, err := lab.Get(url)
+					return err
+				})
+			}
+			lab.Must(b, burst.Wait())
 
 			lab.Must(b, scrape())
 			read, err := metrics.Value("yarn_health_exporter_collector_duration_seconds", "collector", "nodes")
