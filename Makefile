@@ -31,7 +31,7 @@ run: build ## Serve verdicts for the sample node on 127.0.0.1:10842
 	./$(BINARY) --hadoop.conf-dir=fixtures/sample --jvm.property=sample.dir="$$PWD/fixtures/sample" \
 		--yarn.user="$$(id -un)" --no-collector.nodemanager --no-collector.shuffle --web.listen-address=127.0.0.1:10842
 
-demo: build $(PROMETHEUS) $(ALERTMANAGER) ## Fail the sample node and watch the page arrive; needs no Hadoop
+demo: build $(PROMETHEUS) $(ALERTMANAGER) ## Fail the sample node and watch the notification arrive; needs no Hadoop
 	@$(WITH_TOOLS) go run ./tools/demo
 
 test: test-go test-rules ## Run the tests that need no Hadoop: test-go, then test-rules

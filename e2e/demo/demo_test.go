@@ -31,8 +31,8 @@ func TestDemoNotifiesAndLeavesNothing(t *testing.T) {
 		demo := lab.Start(t, "the demo", cmd)
 		demo.AwaitLog(t, "] YarnNodeUnhealthy")
 		lab.Must(t, os.Remove(regexp.MustCompile(`/\S+/unhealthy`).FindString(demo.Log())))
-		demo.AwaitLog(t, "[resolved] YarnNodeUnhealthy")
-		t.Log(demo.Log())
+		exporter := lab.Exporter{Process: demo, URL: regexp.MustCompile(`http://\S+`).FindString(demo.Log())}
+		exporter.Await(t, 1, "yarn_node_healthy")
 
 		lab.Must(t, syscall.Kill(-demo.PID, syscall.SIGINT)) // Ctrl-C goes to the whole group
 		if code := demo.Wait(t); code != 0 {

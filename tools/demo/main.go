@@ -66,7 +66,7 @@ func run(ctx context.Context) error {
 
 The node's health script prints ERROR while this file exists:
   %s
-Remove it to cure the node, and create it to fail the node again. Ctrl-C ends the demo.
+Remove it to cure the node; the alert resolves some 80 seconds later. Ctrl-C ends the demo.
 
 Waiting for the notification, about 20 seconds...
 `, page, s.PrometheusURL, s.AlertmanagerURL, fault)
