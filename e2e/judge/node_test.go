@@ -35,8 +35,8 @@ type node struct {
 	last        verdict
 }
 
-func (n *node) exporterCommand(command ...string) *exec.Cmd {
-	args := append(command, "--hadoop.conf-dir="+n.confDir, "--hadoop.version="+n.cluster.Release,
+func (n *node) exporterCommand(args ...string) *exec.Cmd {
+	args = append(args, "--hadoop.conf-dir="+n.confDir, "--hadoop.version="+n.cluster.Release,
 		"--scripts.policy=nodemanager", "--no-collector.nodemanager", "--no-collector.shuffle")
 	for _, property := range n.properties {
 		args = append(args, "--jvm.property="+property)

@@ -115,7 +115,7 @@ func scriptTimeouts(t *testing.T, c *cluster) {
 
 	// The NodeManager notices a timeout only when reading the output fails, and it times only the script's own process.
 	lab.WriteFile(t, dir, "health", shell+"exec >/dev/null; sleep 2; true", 0o755)
-	n.knownDifference("too slow, with stdout redirected", healthy(), verdict{false, timedOut})
+	n.knownDifference("too slow, with stdout redirected", healthy(), verdict{false, timedOut + pick(c, release.DetailedReport, "", ";")})
 	lab.WriteFile(t, dir, "health", shell+"(sleep 2; echo ERROR late) & sleep 0.1", 0o755)
 	n.knownDifference("a child prints ERROR after the timeout", scriptFails("ERROR late"), verdict{healthy: true})
 }

@@ -26,14 +26,17 @@ func (v verdict) String() string {
 func (v verdict) canonical() verdict {
 	report := regexp.MustCompile(`(\n(\t|Caused by: ).*)+\n`).ReplaceAllString(v.report, "")
 	report = regexp.MustCompile(`(Cannot create directory: \S+/)[[:alnum:]]{5} `).ReplaceAllString(report, "${1}XXXXX ")
-	for separator, list := range map[string]string{" , ": `( \[ )(.*?)( \] )`, ",": `( are bad: )([^;]*)()`} {
-		pattern := regexp.MustCompile(list)
-		report = pattern.ReplaceAllStringFunc(report, func(match string) string {
-			parts := pattern.FindStringSubmatch(match)
-			return parts[1] + strings.Join(slices.Sorted(strings.SplitSeq(parts[2], separator)), separator) + parts[3]
-		})
-	}
-	return verdict{v.healthy, report}
+	report = sortLists(report, `( \[ )(.*?)( \] )`, " , ")
+	return verdict{v.healthy, sortLists(report, `( are bad: )([^;]*)()`, ",")}
+}
+
+// sortLists sorts the items in the second of the pattern's three groups, wherever it matches.
+func sortLists(report, pattern, separator string) string {
+	lists := regexp.MustCompile(pattern)
+	return lists.ReplaceAllStringFunc(report, func(match string) string {
+		parts := lists.FindStringSubmatch(match)
+		return parts[1] + strings.Join(slices.Sorted(strings.SplitSeq(parts[2], separator)), separator) + parts[3]
+	})
 }
 
 // expectation is what a scenario's staging should make the NodeManager say.
