@@ -1,5 +1,6 @@
 BINARY := yarn_health_exporter
 CACHE  ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/$(BINARY)
+BENCH  ?= .
 
 include tools/tools.mk
 
@@ -18,7 +19,7 @@ WITH_TOOLS      := PATH="$(TOOL_PATH):$$PATH"
 E2E_TEST        := $(WITH_TOOLS) go test -tags e2e -count=1 -timeout=60m
 
 .DEFAULT_GOAL := build
-.PHONY: help build run demo test test-go test-rules lint e2e e2e-install bench screenshots generate dist clean
+.PHONY: help build run demo test test-go test-rules lint e2e e2e-install bench bench-e2e screenshots generate dist clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 13
@@ -52,8 +53,11 @@ e2e: build $(PROMETHEUS) $(ALERTMANAGER) ## Test on real daemons, mounts and Chr
 e2e-install: dist ## Install the packages and build a clone in a throwaway namespace, as root
 	@$(E2E_TEST) $(TESTFLAGS) ./e2e/install
 
-bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root
-	@CI=true $(E2E_TEST) -v $(TESTFLAGS) ./tools/bench
+bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root; BENCH=REGEXP picks some
+	@CI=true $(E2E_TEST) -v -run='^$$' -bench='$(BENCH)' ./tools/bench
+
+bench-e2e: build ## Measure time to detection on real daemons and the cost of large clusters, as root; takes BENCH too
+	@CI=true $(E2E_TEST) -run='^$$' -bench='$(BENCH)' ./e2e/...
 
 screenshots: build ## Picture the status pages in dist/screenshots and remake docs/status-page.png, as root
 	@mkdir -p dist/screenshots
