@@ -48,6 +48,7 @@ func TestPaging(t *testing.T) {
 			replicas = append(replicas, strings.TrimPrefix(replica.URL, "http://"))
 		}
 		node.Await(t, 1, "yarn_node_healthy")
+		start := time.Now()
 		pager := pager{startStack(t, stack.Options{Speedup: speedup, Clusters: replicas})}
 		pager.awaitSeries(t, `yarn_node:yarn_unhealthy:bool{instance="localhost:10842"} == 0`)
 
@@ -77,6 +78,7 @@ func TestPaging(t *testing.T) {
 
 		pager.awaitOnly(t, excused, "YarnNodeUnhealthy", "YarnNodeManagerDown", "YarnStateStoreStalled")
 		pager.checkRulesRan(t)
+		checkBoards(t, pager.PrometheusURL, start, time.Now())
 	})
 }
 
