@@ -48,7 +48,7 @@ func startJava(t *testing.T, dir string, env []string, args ...string) *exec.Cmd
 		t.Fatal(err)
 	}
 	cmd := exec.Command(java, args...)
-	cmd.Dir, cmd.Env = dir, append(env, "LANG=C")
+	cmd.Dir, cmd.Env = dir, append([]string{"LANG=C"}, env...)
 	stdin, _ := cmd.StdinPipe()
 	stdout, _ := cmd.StdoutPipe()
 	if err := cmd.Start(); err != nil {
