@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -87,7 +88,9 @@ func (j Jars) pom() string {
 		"<dependencies>" + dependencies.String() + "</dependencies></project>"
 }
 
-func needsJava8(release string) bool { return strings.HasPrefix(release, "2.") }
+func needsJava8(release string) bool {
+	return regexp.MustCompile(`^(2|3\.[012])\.`).MatchString(release)
+}
 
 func java8Home(t testing.TB) string {
 	t.Helper()

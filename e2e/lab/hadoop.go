@@ -80,7 +80,7 @@ func (h Hadoop) Java(t testing.TB, main string, jvm JVM) *Process {
 		cmd.Env = append(cmd.Env, "HADOOP_CONF_DIR="+jvm.ConfDir)
 	}
 	// Each as its own start scripts pass it.
-	if classpath := strings.Join(entries, ":"); needsJava8(h.Release) {
+	if classpath := strings.Join(entries, ":"); strings.HasPrefix(h.Release, "2.") {
 		cmd.Args = append(cmd.Args, "-classpath", classpath)
 	} else {
 		cmd.Env = append(cmd.Env, "CLASSPATH="+classpath)
