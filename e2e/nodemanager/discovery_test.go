@@ -30,7 +30,8 @@ func TestNoFlags(t *testing.T) {
 
 		data, runs := lab.Tmpfs(t, 16*lab.MiB).Path, lab.Dir(t)
 		script := lab.WriteFile(t, runs, "script", "#!/bin/sh\nout="+runs+"/run$YARN_HEALTH_EXPORTER\n{ pwd -P; id; env; } >$out.new && mv $out.new $out\n", 0o755)
-		conf := workerConf(t, withSpark().With(lab.Site{
+		services, site := allShuffles(h)
+		conf := workerConf(t, site.With(lab.Site{
 			"yarn.nodemanager.local-dirs": "${data}/${user.name}," + script, // a file, so one bad directory
 			"spark.shuffle.service.port":  "7447",
 			healthChecker + "script.path": script,
@@ -62,8 +63,10 @@ func TestNoFlags(t *testing.T) {
 			}
 		})
 		t.Run("probes quietly", func(t *testing.T) {
-			expectQuietProbes(t, e, nodeManager, mapReduce, spark)
-			expectCountersUnmoved(t, e)
+			expectQuietProbes(t, e, nodeManager, services...)
+			if slices.Contains(services, spark) {
+				expectCountersUnmoved(t, e)
+			}
 		})
 		t.Run("runs a script without its working directory", func(t *testing.T) {
 			workDir := fmt.Sprintf("/proc/%d/cwd", nodeManager.PID)
@@ -120,7 +123,7 @@ func scriptRun(t *testing.T, file string) (lines []string) {
 
 func expectOwnFigures(t *testing.T, e *lab.Exporter, release string) {
 	e.Await(t, 1, "yarn_nodemanager_bad_dirs", "kind", "local")
-	m := awaitAllUp(t, e, mapReduce, spark)
+	m := awaitAllUp(t, e)
 	reply, err := lab.GetJSON[struct {
 		NodeInfo struct {
 			NodeHostName  string

@@ -23,7 +23,8 @@ func TestOutage(t *testing.T) {
 }
 
 func testOutages(t *testing.T, h lab.Hadoop, supervised bool) {
-	conf := workerConf(t, withSpark().With(lab.Site{
+	services, site := allShuffles(h)
+	conf := workerConf(t, site.With(lab.Site{
 		"yarn.nm.liveness-monitor.expiry-interval-ms": "15000",
 		"yarn.nodemanager.recovery.enabled":           strconv.FormatBool(supervised),
 		"yarn.nodemanager.recovery.supervised":        strconv.FormatBool(supervised),
@@ -38,7 +39,7 @@ func testOutages(t *testing.T, h lab.Hadoop, supervised bool) {
 	for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL, syscall.SIGTERM} {
 		nodeManager := startNodeManager(t, h, lab.JVM{ConfDir: conf, Classpath: lab.SparkShuffle().Classpath(t)})
 		awaitState(t, "RUNNING")
-		m := awaitAllUp(t, e, mapReduce, spark)
+		m := awaitAllUp(t, e, services...)
 		expect(t,
 			m.Is(1, "yarn_nodemanager_stop_outcome", "outcome", outcome),
 			m.Is(recovery, "yarn_nodemanager_recovery_enabled"),
@@ -55,7 +56,7 @@ func testOutages(t *testing.T, h lab.Hadoop, supervised bool) {
 			cause = "refused"
 			nodeManager.Wait(t)
 		}
-		expectDown(t, e.Scrape(t), cause, mapReduce, spark)
+		expectDown(t, e.Scrape(t), cause, services...)
 
 		if signal == syscall.SIGTERM && !supervised {
 			awaitState(t, "SHUTDOWN")
@@ -65,7 +66,7 @@ func testOutages(t *testing.T, h lab.Hadoop, supervised bool) {
 		awaitState(t, "LOST")
 		if signal == syscall.SIGSTOP {
 			nodeManager.Signal(t, syscall.SIGCONT)
-			awaitAllUp(t, e, mapReduce, spark)
+			awaitAllUp(t, e, services...)
 			nodeManager.Kill(t)
 		}
 	}

@@ -31,8 +31,12 @@ func workerConf(t testing.TB, more lab.Site) string {
 	}.With(more))
 }
 
-func withSpark() lab.Site {
-	return lab.Site{
+// allShuffles lists and configures the shuffle services that the release can run. Spark 3.5 needs Hadoop 3.
+func allShuffles(h lab.Hadoop) (services []string, site lab.Site) {
+	if strings.HasPrefix(h.Release, "2.") {
+		return []string{mapReduce}, nil
+	}
+	return []string{mapReduce, spark}, lab.Site{
 		"yarn.nodemanager.aux-services":                     mapReduce + "," + spark,
 		"yarn.nodemanager.aux-services.spark_shuffle.class": "org.apache.spark.network.yarn.YarnShuffleService",
 	}
