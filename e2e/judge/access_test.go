@@ -200,7 +200,7 @@ func contentCheck(t *testing.T, c *cluster) {
 	linked, unwalked := lab.Dir(t)+"/link", lab.Dir(t)
 	lab.WriteFile(t, unwalked, "secret", "", 0)
 	lab.Must(t, os.Symlink(unwalked, linked))
-	lab.Must(t, unix.Mkfifo(application+"/pipe", 0o644))
+	lab.Must(t, unix.Mkfifo(dir+"/pipe", 0o644)) // not beside the file: the report names whichever entry is listed first
 	n := c.configure(t, lab.Site{localDirs: list(linked, lab.Dir(t)+"/missing"), logDirs: dir, diskChecker + "working-dir-content-accessibility-validation.enabled": "true"})
 	n.background = true
 	fails := func(message string) expectation {
