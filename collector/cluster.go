@@ -66,7 +66,7 @@ func newResourceManagers(c *catalog) resourceManagers {
 }
 
 func (m resourceManagers) collect(s cluster.Snapshot, out *sink) {
-	m.write(s.Config, s.Parts, out)
+	m.write(s.Config, s.Collectors, out)
 	out.add(m.cluster, 1, s.ID)
 	if len(s.ResourceManagers) == 0 {
 		return

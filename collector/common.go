@@ -7,8 +7,8 @@ import (
 
 	"github.com/prometheus/common/version"
 
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/yarnconf"
+	"yarn_health_exporter/internal/hadoop/settings"
+	"yarn_health_exporter/internal/probe"
 )
 
 // common is what both commands say about themselves and their configuration.
@@ -28,7 +28,7 @@ func newCommon(c *catalog) common {
 	}
 }
 
-func (m common) write(config yarnconf.Status, parts []observe.Part, out *sink) {
+func (m common) write(config settings.Status, parts []probe.CollectorResult, out *sink) {
 	out.add(m.build, 1, version.Version, version.GetRevision(), runtime.Version())
 	for _, part := range parts {
 		out.addBool(m.success, part.Err == nil, part.Name)
@@ -38,7 +38,7 @@ func (m common) write(config yarnconf.Status, parts []observe.Part, out *sink) {
 	if err := config.Err; err != nil {
 		out.add(m.failure, 1, err.Source.File, err.Key, string(err.Cause))
 	}
-	counts := map[yarnconf.FindingKind]float64{}
+	counts := map[settings.FindingKind]float64{}
 	for _, finding := range config.Findings {
 		counts[finding.Kind]++
 	}

@@ -53,5 +53,5 @@ func (m verdict) collect(s *node.Snapshot, out *sink) {
 	for _, key := range s.Drift {
 		out.add(m.drift, 1, key)
 	}
-	m.common.write(s.Config, s.Parts, out)
+	m.common.write(s.Config, s.Collectors, out)
 }

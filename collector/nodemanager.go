@@ -1,9 +1,9 @@
 package collector
 
 import (
+	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node"
-	"yarn_health_exporter/internal/yarnapi"
 )
 
 // requestCauses are webclient's, for help texts.
@@ -83,7 +83,7 @@ func (m nodeManager) collect(s *node.Snapshot, out *sink) {
 	}
 }
 
-func (m nodeManager) collectJMX(metrics *yarnapi.NodeMetrics, out *sink) {
+func (m nodeManager) collectJMX(metrics *api.NodeMetrics, out *sink) {
 	out.addKnown(m.badDirs, metrics.BadLocalDirs, string(health.Local))
 	out.addKnown(m.badDirs, metrics.BadLogDirs, string(health.Log))
 	out.addKnown(m.containers, metrics.ContainersRunning)

@@ -13,10 +13,10 @@ import (
 
 	dto "github.com/prometheus/client_model/go"
 
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/node"
 	"yarn_health_exporter/internal/server"
 	"yarn_health_exporter/internal/testenv"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 // BenchmarkScrape is for profiles: a gzipped scrape of 48 directories, without the network.
@@ -30,9 +30,9 @@ func BenchmarkScrape(b *testing.B) {
 		}
 	}
 	list := strings.Join(dirs, ",")
-	testenv.WriteSite(b, filepath.Join(root, "yarn-site.xml"), yarnconf.KeyLocalDirs+"="+list, yarnconf.KeyLogDirs+"="+list)
+	testenv.WriteSite(b, filepath.Join(root, "yarn-site.xml"), settings.KeyLocalDirs+"="+list, settings.KeyLogDirs+"="+list)
 	monitor := node.Start(b.Context(), node.Options{
-		Source: yarnconf.Source{Dir: root}, Enabled: node.Enabled{Dirs: true}, Logger: slog.New(slog.DiscardHandler),
+		Source: settings.Source{Dir: root}, Enabled: node.Enabled{Dirs: true}, Logger: slog.New(slog.DiscardHandler),
 	})
 	monitor.Settle(b.Context())
 	collectors, process := Node(), Process()

@@ -2,7 +2,7 @@ package collector
 
 import (
 	"yarn_health_exporter/internal/node"
-	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/probe/script"
 )
 
 // scripts is the health scripts' cached results.

@@ -19,9 +19,9 @@ import (
 
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/report"
 	"yarn_health_exporter/internal/server"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 const (
@@ -137,7 +137,7 @@ func (f *clusterFlags) newMonitor() (*cluster.Monitor, error) {
 }
 
 // parseResourceManagers numbers those without an id rm1, rm2 and so on. Its errors quote no URL, which may hold a password.
-func parseResourceManagers(values []string) (managers []yarnconf.ResourceManager, err error) {
+func parseResourceManagers(values []string) (managers []settings.ResourceManager, err error) {
 	for i, value := range values {
 		id, address, named := strings.Cut(value, "=")
 		if !named || strings.Contains(id, "/") {
@@ -148,10 +148,10 @@ func parseResourceManagers(values []string) (managers []yarnconf.ResourceManager
 			return nil, fmt.Errorf("value %d is not of the form [ID=]http[s]://HOST:PORT", i+1)
 		}
 		address = strings.TrimRight(address, "/")
-		if slices.ContainsFunc(managers, func(m yarnconf.ResourceManager) bool { return m.ID == id || m.URL == address }) {
+		if slices.ContainsFunc(managers, func(m settings.ResourceManager) bool { return m.ID == id || m.URL == address }) {
 			return nil, fmt.Errorf("value %d repeats an id or an address", i+1)
 		}
-		managers = append(managers, yarnconf.ResourceManager{ID: id, URL: address})
+		managers = append(managers, settings.ResourceManager{ID: id, URL: address})
 	}
 	return managers, nil
 }

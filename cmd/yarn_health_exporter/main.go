@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/common/version"
 
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/probe/script"
 )
 
 const program = "yarn_health_exporter"

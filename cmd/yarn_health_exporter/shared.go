@@ -15,10 +15,10 @@ import (
 	sloggokit "github.com/tjhop/slog-gokit"
 
 	"yarn_health_exporter/internal/account"
-	"yarn_health_exporter/internal/hadoopconf"
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/release"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 // sharedFlags are the flags that every command takes.
@@ -70,7 +70,7 @@ func (assignments) IsCumulative() bool { return true }
 // setup is what a command starts from, once it runs as the right user.
 type setup struct {
 	// source has the zero release unless a flag names one.
-	source yarnconf.Source
+	source settings.Source
 	user   account.User
 	client *webclient.Client
 	logger *slog.Logger
@@ -88,10 +88,10 @@ func (f *sharedFlags) start(defaultUser string) (s setup, err error) {
 	} else {
 		s.user = account.Current()
 	}
-	s.source = yarnconf.Source{Dir: f.confDir, Properties: f.properties, Env: yarnconf.EnvMap(os.Environ())}
+	s.source = settings.Source{Dir: f.confDir, Properties: f.properties, Env: settings.EnvMap(os.Environ())}
 	s.source.UserName, s.source.UserHome = s.user.Name, s.user.Home
 	for _, key := range slices.Sorted(maps.Keys(f.overrides)) {
-		s.source.Overrides = append(s.source.Overrides, hadoopconf.Property{Key: key, Value: f.overrides[key]})
+		s.source.Overrides = append(s.source.Overrides, conf.Property{Key: key, Value: f.overrides[key]})
 	}
 	if f.version != "" {
 		if s.source.Release, err = release.Parse(f.version); err != nil {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/e2e/lab"
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/release"
 )
 
 func accessTrials() map[string]trial {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"yarn_health_exporter/e2e/lab"
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/release"
 )
 
 // configTrials lock the directories that a config should name: only a failed directory shows in the report.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"yarn_health_exporter/e2e/lab"
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/release"
 )
 
 func spaceTrials() map[string]trial {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/release"
 )
 
 type verdict struct {

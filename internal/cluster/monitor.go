@@ -11,9 +11,10 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/hadoop/settings"
+	"yarn_health_exporter/internal/journal"
+	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 // The parts of a snapshot, each a collector.
@@ -31,7 +32,7 @@ const (
 
 // Options are the cluster command's settings.
 type Options struct {
-	Source            yarnconf.ClusterSource
+	Source            settings.ClusterSource
 	Client            *webclient.Client
 	Logger            *slog.Logger
 	Interval          time.Duration
@@ -44,7 +45,7 @@ type Options struct {
 type Monitor struct {
 	options Options
 	budget  *rate.Limiter
-	journal *observe.Journal
+	journal *journal.Journal
 
 	mu        sync.Mutex
 	state     Snapshot      // its slices are replaced, never changed
@@ -60,7 +61,7 @@ func New(options Options) *Monitor {
 	return &Monitor{
 		options: options,
 		budget:  rate.NewLimiter(rate.Limit(options.RequestsPerSecond), 1),
-		journal: observe.NewJournal(options.Logger),
+		journal: journal.New(options.Logger),
 		state:   Snapshot{Elastic: options.ForgetAfter > 0, Store: StateStore{MaxBuffer: options.Source.MaxBuffer}},
 		changed: make(chan struct{}),
 	}
@@ -85,8 +86,8 @@ func (m *Monitor) Run(ctx context.Context) {
 	}
 }
 
-func (m *Monitor) load() *yarnconf.Cluster {
-	settings, status := yarnconf.LoadCluster(m.options.Source)
+func (m *Monitor) load() *settings.Cluster {
+	settings, status := settings.LoadCluster(m.options.Source)
 	m.update(func(s *Snapshot) {
 		s.Config = status
 		if settings != nil {
@@ -101,7 +102,7 @@ func (m *Monitor) load() *yarnconf.Cluster {
 	return settings
 }
 
-func (p *poller) follows(settings yarnconf.Cluster) bool {
+func (p *poller) follows(settings settings.Cluster) bool {
 	return slices.Equal(p.settings.ResourceManagers, settings.ResourceManagers) && reflect.DeepEqual(p.settings.Store, settings.Store)
 }
 
@@ -162,18 +163,18 @@ func (m *Monitor) Once(ctx context.Context) Snapshot {
 			return s.Config.Err != nil
 		}
 		if s.Store.Writes == nil {
-			return s.Parts[s.partIndex(partStateStore)].Err != nil
+			return s.Collectors[s.partIndex(partStateStore)].Err != nil
 		}
 		return s.Store.Writes.settled
 	})
 }
 
 func (s Snapshot) partIndex(name string) int {
-	return slices.IndexFunc(s.Parts, func(part observe.Part) bool { return part.Name == name })
+	return slices.IndexFunc(s.Collectors, func(part probe.CollectorResult) bool { return part.Name == name })
 }
 
 func (s *Snapshot) setPart(name string, started time.Time, err error) {
-	s.Parts = append(slices.DeleteFunc(slices.Clone(s.Parts), func(part observe.Part) bool { return part.Name == name }),
-		observe.Part{Name: name, Duration: time.Since(started), Err: err})
-	slices.SortFunc(s.Parts, func(a, b observe.Part) int { return cmp.Compare(a.Name, b.Name) })
+	s.Collectors = append(slices.DeleteFunc(slices.Clone(s.Collectors), func(part probe.CollectorResult) bool { return part.Name == name }),
+		probe.CollectorResult{Name: name, Duration: time.Since(started), Err: err})
+	slices.SortFunc(s.Collectors, func(a, b probe.CollectorResult) int { return cmp.Compare(a.Name, b.Name) })
 }

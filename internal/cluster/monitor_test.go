@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/testenv"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 // server answers as an idle active ResourceManager, apart from the paths that a test replaces.
@@ -60,7 +60,7 @@ func optionsFor(t *testing.T, servers ...*server) Options {
 	}
 	options := Options{Client: client, Logger: slog.New(slog.DiscardHandler), Interval: 100 * time.Millisecond, RequestsPerSecond: 100}
 	for i, s := range servers {
-		options.Source.ResourceManagers = append(options.Source.ResourceManagers, yarnconf.ResourceManager{ID: string(rune('a' + i)), URL: s.URL})
+		options.Source.ResourceManagers = append(options.Source.ResourceManagers, settings.ResourceManager{ID: string(rune('a' + i)), URL: s.URL})
 	}
 	return options
 }
@@ -81,7 +81,7 @@ func TestABadReplyCostsOnlyItsPart(t *testing.T) {
 	for api, part := range map[string]string{"nodes": partNodes, "jmx": partJVM, "appstatistics": partStateStore, "apps": partStateStore} {
 		for _, body := range []string{"", "<html>", `{"nodes":{"node":[`} {
 			s := New(optionsFor(t, serve(t, map[string]http.HandlerFunc{api: reply(body)}))).Once(t.Context())
-			for _, got := range s.Parts {
+			for _, got := range s.Collectors {
 				if (got.Err != nil) != (got.Name == part) {
 					t.Errorf("%q from %s: part %s has error %v", body, api, got.Name, got.Err)
 				}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/hadoop/api"
 )
 
 // pausePerNode spaces the requests for a long list: 10,000 nodes are 19 MB, and are read every 30 s.
@@ -21,10 +21,10 @@ func (p *poller) nodeReader() func(context.Context) {
 		if fresh {
 			return
 		}
-		var entries []yarnapi.Node
+		var entries []api.Node
 		err := errNoActive
 		if active.exists() {
-			entries, err = ask(ctx, p, active, apiNodes, yarnapi.ResourceManager.Nodes)
+			entries, err = ask(ctx, p, active, apiNodes, api.ResourceManager.Nodes)
 		}
 		if err != nil {
 			p.publish(ctx, func(s *Snapshot) {

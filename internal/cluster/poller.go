@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 const (
@@ -35,7 +35,7 @@ var errNoActive = errors.New("no ResourceManager says that it is active")
 // the store; the slower work follows each round on its own, so that it never holds one up.
 type poller struct {
 	*Monitor
-	settings  yarnconf.Cluster
+	settings  settings.Cluster
 	zooKeeper *zooKeeper
 	cancel    context.CancelFunc
 	running   sync.WaitGroup
@@ -57,13 +57,13 @@ type target struct {
 
 func (t target) exists() bool { return t.term != term{} }
 
-func startPoller(ctx context.Context, m *Monitor, settings yarnconf.Cluster) *poller {
+func startPoller(ctx context.Context, m *Monitor, settings settings.Cluster) *poller {
 	store := settings.Store
 	allRetries := time.Duration(min(store.Retries, 1e6)) * min(store.RetryInterval, time.Hour)
 	p := &poller{Monitor: m, settings: settings, zooKeeper: newZooKeeper(store), wake: make(chan struct{}, 1)}
 	p.detector.policy = policy{m.options.Interval, patienceFor(min(store.SessionTimeout, time.Hour), allRetries), store.RetryInterval}
 	m.update(func(s *Snapshot) {
-		s.ResourceManagers, s.Parts, s.Nodes, s.ZooKeeper = nil, nil, nil, nil
+		s.ResourceManagers, s.Collectors, s.Nodes, s.ZooKeeper = nil, nil, nil, nil
 		s.Store = StateStore{MaxBuffer: s.Store.MaxBuffer}
 		for _, rm := range settings.ResourceManagers {
 			s.ResourceManagers = append(s.ResourceManagers, ResourceManager{ID: rm.ID, URL: rm.URL})
@@ -126,37 +126,37 @@ func (p *poller) publish(ctx context.Context, change func(*Snapshot)) {
 }
 
 // ask makes one request inside the budget, and notes how it went.
-func ask[Reply any](ctx context.Context, p *poller, to target, api string, request func(yarnapi.ResourceManager, context.Context) (Reply, error)) (Reply, error) {
+func ask[Reply any](ctx context.Context, p *poller, to target, kind string, request func(api.ResourceManager, context.Context) (Reply, error)) (Reply, error) {
 	if err := p.budget.Wait(ctx); err != nil {
 		var none Reply
 		return none, err
 	}
 	timeout := requestTimeout
-	if api == apiNodes || api == apiApps {
+	if kind == apiNodes || kind == apiApps {
 		timeout = listTimeout
 	}
 	bounded, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	rm := yarnapi.ResourceManager{Client: p.options.Client, Endpoint: webclient.Endpoint{URL: p.settings.ResourceManagers[to.index].URL}}
+	rm := api.ResourceManager{Client: p.options.Client, Endpoint: webclient.Endpoint{URL: p.settings.ResourceManagers[to.index].URL}}
 	reply, err := request(rm, bounded)
 	p.publish(ctx, func(s *Snapshot) {
 		if !to.exists() || to == p.active {
-			p.noteRequest(s, to.index, api, err)
+			p.noteRequest(s, to.index, kind, err)
 		}
 	})
 	return reply, err
 }
 
-func (p *poller) noteRequest(s *Snapshot, index int, api string, err error) {
+func (p *poller) noteRequest(s *Snapshot, index int, kind string, err error) {
 	rm := s.changeResourceManager(index)
-	rm.Failures = slices.DeleteFunc(slices.Clone(rm.Failures), func(f Failure) bool { return f.API == api })
-	subject := "ResourceManager " + rm.ID + " " + api
+	rm.Failures = slices.DeleteFunc(slices.Clone(rm.Failures), func(f Failure) bool { return f.API == kind })
+	subject := "ResourceManager " + rm.ID + " " + kind
 	if err == nil {
 		p.journal.Fine(subject, "cleared")
 		return
 	}
 	cause := webclient.CauseOf(err)
-	rm.Failures = append(rm.Failures, Failure{api, cause, err.Error()})
+	rm.Failures = append(rm.Failures, Failure{kind, cause, err.Error()})
 	p.journal.Trouble(subject, string(cause), err.Error())
 }
 

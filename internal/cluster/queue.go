@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/hadoop/api"
 )
 
 const (
@@ -21,14 +21,14 @@ const (
 
 // write is an application's wait for the state store.
 type write struct {
-	attempt yarnapi.Attempt // zero before the first
-	stamp   time.Time       // on the ResourceManager's clock; zero if it does not say
-	exact   bool            // it joined the queue at stamp, not some time after
+	attempt api.Attempt // zero before the first
+	stamp   time.Time   // on the ResourceManager's clock; zero if it does not say
+	exact   bool        // it joined the queue at stamp, not some time after
 }
 
 // application is what we know of one unfinished application. Its times are on our clock.
 type application struct {
-	yarnapi.App
+	api.App
 	write     *write
 	brimming  bool      // its znode has no room for an update, such as the launch time, and such a write cannot be seen
 	firstSeen time.Time // when write was first found
@@ -47,7 +47,7 @@ type queue struct {
 }
 
 // list takes in the unfinished applications, asked for at asked and received at received.
-func (q *queue) list(asked, received time.Time, apps []yarnapi.App) {
+func (q *queue) list(asked, received time.Time, apps []api.App) {
 	next := make(map[string]*application, len(apps))
 	for _, app := range apps {
 		// Every delay makes the skew look smaller, so the largest is the best.
@@ -55,11 +55,11 @@ func (q *queue) list(asked, received time.Time, apps []yarnapi.App) {
 			q.skew = &skew
 		}
 		a := q.applications[app.ID]
-		if a == nil || a.State == yarnapi.NewSaving && app.State != yarnapi.NewSaving {
+		if a == nil || a.State == api.NewSaving && app.State != api.NewSaving {
 			a = &application{clear: q.listed}
 		}
 		a.App = app
-		if app.State == yarnapi.NewSaving && a.write == nil {
+		if app.State == api.NewSaving && a.write == nil {
 			a.note(asked, received, &write{stamp: app.Started})
 		}
 		next[app.ID] = a
@@ -87,11 +87,11 @@ func (q *queue) forgetWrites() {
 
 // due picks the application to ask about next, among those not asked about since notSince.
 // Running ones that have not been asked about since the store fell quiet go first.
-func (q *queue) due(quietSince, notSince time.Time) (yarnapi.App, bool) {
-	urgent := func(a *application) bool { return a.State == yarnapi.Running && a.tried.Before(quietSince) }
+func (q *queue) due(quietSince, notSince time.Time) (api.App, bool) {
+	urgent := func(a *application) bool { return a.State == api.Running && a.tried.Before(quietSince) }
 	var pick *application
 	for _, a := range q.applications {
-		if a.State == yarnapi.NewSaving || !urgent(a) && a.tried.After(notSince) {
+		if a.State == api.NewSaving || !urgent(a) && a.tried.After(notSince) {
 			continue
 		}
 		if pick == nil || urgent(a) && !urgent(pick) || urgent(a) == urgent(pick) && a.tried.Before(pick.tried) {
@@ -99,7 +99,7 @@ func (q *queue) due(quietSince, notSince time.Time) (yarnapi.App, bool) {
 		}
 	}
 	if pick == nil {
-		return yarnapi.App{}, false
+		return api.App{}, false
 	}
 	return pick.App, true
 }
@@ -109,8 +109,8 @@ func (q *queue) checkedAfter(t time.Time) (running, all bool) {
 	running = q.listed.After(t)
 	all = running
 	for _, a := range q.applications {
-		if a.State != yarnapi.NewSaving && !a.checked.After(t) {
-			running, all = running && a.State != yarnapi.Running, false
+		if a.State != api.NewSaving && !a.checked.After(t) {
+			running, all = running && a.State != api.Running, false
 		}
 	}
 	return running, all

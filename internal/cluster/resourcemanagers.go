@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnapi"
 )
 
 // round asks every ResourceManager and ZooKeeper server at once, so that their answers are of one moment.
@@ -19,11 +19,11 @@ func (p *poller) round(ctx context.Context) {
 	suspicious := p.detector.suspicious()
 	p.mu.Unlock()
 
-	infos := make([]yarnapi.ClusterInfo, len(p.settings.ResourceManagers))
+	infos := make([]api.ClusterInfo, len(p.settings.ResourceManagers))
 	errs := make([]error, len(infos))
 	var group sync.WaitGroup
 	for i := range infos {
-		group.Go(func() { infos[i], errs[i] = ask(ctx, p, target{index: i}, apiInfo, yarnapi.ResourceManager.Info) })
+		group.Go(func() { infos[i], errs[i] = ask(ctx, p, target{index: i}, apiInfo, api.ResourceManager.Info) })
 	}
 	readings := p.zooKeeper.read(ctx, suspicious)
 	group.Wait()
@@ -45,16 +45,16 @@ func (p *poller) round(ctx context.Context) {
 }
 
 // setResourceManagers returns the errors that leave a ResourceManager's state unknown. Being down is an answer.
-func (s *Snapshot) setResourceManagers(infos []yarnapi.ClusterInfo, errs []error) (refusals error) {
+func (s *Snapshot) setResourceManagers(infos []api.ClusterInfo, errs []error) (refusals error) {
 	for i, err := range errs {
 		rm := s.changeResourceManager(i)
 		switch {
 		case err == nil:
 			rm.Up, rm.Info = new(true), &infos[i]
 		case webclient.CauseOf(err).Down():
-			rm.Up, rm.Info, rm.JVM = new(false), nil, yarnapi.JVM{}
+			rm.Up, rm.Info, rm.JVM = new(false), nil, api.JVM{}
 		default:
-			rm.Up, rm.Info, rm.JVM = nil, nil, yarnapi.JVM{}
+			rm.Up, rm.Info, rm.JVM = nil, nil, api.JVM{}
 			refusals = errors.Join(refusals, err)
 		}
 	}
@@ -92,10 +92,10 @@ func (p *poller) readJVMs(ctx context.Context) {
 	var group sync.WaitGroup
 	for i, rm := range managers {
 		group.Go(func() {
-			var jvm yarnapi.JVM
+			var jvm api.JVM
 			if rm.Info != nil {
-				jvm, errs[i] = ask(ctx, p, target{index: i}, apiJMX, func(api yarnapi.ResourceManager, ctx context.Context) (yarnapi.JVM, error) {
-					jvm, err := api.JVM(ctx)
+				jvm, errs[i] = ask(ctx, p, target{index: i}, apiJMX, func(rm api.ResourceManager, ctx context.Context) (api.JVM, error) {
+					jvm, err := rm.JVM(ctx)
 					if webclient.CauseOf(err) == webclient.Redirect { // a standby before 3.x has no figures of its own to give
 						return jvm, nil
 					}

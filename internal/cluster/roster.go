@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/yarnapi"
 )
 
 // NodeState is the ResourceManager's word for a node, or Missing.
@@ -69,8 +69,8 @@ type member struct {
 }
 
 // next takes in a node list. With forgetAfter above 0, it drops NodeManagers that have been gone for so long.
-func (r roster) next(now time.Time, entries []yarnapi.Node, forgetAfter time.Duration) roster {
-	byHost := make(map[string][]yarnapi.Node, len(entries))
+func (r roster) next(now time.Time, entries []api.Node, forgetAfter time.Duration) roster {
+	byHost := make(map[string][]api.Node, len(entries))
 	next := roster{hosts: make(map[string][]member, len(entries)), listed: make(map[string]NodeState, len(entries))}
 	for host := range r.hosts {
 		byHost[host] = nil
@@ -95,9 +95,9 @@ func (r roster) next(now time.Time, entries []yarnapi.Node, forgetAfter time.Dur
 }
 
 // reconcile decides one host. The web port identifies a NodeManager, but only a present entry shows it.
-func (r roster) reconcile(now time.Time, known []member, entries []yarnapi.Node) []member {
+func (r roster) reconcile(now time.Time, known []member, entries []api.Node) []member {
 	var members []member
-	var departed []yarnapi.Node
+	var departed []api.Node
 	arrivals := 0
 	for _, entry := range r.newestFirst(known, entries) {
 		port := entry.WebAddress[strings.LastIndex(entry.WebAddress, ":")+1:]
@@ -136,17 +136,17 @@ func (r roster) reconcile(now time.Time, known []member, entries []yarnapi.Node)
 
 // superseded recognises the entry of a crashed NodeManager, which says RUNNING until it expires, after its successor has stopped.
 // It cannot outlive a successor that was lost, so then it is the successor.
-func (r roster) superseded(entry yarnapi.Node, port string, known []member, entries []yarnapi.Node) bool {
+func (r roster) superseded(entry api.Node, port string, known []member, entries []api.Node) bool {
 	return r.listed[entry.ID].Present() && slices.ContainsFunc(known, func(m member) bool {
-		return m.NodeManager == port && m.ID != entry.ID && slices.ContainsFunc(entries, func(own yarnapi.Node) bool {
+		return m.NodeManager == port && m.ID != entry.ID && slices.ContainsFunc(entries, func(own api.Node) bool {
 			return own.ID == m.ID && NodeState(own.State) != Lost
 		})
 	})
 }
 
 // newestFirst puts new registrations before the current ones, and those before the superseded. Only then does it trust the NodeManagers' clocks.
-func (r roster) newestFirst(known []member, entries []yarnapi.Node) []yarnapi.Node {
-	age := func(entry yarnapi.Node) int {
+func (r roster) newestFirst(known []member, entries []api.Node) []api.Node {
+	age := func(entry api.Node) int {
 		switch {
 		case r.listed[entry.ID] == "", !r.listed[entry.ID].Present() && NodeState(entry.State).Present():
 			return 0
@@ -155,20 +155,20 @@ func (r roster) newestFirst(known []member, entries []yarnapi.Node) []yarnapi.No
 		}
 		return 2
 	}
-	slices.SortFunc(entries, func(a, b yarnapi.Node) int {
+	slices.SortFunc(entries, func(a, b api.Node) int {
 		return cmp.Or(age(a)-age(b), b.LastHealthUpdate.Compare(a.LastHealthUpdate), cmp.Compare(a.ID, b.ID))
 	})
 	return entries
 }
 
 // afterLeaving gives the state of a NodeManager that has no present entry.
-func (r roster) afterLeaving(now time.Time, m member, departed []yarnapi.Node) (_ member, kept bool) {
+func (r roster) afterLeaving(now time.Time, m member, departed []api.Node) (_ member, kept bool) {
 	if m.gone.IsZero() {
 		m.gone = now
 	}
-	i := slices.IndexFunc(departed, func(entry yarnapi.Node) bool { return entry.ID == m.ID })
+	i := slices.IndexFunc(departed, func(entry api.Node) bool { return entry.ID == m.ID })
 	if i < 0 { // such as the placeholder that an exclude file gives after a failover
-		i = slices.IndexFunc(departed, func(entry yarnapi.Node) bool { return r.listed[entry.ID] == "" })
+		i = slices.IndexFunc(departed, func(entry api.Node) bool { return r.listed[entry.ID] == "" })
 	}
 	switch {
 	case i >= 0:
@@ -184,7 +184,7 @@ func (r roster) afterLeaving(now time.Time, m member, departed []yarnapi.Node) (
 	return m, true
 }
 
-func newNode(entry yarnapi.Node, nodeManager string) Node {
+func newNode(entry api.Node, nodeManager string) Node {
 	node := Node{
 		Host: entry.Host, NodeManager: nodeManager, ID: entry.ID, State: NodeState(entry.State),
 		Rack: entry.Rack, Report: entry.HealthReport, LastHealthUpdate: entry.LastHealthUpdate,

@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/testenv"
-	"yarn_health_exporter/internal/yarnapi"
 )
 
 func at(seconds float64) time.Time {
@@ -19,14 +19,14 @@ func at(seconds float64) time.Time {
 }
 
 // entries reads "host:port STATE [web port [second of the last health update]], ...".
-func entries(text string) (list []yarnapi.Node) {
+func entries(text string) (list []api.Node) {
 	for entry := range strings.SplitSeq(text, ",") {
 		var id, state string
 		var web, updated float64
 		if n, _ := fmt.Sscan(entry, &id, &state, &web, &updated); n == 0 {
 			continue
 		}
-		node := yarnapi.Node{ID: id, Host: strings.Split(id, ":")[0], State: state, LastHealthUpdate: at(updated)}
+		node := api.Node{ID: id, Host: strings.Split(id, ":")[0], State: state, LastHealthUpdate: at(updated)}
 		if web != 0 {
 			node.WebAddress = fmt.Sprintf("%s:%v", node.Host, web)
 		}
@@ -109,10 +109,10 @@ func isTrue(node Node, liveID string, stopped, noticed bool) bool {
 // NodeManagers start, stop and crash, and the ResourceManager fails over, in any order.
 func TestRosterHasOneTrueStateForEachNodeManager(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
-		list := map[string]yarnapi.Node{}
+		list := map[string]api.Node{}
 		live := map[string]string{"80": "a:80", "81": "a:81"} // web port to id
 		register := func(web string) {
-			list[live[web]] = yarnapi.Node{ID: live[web], Host: "a", State: "RUNNING", WebAddress: "a:" + web}
+			list[live[web]] = api.Node{ID: live[web], Host: "a", State: "RUNNING", WebAddress: "a:" + web}
 		}
 		register("80")
 		register("81")
@@ -127,7 +127,7 @@ func TestRosterHasOneTrueStateForEachNodeManager(t *testing.T) {
 				register(web)
 			case "stop":
 				if id != "" {
-					list[id], stopped[web] = yarnapi.Node{ID: id, Host: "a", State: "SHUTDOWN"}, true
+					list[id], stopped[web] = api.Node{ID: id, Host: "a", State: "SHUTDOWN"}, true
 				}
 				delete(live, web)
 			case "crash":
@@ -135,7 +135,7 @@ func TestRosterHasOneTrueStateForEachNodeManager(t *testing.T) {
 			case "expiry":
 				for id, node := range list {
 					if node.State == "RUNNING" && id != live["80"] && id != live["81"] {
-						list[id] = yarnapi.Node{ID: id, Host: "a", State: "LOST"}
+						list[id] = api.Node{ID: id, Host: "a", State: "LOST"}
 					}
 				}
 			case "failover":

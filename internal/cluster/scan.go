@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/zk"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/probe/zk"
 )
 
 // maxScanFailures in a row mean that applications cannot be read, rather than that one has just gone.
@@ -17,8 +17,8 @@ func (p *poller) scan(ctx context.Context) {
 	var err error
 	if quiet {
 		asked := time.Now()
-		var apps []yarnapi.App
-		if apps, err = ask(ctx, p, active, apiApps, yarnapi.ResourceManager.UnfinishedApps); err == nil {
+		var apps []api.App
+		if apps, err = ask(ctx, p, active, apiApps, api.ResourceManager.UnfinishedApps); err == nil {
 			p.inTerm(ctx, active, func(d *detector) { d.list(asked, time.Now(), apps) })
 			err = p.inspectDue(ctx, active)
 		}
@@ -73,7 +73,7 @@ func (p *poller) inTerm(ctx context.Context, active target, change func(*detecto
 }
 
 // inspect finds out whether one application waits for the store. For most, that takes one request.
-func (p *poller) inspect(ctx context.Context, active target, app yarnapi.App) error {
+func (p *poller) inspect(ctx context.Context, active target, app api.App) error {
 	seen := sighting{app: app, asked: time.Now()}
 	err := p.sight(ctx, active, &seen)
 	seen.received = time.Now()
@@ -84,8 +84,8 @@ func (p *poller) inspect(ctx context.Context, active target, app yarnapi.App) er
 
 func (p *poller) sight(ctx context.Context, active target, seen *sighting) (err error) {
 	id := seen.app.ID
-	if seen.app.State != yarnapi.NewSaving {
-		seen.attempt, err = ask(ctx, p, active, apiAttempts, func(rm yarnapi.ResourceManager, ctx context.Context) (yarnapi.Attempt, error) {
+	if seen.app.State != api.NewSaving {
+		seen.attempt, err = ask(ctx, p, active, apiAttempts, func(rm api.ResourceManager, ctx context.Context) (api.Attempt, error) {
 			return rm.LastAttempt(ctx, id)
 		})
 		if err != nil || seen.attempt.TellsFinish && seen.attempt.Finished.IsZero() {
@@ -93,7 +93,7 @@ func (p *poller) sight(ctx context.Context, active target, seen *sighting) (err 
 		}
 	}
 	// The list may be old, or from the ResourceManager's cache.
-	seen.state, err = ask(ctx, p, active, apiState, func(rm yarnapi.ResourceManager, ctx context.Context) (string, error) {
+	seen.state, err = ask(ctx, p, active, apiState, func(rm api.ResourceManager, ctx context.Context) (string, error) {
 		return rm.AppState(ctx, id)
 	})
 	return err

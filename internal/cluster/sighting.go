@@ -4,14 +4,14 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/hadoop/api"
 )
 
 // sighting is what the ResourceManager and ZooKeeper said of one application.
 type sighting struct {
-	app             yarnapi.App
+	app             api.App
 	asked, received time.Time
-	attempt         yarnapi.Attempt
+	attempt         api.Attempt
 	state           string // the internal state; empty if the attempt is still running
 	attemptUnsaved  bool   // its znode is as it was created
 	brimming        bool   // the application's znode all but fills jute.maxbuffer
@@ -20,19 +20,19 @@ type sighting struct {
 // write returns what the application waits for, or nil.
 func (s sighting) write() *write {
 	switch {
-	case s.app.State == yarnapi.NewSaving:
+	case s.app.State == api.NewSaving:
 		// An application that is killed while its first write waits shows FINAL_SAVING.
-		if s.state == yarnapi.NewSaving || s.state == yarnapi.FinalSaving {
+		if s.state == api.NewSaving || s.state == api.FinalSaving {
 			return &write{stamp: s.app.Started}
 		}
 	case s.attempt.Finished.IsZero():
-		if s.state == yarnapi.FinalSaving {
+		if s.state == api.FinalSaving {
 			return &write{attempt: s.attempt}
 		}
-	case slices.Contains([]string{yarnapi.Accepted, yarnapi.Running, yarnapi.FinalSaving, yarnapi.Killing}, s.state):
+	case slices.Contains([]string{api.Accepted, api.Running, api.FinalSaving, api.Killing}, s.state):
 		// If the attempt is saved, the application's own write waits, and that was queued later than the stamp.
 		// An attempt that never ran may get its znode only with its final write.
-		exact := s.attempt.State == yarnapi.FinalSaving || s.attemptUnsaved && s.app.State == yarnapi.Running
+		exact := s.attempt.State == api.FinalSaving || s.attemptUnsaved && s.app.State == api.Running
 		return &write{s.attempt, s.attempt.Finished, exact}
 	}
 	return nil
@@ -53,16 +53,16 @@ func (d *detector) sight(s sighting, answered bool) {
 }
 
 // list takes in the unfinished applications. In a stall their number can only grow, so a list shorter than the count hides some.
-func (d *detector) list(asked, received time.Time, apps []yarnapi.App) {
+func (d *detector) list(asked, received time.Time, apps []api.App) {
 	d.queue.list(asked, received, apps)
 	if d.shortLists++; len(apps) >= d.last.counts.Unfinished {
 		d.shortLists = 0
 	}
 	if len(apps) > 0 {
-		d.noViewRights = slices.ContainsFunc(apps, func(app yarnapi.App) bool { return app.Started.IsZero() })
+		d.noViewRights = slices.ContainsFunc(apps, func(app api.App) bool { return app.Started.IsZero() })
 	}
 	for _, a := range d.queue.applications {
-		if d.savesNothing && a.State != yarnapi.NewSaving {
+		if d.savesNothing && a.State != api.NewSaving {
 			a.note(asked, received, nil)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/hadoop/api"
 )
 
 // How a simulated application comes to wait for the store.
@@ -76,7 +76,7 @@ func (s *simulation) failOver(apps ...simulatedApp) {
 	s.apps = apps
 }
 
-func (s *simulation) round(apps []yarnapi.App) round {
+func (s *simulation) round(apps []api.App) round {
 	progress := new(int64(min(s.now, s.stallsAt)))
 	r := round{at: at(s.now), term: term{fmt.Sprint("rm", s.terms), s.stamp(-1000)}, inZooKeeper: true, zooKeeperHealthy: new(true), commits: progress}
 	if s.noZooKeeper {
@@ -90,7 +90,7 @@ func (s *simulation) round(apps []yarnapi.App) round {
 	}
 	r.counts.Unfinished = len(apps)
 	for _, app := range apps {
-		if app.State == yarnapi.NewSaving {
+		if app.State == api.NewSaving {
 			r.counts.NewSaving++
 		}
 	}
@@ -100,14 +100,14 @@ func (s *simulation) round(apps []yarnapi.App) round {
 	return r
 }
 
-func (s *simulation) list() (apps []yarnapi.App) {
+func (s *simulation) list() (apps []api.App) {
 	for i, app := range s.apps {
-		entry := yarnapi.App{ID: simulatedID(i), State: yarnapi.Running, Started: s.stamp(-500), Listed: s.stamp(s.now)}
+		entry := api.App{ID: simulatedID(i), State: api.Running, Started: s.stamp(-500), Listed: s.stamp(s.now)}
 		if app.how == submitted {
 			if app.stamp > s.now {
 				continue
 			}
-			entry.State, entry.Started = yarnapi.NewSaving, s.stamp(app.stamp)
+			entry.State, entry.Started = api.NewSaving, s.stamp(app.stamp)
 		}
 		if s.noViewRights {
 			entry.Started, entry.Listed = time.Time{}, time.Time{}
@@ -117,15 +117,15 @@ func (s *simulation) list() (apps []yarnapi.App) {
 	return apps
 }
 
-func (s *simulation) inspect(listed yarnapi.App, second float64) {
+func (s *simulation) inspect(listed api.App, second float64) {
 	var index int
 	_, _ = fmt.Sscanf(listed.ID, "application_1_%d", &index)
 	seen := sighting{app: listed, asked: at(second), received: at(second), state: listed.State}
 	if app := s.apps[index]; app.how != submitted {
-		seen.attempt = yarnapi.Attempt{Number: 1, State: "RUNNING", TellsFinish: !s.noFinishedTime}
+		seen.attempt = api.Attempt{Number: 1, State: "RUNNING", TellsFinish: !s.noFinishedTime}
 		seen.brimming = app.how == brims
 		if app.how != runs && app.how != brims && app.stamp <= second {
-			seen.state, seen.attempt.State = yarnapi.FinalSaving, map[string]string{ends: yarnapi.FinalSaving, saved: "KILLED"}[app.how]
+			seen.state, seen.attempt.State = api.FinalSaving, map[string]string{ends: api.FinalSaving, saved: "KILLED"}[app.how]
 			if !s.noFinishedTime {
 				seen.attempt.Finished = s.stamp(app.stamp)
 			}

@@ -8,20 +8,21 @@ import (
 	"fmt"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/journal"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/zk"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/yarnconf"
-	"yarn_health_exporter/internal/zk"
 )
 
 // Snapshot is the cluster as last seen. A nil field is unknown.
 type Snapshot struct {
-	Time   time.Time
-	ID     string
-	Config yarnconf.Status
-	Parts  []observe.Part
+	Time       time.Time
+	ID         string
+	Config     settings.Status
+	Collectors []probe.CollectorResult
 
 	ResourceManagers []ResourceManager
 	Failovers        int64 // since we started
@@ -34,17 +35,17 @@ type Snapshot struct {
 
 	Store     StateStore
 	ZooKeeper []ZooKeeperServer
-	Changes   []observe.Change
+	Changes   []journal.Change
 }
 
 // ResourceManager is one ResourceManager as last seen.
 type ResourceManager struct {
-	ID       string               `json:"id"`
-	URL      string               `json:"url"`
-	Up       *bool                `json:"up"` // nil when it refuses us
-	Info     *yarnapi.ClusterInfo `json:"info"`
-	JVM      yarnapi.JVM          `json:"-"`
-	Failures []Failure            `json:"failures,omitempty"`
+	ID       string           `json:"id"`
+	URL      string           `json:"url"`
+	Up       *bool            `json:"up"` // nil when it refuses us
+	Info     *api.ClusterInfo `json:"info"`
+	JVM      api.JVM          `json:"-"`
+	Failures []Failure        `json:"failures,omitempty"`
 }
 
 // Failure is a kind of request whose last try failed.

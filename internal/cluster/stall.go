@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/hadoop/api"
 )
 
 // StallCause is the likely reason for a stall.
@@ -56,7 +56,7 @@ func patienceFor(sessionTimeout, allRetries time.Duration) time.Duration {
 type round struct {
 	at               time.Time
 	term             term
-	counts           yarnapi.AppCounts
+	counts           api.AppCounts
 	commits          *int64 // a running count from ZooKeeper; nil if it cannot tell
 	appEvents        *int64 // stands in for commits
 	inZooKeeper      bool   // the store is the one that has a size limit
@@ -164,7 +164,7 @@ func (d *detector) decide() *Writes {
 	var blameless bool
 	writes.Cause, blameless = d.cause()
 	// Without finishedTime a failed attempt's write is invisible, and the first new application would take its blame.
-	if blameless || !found || unlisted || d.noFinish && head.State == yarnapi.NewSaving {
+	if blameless || !found || unlisted || d.noFinish && head.State == api.NewSaving {
 		writes.settled = true
 		return writes
 	}

@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/testenv"
-	"yarn_health_exporter/internal/yarnapi"
 )
 
 func outcome(w *Writes) string {
@@ -85,7 +85,7 @@ func TestUnreadableApplicationsAreNotAHealthyStore(t *testing.T) {
 	for newSaving, want := range []string{"cannot tell", "unknown"} {
 		d := detector{policy: policy{patience: 20 * time.Second}}
 		for second := range 25 {
-			d.observe(round{at: at(float64(second)), term: term{id: "rm"}, counts: yarnapi.AppCounts{NewSaving: newSaving}})
+			d.observe(round{at: at(float64(second)), term: term{id: "rm"}, counts: api.AppCounts{NewSaving: newSaving}})
 			d.blind = true
 		}
 		if got := outcome(d.decide()); got != want {
@@ -96,7 +96,7 @@ func TestUnreadableApplicationsAreNotAHealthyStore(t *testing.T) {
 
 func TestAFinishedApplicationInAStaleListDoesNotWait(t *testing.T) {
 	for _, state := range []string{"FINISHING", "FINISHED", "FAILED", "KILLED"} {
-		seen := sighting{app: yarnapi.App{State: yarnapi.Running}, attempt: yarnapi.Attempt{Number: 1, Finished: at(1), TellsFinish: true}, state: state}
+		seen := sighting{app: api.App{State: api.Running}, attempt: api.Attempt{Number: 1, Finished: at(1), TellsFinish: true}, state: state}
 		if seen.write() != nil {
 			t.Errorf("an application that is %s has a pending write", state)
 		}

@@ -7,20 +7,20 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/yarnapi"
+	"yarn_health_exporter/internal/hadoop/api"
 )
 
 // judgeStore ends a round with the decision about the store's writes.
-func (p *poller) judgeStore(ctx context.Context, started time.Time, active target, info yarnapi.ClusterInfo, e ensemble) {
+func (p *poller) judgeStore(ctx context.Context, started time.Time, active target, info api.ClusterInfo, e ensemble) {
 	r := round{at: started, term: active.term, inZooKeeper: e.inZooKeeper, zooKeeperHealthy: e.healthy, reconnects: e.reconnects}
 	err := errNoActive
 	if active.exists() {
-		r.counts, err = ask(ctx, p, active, apiStatistics, yarnapi.ResourceManager.AppCounts)
+		r.counts, err = ask(ctx, p, active, apiStatistics, api.ResourceManager.AppCounts)
 	}
 	counted := err == nil
 	if counted && (e.committed == nil || p.settings.Store.TimerWrites) {
 		var events int64
-		events, err = ask(ctx, p, active, apiMetrics, yarnapi.ResourceManager.AppEvents)
+		events, err = ask(ctx, p, active, apiMetrics, api.ResourceManager.AppEvents)
 		r.appEvents = &events
 	}
 	if err == nil {
@@ -54,7 +54,7 @@ func (p *poller) recheckHead(ctx context.Context, active target, since time.Time
 	for range 3 {
 		p.mu.Lock()
 		head, _, found := p.detector.queue.head(p.detector.lastCommit)
-		var app yarnapi.App
+		var app api.App
 		if found = found && head.checked.Before(since); found {
 			app = head.App
 		}

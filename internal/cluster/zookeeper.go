@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/settings"
+	"yarn_health_exporter/internal/probe/zk"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/yarnconf"
-	"yarn_health_exporter/internal/zk"
 )
 
 const roundsBetweenWalks = 12
@@ -24,7 +24,7 @@ const (
 
 // zooKeeper turns the servers' readings into one view of the ensemble. Only the rounds touch its fields, apart from store.
 type zooKeeper struct {
-	settings yarnconf.StateStore
+	settings settings.StateStore
 	store    *zk.Store // nil when we cannot or need not ask
 
 	otherStore   bool // by the ResourceManager's word
@@ -45,7 +45,7 @@ type ensemble struct {
 	missing           []MissingSignal
 }
 
-func newZooKeeper(settings yarnconf.StateStore) *zooKeeper {
+func newZooKeeper(settings settings.StateStore) *zooKeeper {
 	z := &zooKeeper{settings: settings, reconnects: map[string]int64{}}
 	if len(settings.Address.Servers) > 0 && !settings.TLS {
 		z.store = zk.NewStore(settings.Address, settings.ParentPath, settings.Credentials)
@@ -69,7 +69,7 @@ func (z *zooKeeper) read(ctx context.Context, thorough bool) []zk.Reading {
 }
 
 // interpret weighs the readings against what the ResourceManagers say.
-func (z *zooKeeper) interpret(readings []zk.Reading, infos []yarnapi.ClusterInfo) ensemble {
+func (z *zooKeeper) interpret(readings []zk.Reading, infos []api.ClusterInfo) ensemble {
 	e := ensemble{readings: readings}
 	var connected *bool
 	for _, info := range infos {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/yarnconf"
-	"yarn_health_exporter/internal/zk"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/settings"
+	"yarn_health_exporter/internal/probe/zk"
 )
 
 func reading(server string, commits, reconnects int64) zk.Reading {
@@ -20,7 +20,7 @@ func failedReading(err error) zk.Reading {
 }
 
 func watchedZooKeeper() *zooKeeper {
-	return newZooKeeper(yarnconf.StateStore{Address: zk.Address{Servers: []string{"127.0.0.1:1"}}, KeepsEpoch: true})
+	return newZooKeeper(settings.StateStore{Address: zk.Address{Servers: []string{"127.0.0.1:1"}}, KeepsEpoch: true})
 }
 
 func TestZooKeeperHealth(t *testing.T) {
@@ -40,7 +40,7 @@ func TestZooKeeperHealth(t *testing.T) {
 		z := watchedZooKeeper()
 		var e ensemble
 		for _, readings := range test.rounds {
-			e = z.interpret(readings, []yarnapi.ClusterInfo{{HAState: "ACTIVE", ZooKeeperConnected: test.connected}})
+			e = z.interpret(readings, []api.ClusterInfo{{HAState: "ACTIVE", ZooKeeperConnected: test.connected}})
 		}
 		if e.healthy == nil || *e.healthy != test.want {
 			t.Errorf("%s: healthy is not %t", name, test.want)
@@ -63,8 +63,8 @@ func TestEnsembleCounts(t *testing.T) {
 }
 
 func TestAZooKeeperThatNothingUsesIsNotReported(t *testing.T) {
-	active := yarnapi.ClusterInfo{HAState: "ACTIVE", StateStore: "NullRMStateStore"}
-	for want, infos := range [][]yarnapi.ClusterInfo{{active}, {active, {HAState: "STANDBY"}}} {
+	active := api.ClusterInfo{HAState: "ACTIVE", StateStore: "NullRMStateStore"}
+	for want, infos := range [][]api.ClusterInfo{{active}, {active, {HAState: "STANDBY"}}} {
 		if e := watchedZooKeeper().interpret([]zk.Reading{failedReading(os.ErrDeadlineExceeded)}, infos); len(e.readings) != want {
 			t.Errorf("with %d ResourceManagers, %d servers are reported", len(infos), len(e.readings))
 		}

@@ -3,7 +3,7 @@ package health
 import (
 	"time"
 
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/release"
 )
 
 // Kind tells local directories from log directories.

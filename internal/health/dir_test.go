@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/testenv"
 )
 

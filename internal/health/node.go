@@ -55,8 +55,8 @@ type Dir struct {
 	Fault  Fault
 }
 
-// Say is one script's part in the verdict.
-type Say struct {
+// ScriptVerdict is one script's part in the verdict.
+type ScriptVerdict struct {
 	Verdict Verdict
 	Report  string
 	// Enforced is set when the NodeManager acts on the script.
@@ -78,7 +78,7 @@ func Undecided(reason Reason) Node {
 }
 
 // Decide gives a verdict only when it would be the same whatever the unknown inputs turn out to be.
-func Decide(checker DiskChecker, dirs []Dir, scripts []Say) Node {
+func Decide(checker DiskChecker, dirs []Dir, scripts []ScriptVerdict) Node {
 	node := Node{Local: checker.tally(Local, dirs), Log: checker.tally(Log, dirs)}
 	disks := node.Local.Verdict.and(node.Log.Verdict)
 	allScripts, enforcedScripts := Healthy, Healthy

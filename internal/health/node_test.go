@@ -20,11 +20,11 @@ func localDirs(states ...State) []Dir {
 }
 
 func TestDecide(t *testing.T) {
-	failing, ignored := Say{Verdict: Unhealthy, Enforced: true}, Say{Verdict: Unhealthy}
+	failing, ignored := ScriptVerdict{Verdict: Unhealthy, Enforced: true}, ScriptVerdict{Verdict: Unhealthy}
 	for name, test := range map[string]struct {
 		minHealthy        float32
 		dirs              []Dir
-		scripts           []Say
+		scripts           []ScriptVerdict
 		verdict, enforced Verdict
 		reasons           []Reason
 	}{
@@ -35,9 +35,9 @@ func TestDecide(t *testing.T) {
 		"meant as a percentage":  {25, localDirs(Good), nil, Unhealthy, Unhealthy, []Reason{ReasonLocalDirs}},
 		"unknown cannot matter":  {0.25, localDirs(Good, Unjudged), nil, Healthy, Healthy, nil},
 		"unknown decides":        {0.25, localDirs(Full, Unjudged), nil, Unknown, Unknown, []Reason{ReasonDirs}},
-		"script beats unknown":   {0.25, localDirs(Unjudged), []Say{failing}, Unhealthy, Unhealthy, []Reason{ReasonScript}},
-		"script without result":  {0.25, localDirs(Good), []Say{{Verdict: Unknown}}, Unknown, Healthy, []Reason{ReasonScripts}},
-		"script that is ignored": {0.25, localDirs(Good), []Say{ignored}, Unhealthy, Healthy, []Reason{ReasonScript}},
+		"script beats unknown":   {0.25, localDirs(Unjudged), []ScriptVerdict{failing}, Unhealthy, Unhealthy, []Reason{ReasonScript}},
+		"script without result":  {0.25, localDirs(Good), []ScriptVerdict{{Verdict: Unknown}}, Unknown, Healthy, []Reason{ReasonScripts}},
+		"script that is ignored": {0.25, localDirs(Good), []ScriptVerdict{ignored}, Unhealthy, Healthy, []Reason{ReasonScript}},
 	} {
 		checker := defaultChecker()
 		checker.MinHealthy = test.minHealthy
@@ -102,7 +102,7 @@ func TestExplain(t *testing.T) {
 	full := Decide(defaultChecker(), localDirs(Full), nil)
 	fine := Decide(defaultChecker(), localDirs(Good), nil)
 	scripted := func(enforced bool) Node {
-		return Decide(defaultChecker(), localDirs(Good), []Say{{Verdict: Unhealthy, Enforced: enforced}})
+		return Decide(defaultChecker(), localDirs(Good), []ScriptVerdict{{Verdict: Unhealthy, Enforced: enforced}})
 	}
 	for i, test := range []struct {
 		comparison Comparison

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/release"
 )
 
 // The NodeManager's words for a script that did not run to its end.
@@ -17,7 +17,7 @@ const (
 const fullHeading = "usable space is below configured utilization percentage/no more usable space"
 
 // report writes the health report as the release does, with directories in configured order.
-func (c DiskChecker) report(node Node, dirs []Dir, scripts []Say) string {
+func (c DiskChecker) report(node Node, dirs []Dir, scripts []ScriptVerdict) string {
 	var parts []string
 	for _, script := range scripts {
 		if script.Verdict == Unhealthy {

@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"yarn_health_exporter/internal/release"
+	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/testenv"
 )
 
@@ -31,7 +31,7 @@ func TestReportFollowsTheRelease(t *testing.T) {
 	} {
 		checker := defaultChecker()
 		checker.Release, _ = release.Parse(test.version)
-		if got := Decide(checker, test.dirs, []Say{{Verdict: Unhealthy, Report: "ERROR x\n"}}).Report; got != test.want {
+		if got := Decide(checker, test.dirs, []ScriptVerdict{{Verdict: Unhealthy, Report: "ERROR x\n"}}).Report; got != test.want {
 			t.Errorf("%s:\n got %q\nwant %q", test.version, got, test.want)
 		}
 	}
@@ -49,7 +49,7 @@ func TestAParsedReportListsWhatFailed(t *testing.T) {
 			}
 		}
 		script := rapid.SampledFrom([]string{"", "ERROR x", "a; b\nERROR x; y", TimedOutReport, StartFailurePrefix + `"/s"`}).Draw(t, "script")
-		report := ParseReport(Decide(checker, dirs, []Say{{Verdict: VerdictOf(script == ""), Report: script}}).Report)
+		report := ParseReport(Decide(checker, dirs, []ScriptVerdict{{Verdict: VerdictOf(script == ""), Report: script}}).Report)
 		for _, dir := range dirs {
 			if report.Lists(dir.Kind, dir.Path) != dir.State.Failed() {
 				t.Fatalf("%+v is misread from %+v", dir, report)

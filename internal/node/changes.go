@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/journal"
+	"yarn_health_exporter/internal/probe/script"
 )
 
 // noteChanges tells the journal every subject's state; it logs only what is new. Causes come before the verdict.
-func noteChanges(journal *observe.Journal, s *Snapshot) {
+func noteChanges(journal *journal.Journal, s *Snapshot) {
 	note := func(subject string, fine bool, state, cause string) {
 		if fine {
 			journal.Fine(subject, state)

@@ -7,12 +7,12 @@ import (
 	"sync"
 	"time"
 
-	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/shuffle"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/shuffle"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnapi"
 )
 
 // forbiddenPause spaces out requests for a /jmx that is closed to us, because each adds a warning to the NodeManager's log.
@@ -37,7 +37,7 @@ func callTime(scrape context.Context) time.Duration {
 }
 
 // ask shares one call among concurrent scrapes, and returns the function that waits for it.
-func ask[T any](scrape context.Context, gate *observe.Gate[answer[T]], call func(context.Context) (T, error)) func() answer[T] {
+func ask[T any](scrape context.Context, gate *probe.Gate[answer[T]], call func(context.Context) (T, error)) func() answer[T] {
 	started := time.Now()
 	flight := gate.Start(func() answer[T] {
 		ctx, cancel := context.WithTimeout(context.Background(), callTime(scrape))
@@ -67,12 +67,12 @@ func up(err error) health.Verdict {
 
 // daemonProber asks the NodeManager's web server and its shuffle services.
 type daemonProber struct {
-	info    observe.Gate[answer[yarnapi.NodeInfo]]
-	metrics observe.Gate[answer[yarnapi.NodeMetrics]]
+	info    probe.Gate[answer[api.NodeInfo]]
+	metrics probe.Gate[answer[api.NodeMetrics]]
 
 	mu        sync.Mutex
-	shuffle   map[shuffle.Service]*observe.Gate[answer[struct{}]]
-	forbidden answer[yarnapi.NodeMetrics]
+	shuffle   map[shuffle.Service]*probe.Gate[answer[struct{}]]
+	forbidden answer[api.NodeMetrics]
 }
 
 // step waits for something that has been started, and puts it in the snapshot.
@@ -96,31 +96,31 @@ func (d *daemonProber) start(ctx context.Context, current *plan, enabled Enabled
 	}
 }
 
-func (d *daemonProber) startInfo(ctx context.Context, api *yarnapi.NodeManager) step {
-	wait := ask(ctx, &d.info, api.Info)
+func (d *daemonProber) startInfo(ctx context.Context, nm *api.NodeManager) step {
+	wait := ask(ctx, &d.info, nm.Info)
 	return func(s *Snapshot) {
 		info := wait()
 		s.NodeManager.Info, s.NodeManager.InfoErr, s.NodeManager.Up = info.value, info.err, up(info.err)
-		s.Parts = append(s.Parts, observe.Part{Name: "nodemanager", Duration: info.took, Err: info.err})
+		s.Collectors = append(s.Collectors, probe.CollectorResult{Name: "nodemanager", Duration: info.took, Err: info.err})
 	}
 }
 
-func (d *daemonProber) startMetrics(ctx context.Context, api *yarnapi.NodeManager) step {
+func (d *daemonProber) startMetrics(ctx context.Context, nm *api.NodeManager) step {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	refusal := d.forbidden
-	wait := func() answer[yarnapi.NodeMetrics] { return refusal }
+	wait := func() answer[api.NodeMetrics] { return refusal }
 	if time.Since(refusal.ended) > forbiddenPause {
-		wait = ask(ctx, &d.metrics, api.Metrics)
+		wait = ask(ctx, &d.metrics, nm.Metrics)
 	}
 	return func(s *Snapshot) {
 		metrics := wait()
 		s.NodeManager.Metrics, s.NodeManager.MetricsErr = metrics.value, metrics.err
-		s.Parts = append(s.Parts, observe.Part{Name: "nodemanager_jmx", Duration: metrics.took, Err: metrics.err})
+		s.Collectors = append(s.Collectors, probe.CollectorResult{Name: "nodemanager_jmx", Duration: metrics.took, Err: metrics.err})
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if s.NodeManager.Info == nil { // it may come back with other rules
-			d.forbidden = answer[yarnapi.NodeMetrics]{}
+			d.forbidden = answer[api.NodeMetrics]{}
 		} else if webclient.CauseOf(metrics.err) == webclient.Forbidden {
 			d.forbidden = metrics
 		}
@@ -139,7 +139,7 @@ func startRecoveryDir(ctx context.Context, prober *disk.Prober) step {
 func (d *daemonProber) startShuffle(ctx context.Context, current *plan) step {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	gates := map[shuffle.Service]*observe.Gate[answer[struct{}]]{}
+	gates := map[shuffle.Service]*probe.Gate[answer[struct{}]]{}
 	var waits []func() answer[struct{}]
 	for _, aux := range current.settings.Shuffle {
 		service := shuffle.Service{Address: net.JoinHostPort(current.settings.Web.ListenHost, aux.Port), TLS: aux.TLS}
@@ -147,19 +147,19 @@ func (d *daemonProber) startShuffle(ctx context.Context, current *plan) step {
 			service.Protocol = shuffle.Spark
 		}
 		if gates[service] = d.shuffle[service]; gates[service] == nil {
-			gates[service] = &observe.Gate[answer[struct{}]]{}
+			gates[service] = &probe.Gate[answer[struct{}]]{}
 		}
 		waits = append(waits, ask(ctx, gates[service], func(ctx context.Context) (struct{}, error) { return struct{}{}, shuffle.Probe(ctx, service) }))
 	}
 	d.shuffle = gates
 	return func(s *Snapshot) {
-		part := observe.Part{Name: "shuffle"}
+		part := probe.CollectorResult{Name: "shuffle"}
 		for i, wait := range waits {
 			probe := wait()
 			s.Shuffle = append(s.Shuffle, Shuffle{current.settings.Shuffle[i], up(probe.err), probe.err, probe.took})
 			part.Duration, part.Err = max(part.Duration, probe.took), errors.Join(part.Err, probe.err)
 		}
-		s.Parts = append(s.Parts, part)
+		s.Collectors = append(s.Collectors, part)
 	}
 }
 
@@ -179,7 +179,7 @@ func theirView(s *Snapshot) *view {
 	}
 	var interval time.Duration
 	for _, script := range s.Settings.Scripts {
-		if script.Neglect == "" {
+		if script.SkipReason == "" {
 			interval = script.Interval + script.Timeout
 		}
 	}

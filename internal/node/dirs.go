@@ -6,17 +6,17 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/yarnconf"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/disk"
 )
 
 var errNoAnswer = errors.New("no answer in time")
 
 // watchedDir is a configured directory with the means to look at it.
 type watchedDir struct {
-	yarnconf.Dir
+	settings.Dir
 	// prober is nil if the directory is not to be looked at or cannot be located.
 	prober          *disk.Prober
 	content         *disk.ContentWatch
@@ -33,7 +33,7 @@ type dirMemory struct {
 }
 
 // watchDirs keeps what the old directories have in common with the new, so that a reload loses no history and strands no thread.
-func watchDirs(ctx context.Context, old []watchedDir, settings *yarnconf.Node, enabled bool) []watchedDir {
+func watchDirs(ctx context.Context, old []watchedDir, settings *settings.Node, enabled bool) []watchedDir {
 	var dirs []watchedDir
 	for _, configured := range settings.Dirs {
 		dir := watchedDir{memory: &dirMemory{}}
@@ -61,7 +61,7 @@ func watchDirs(ctx context.Context, old []watchedDir, settings *yarnconf.Node, e
 }
 
 // probes has a flight for each directory that is looked at.
-type probes []*observe.Flight[disk.Observation]
+type probes []*probe.Flight[disk.Observation]
 
 func startProbes(dirs []watchedDir, round disk.Round) probes {
 	flights := make(probes, len(dirs))

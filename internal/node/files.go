@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/probe"
 )
 
 // fileStamp changes whenever its file does. It is zero for a missing file.
@@ -33,7 +33,7 @@ type usability map[string]bool
 // check takes a script on a hung mount for usable: running it will show a timeout.
 func (u usability) check(ctx context.Context, path string) bool {
 	if _, known := u[path]; !known {
-		var gate observe.Gate[error]
+		var gate probe.Gate[error]
 		err, _ := gate.Start(func() error { return unix.Access(path, unix.X_OK) }).Wait(ctx, time.Second)
 		u[path] = err == nil
 	}

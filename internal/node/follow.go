@@ -12,15 +12,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"yarn_health_exporter/internal/disk"
-	"yarn_health_exporter/internal/hadoopconf"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/release"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/release"
-	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/journal"
+	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 // followInterval is how often the NodeManager's process and the configuration files are looked at.
@@ -28,8 +28,8 @@ const followInterval = 2 * time.Second
 
 // plan is what a snapshot has to look at. A published one is immutable.
 type plan struct {
-	config   yarnconf.Status
-	settings *yarnconf.Node
+	config   settings.Status
+	settings *settings.Node
 	// valid is set if a NodeManager would start on these settings.
 	valid   bool
 	release release.Version
@@ -41,7 +41,7 @@ type plan struct {
 	run int
 	met identity
 
-	api         *yarnapi.NodeManager
+	api         *api.NodeManager
 	dirs        []watchedDir
 	runners     map[string]*script.Runner
 	recoveryDir *disk.Prober
@@ -53,7 +53,7 @@ type identity struct {
 	started     int64
 }
 
-func identityOf(info yarnapi.NodeInfo) identity {
+func identityOf(info api.NodeInfo) identity {
 	return identity{info.ID, info.Version, info.Started.UnixMilli()}
 }
 
@@ -61,12 +61,12 @@ func identityOf(info yarnapi.NodeInfo) identity {
 // so that a configuration on a hung mount holds up no scrape.
 type follower struct {
 	options   Options
-	journal   *observe.Journal
+	journal   *journal.Journal
 	published atomic.Pointer[plan]
 	ready     context.Context
 	setReady  func()
 	reloads   chan struct{}
-	sightings chan yarnapi.NodeInfo
+	sightings chan api.NodeInfo
 
 	// The rest belongs to the goroutine.
 	plan
@@ -74,23 +74,23 @@ type follower struct {
 	usable      usability
 	machineName string
 	// onDisk is the latest reading, which differs from the settings in force until a reload or a restart.
-	onDisk *yarnconf.Node
+	onDisk *settings.Node
 	stamps []fileStamp
 	// running is the site values that the NodeManager started with, if that is known.
 	running  map[string]string
-	reported yarnapi.NodeInfo
+	reported api.NodeInfo
 }
 
-func newFollower(options Options, journal *observe.Journal) *follower {
-	f := &follower{options: options, journal: journal, usable: usability{}, reloads: make(chan struct{}, 1), sightings: make(chan yarnapi.NodeInfo, 1)}
+func newFollower(options Options, journal *journal.Journal) *follower {
+	f := &follower{options: options, journal: journal, usable: usability{}, reloads: make(chan struct{}, 1), sightings: make(chan api.NodeInfo, 1)}
 	f.ready, f.setReady = context.WithCancel(context.Background())
 	f.process.confDir = options.Source.Dir
 	f.machineName, _ = os.Hostname() // only a label depends on it
-	unread := &hadoopconf.Error{
-		Source: hadoopconf.Source{File: options.Source.Dir}, Cause: hadoopconf.Unreadable,
+	unread := &conf.Error{
+		Source: conf.Source{File: options.Source.Dir}, Cause: conf.Unreadable,
 		Err: errors.New("the configuration has not been read yet; its disk may be hung"),
 	}
-	f.published.Store(&plan{host: f.machineName, release: f.source().Release, daemon: f.process.summary(), config: yarnconf.Status{Err: unread}})
+	f.published.Store(&plan{host: f.machineName, release: f.source().Release, daemon: f.process.summary(), config: settings.Status{Err: unread}})
 	return f
 }
 
@@ -143,7 +143,7 @@ func (f *follower) poll(ctx context.Context) {
 // restarted starts afresh, as the NodeManager has.
 func (f *follower) restarted(ctx context.Context) {
 	f.run++
-	f.usable, f.met, f.reported, f.running = usability{}, identity{}, yarnapi.NodeInfo{}, nil
+	f.usable, f.met, f.reported, f.running = usability{}, identity{}, api.NodeInfo{}, nil
 	if f.adopt(f.read(ctx)); f.settings != nil {
 		f.running = f.settings.SiteValues()
 	}
@@ -164,7 +164,7 @@ func (f *follower) reload(ctx context.Context) {
 }
 
 // meet learns from a NodeManager's web server what its process does not show.
-func (f *follower) meet(ctx context.Context, info yarnapi.NodeInfo) {
+func (f *follower) meet(ctx context.Context, info api.NodeInfo) {
 	if identityOf(info) == f.met || f.api == nil {
 		return
 	}
@@ -185,7 +185,7 @@ func (f *follower) meet(ctx context.Context, info yarnapi.NodeInfo) {
 	}
 	asking, cancel := context.WithTimeout(ctx, daemonPatience)
 	defer cancel()
-	running, err := f.api.SiteValues(asking, yarnconf.Watched)
+	running, err := f.api.SiteValues(asking, settings.Watched)
 	if err == nil {
 		f.running = running
 	}
@@ -195,11 +195,11 @@ func (f *follower) meet(ctx context.Context, info yarnapi.NodeInfo) {
 }
 
 // source fills in from the NodeManager what the flags leave open.
-func (f *follower) source() yarnconf.NodeSource {
-	source := yarnconf.NodeSource{Source: f.options.Source}
+func (f *follower) source() settings.NodeSource {
+	source := settings.NodeSource{Source: f.options.Source}
 	versions := []string{f.reported.Version}
 	if process := f.process.last; process != nil {
-		source.Dir, source.WorkDir, source.Env = cmp.Or(source.Dir, process.ConfDir), process.WorkDir, yarnconf.EnvMap(process.Env)
+		source.Dir, source.WorkDir, source.Env = cmp.Or(source.Dir, process.ConfDir), process.WorkDir, settings.EnvMap(process.Env)
 		source.Properties = map[string]string{}
 		maps.Copy(source.Properties, process.Properties)
 		maps.Copy(source.Properties, f.options.Source.Properties)
@@ -214,10 +214,10 @@ func (f *follower) source() yarnconf.NodeSource {
 	return source
 }
 
-func (f *follower) read(ctx context.Context) (*yarnconf.Node, yarnconf.Status) {
+func (f *follower) read(ctx context.Context) (*settings.Node, settings.Status) {
 	source := f.source()
 	source.Usable = func(path string) bool { return f.usable.check(ctx, path) }
-	settings, status := yarnconf.LoadNode(source)
+	settings, status := settings.LoadNode(source)
 	if settings != nil {
 		f.onDisk, f.stamps = settings, stampFiles(settings.Files)
 	}
@@ -225,7 +225,7 @@ func (f *follower) read(ctx context.Context) (*yarnconf.Node, yarnconf.Status) {
 }
 
 // adopt puts a reading in force, even a failed one.
-func (f *follower) adopt(settings *yarnconf.Node, status yarnconf.Status) {
+func (f *follower) adopt(settings *settings.Node, status settings.Status) {
 	previous := f.settings
 	f.settings, f.config, f.valid, f.release, f.api = settings, status, status.Err == nil, f.source().Release, nil
 	if settings == nil {
@@ -242,7 +242,7 @@ func (f *follower) adopt(settings *yarnconf.Node, status yarnconf.Status) {
 		if web.TLS {
 			scheme = "https://"
 		}
-		f.api = &yarnapi.NodeManager{Client: f.options.Client, Endpoint: webclient.Endpoint{
+		f.api = &api.NodeManager{Client: f.options.Client, Endpoint: webclient.Endpoint{
 			URL:  scheme + net.JoinHostPort(cmp.Or(web.Host, f.machineName), web.Port),
 			Dial: net.JoinHostPort(web.ListenHost, web.Port),
 		}}
@@ -254,12 +254,12 @@ func (f *follower) watch(ctx context.Context) {
 	if f.published.Load().settings == f.settings {
 		return
 	}
-	settings := f.settings
-	if !f.valid || settings.ClientOnly {
-		settings = &yarnconf.Node{}
+	watched := f.settings
+	if !f.valid || watched.ClientOnly {
+		watched = &settings.Node{}
 	}
-	f.dirs = watchDirs(ctx, f.dirs, settings, f.options.Enabled.Dirs)
-	f.runners = runScripts(ctx, f.runners, settings.Scripts, f.process.last, f.options)
+	f.dirs = watchDirs(ctx, f.dirs, watched, f.options.Enabled.Dirs)
+	f.runners = runScripts(ctx, f.runners, watched.Scripts, f.process.last, f.options)
 }
 
 func (f *follower) publish() {

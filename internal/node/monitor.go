@@ -11,11 +11,12 @@ import (
 	"sync"
 	"time"
 
-	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/journal"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 // How long a disk and the NodeManager may take before they count as not answering.
@@ -44,7 +45,7 @@ type Enabled struct {
 
 // Options are a monitor's settings. What Source leaves empty is taken from the running NodeManager.
 type Options struct {
-	Source          yarnconf.Source
+	Source          settings.Source
 	Enabled         Enabled
 	Policy          Policy
 	WriteProbe      bool
@@ -57,9 +58,9 @@ type Options struct {
 type Monitor struct {
 	options     Options
 	follower    *follower
-	journal     *observe.Journal
+	journal     *journal.Journal
 	daemon      daemonProber
-	maintenance observe.Gate[marker]
+	maintenance probe.Gate[marker]
 
 	// mu orders the judging of snapshots, which reads and writes the directories' history and mismatchSince.
 	mu            sync.Mutex
@@ -68,7 +69,7 @@ type Monitor struct {
 
 // Start follows the configuration and runs the scripts until the context ends. It does not block.
 func Start(ctx context.Context, options Options) *Monitor {
-	journal := observe.NewJournal(options.Logger)
+	journal := journal.New(options.Logger)
 	m := &Monitor{options: options, journal: journal, follower: newFollower(options, journal)}
 	go m.follower.follow(ctx)
 	return m
@@ -112,7 +113,7 @@ func (m *Monitor) Snapshot(ctx context.Context) *Snapshot {
 
 	observations, err := probes.wait(ctx)
 	if m.options.Enabled.Dirs {
-		s.Parts = append(s.Parts, observe.Part{Name: "dirs", Duration: time.Since(s.Time), Err: err})
+		s.Collectors = append(s.Collectors, probe.CollectorResult{Name: "dirs", Duration: time.Since(s.Time), Err: err})
 	}
 	finishDaemon(s)
 	mark, answered := marked.Wait(ctx, diskPatience)
@@ -120,7 +121,7 @@ func (m *Monitor) Snapshot(ctx context.Context) *Snapshot {
 		mark.err = errNoAnswer
 	}
 	s.Maintenance = mark.since
-	s.Parts = append(s.Parts, observe.Part{Name: "maintenance", Duration: mark.took, Err: mark.err})
+	s.Collectors = append(s.Collectors, probe.CollectorResult{Name: "maintenance", Duration: mark.took, Err: mark.err})
 
 	if info := s.NodeManager.Info; info != nil {
 		s.Host = info.HostName
@@ -155,7 +156,7 @@ func (m *Monitor) judge(s *Snapshot, current *plan, observations []*disk.Observa
 		started := time.Now()
 		s.Scripts = m.judgeScripts(current, theirs)
 		if m.options.Enabled.Scripts {
-			s.Parts = append(s.Parts, observe.Part{Name: "scripts", Duration: time.Since(started), Err: scriptsError(s.Scripts)})
+			s.Collectors = append(s.Collectors, probe.CollectorResult{Name: "scripts", Duration: time.Since(started), Err: scriptsError(s.Scripts)})
 		}
 		s.Decision = decide(s)
 		s.NodeManager.Mismatch = m.compare(s, theirs)
@@ -174,10 +175,10 @@ func decide(s *Snapshot) health.Node {
 	for i, dir := range s.Dirs {
 		dirs[i] = dir.Dir
 	}
-	var says []health.Say
+	var says []health.ScriptVerdict
 	for _, script := range s.Scripts {
 		if script.Counted {
-			says = append(says, script.Say)
+			says = append(says, script.ScriptVerdict)
 		}
 	}
 	return health.Decide(s.Settings.Checker, dirs, says)
@@ -194,7 +195,7 @@ func (m *Monitor) compare(s *Snapshot, theirs *view) health.Mismatch {
 	comparison := health.Comparison{
 		Ours: s.Decision, Theirs: theirs.verdict, Report: theirs.report, Stale: theirs.stale,
 		Hung:    slices.ContainsFunc(s.Dirs, Dir.unresponsive),
-		Drifted: slices.ContainsFunc(s.Drift, yarnconf.AffectsVerdict),
+		Drifted: slices.ContainsFunc(s.Drift, settings.AffectsVerdict),
 		Lasted:  s.Time.Sub(m.mismatchSince), DiskInterval: s.Settings.Checker.Interval,
 	}
 	if i := slices.IndexFunc(s.Scripts, func(script Script) bool { return script.Enforced }); i >= 0 {

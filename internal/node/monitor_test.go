@@ -13,12 +13,12 @@ import (
 	"testing"
 	"time"
 
-	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/testenv"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 func TestMain(m *testing.M) {
@@ -36,16 +36,16 @@ type worker struct {
 	log     bytes.Buffer
 }
 
-func newWorker(t *testing.T, settings ...string) *worker {
+func newWorker(t *testing.T, properties ...string) *worker {
 	w := &worker{t: t, dir: t.TempDir()}
 	w.options = Options{
-		Source:  yarnconf.Source{Dir: w.dir, Properties: map[string]string{"w": w.dir}},
+		Source:  settings.Source{Dir: w.dir, Properties: map[string]string{"w": w.dir}},
 		Enabled: Enabled{Dirs: true, Scripts: true}, Policy: Documented, MaintenanceFile: filepath.Join(w.dir, "maintenance"),
 		Logger: slog.New(slog.NewTextHandler(&w.log, nil)),
 	}
 	w.write("good.sh", "#!/bin/sh\necho >>\"$0.runs\"")
 	w.write("bad.sh", "#!/bin/sh\necho ERROR bad")
-	w.configure(settings...)
+	w.configure(properties...)
 	return w
 }
 
@@ -53,9 +53,9 @@ func (w *worker) write(name, text string) {
 	testenv.WriteFile(w.t, filepath.Join(w.dir, name), text, 0o755)
 }
 
-func (w *worker) configure(settings ...string) {
+func (w *worker) configure(properties ...string) {
 	testenv.WriteSite(w.t, filepath.Join(w.dir, "yarn-site.xml"),
-		append([]string{yarnconf.KeyLocalDirs + "=${w}/local", yarnconf.KeyLogDirs + "=${w}/log", yarnconf.KeyMaxUtilization + "=100"}, settings...)...)
+		append([]string{settings.KeyLocalDirs + "=${w}/local", settings.KeyLogDirs + "=${w}/log", settings.KeyMaxUtilization + "=100"}, properties...)...)
 }
 
 func (w *worker) start() *Monitor {
@@ -74,7 +74,7 @@ func TestVerdicts(t *testing.T) {
 	missing := []string{scriptPrefix + "script.path=${w}/missing.sh"}
 	policy := func(p Policy) func(*Options) { return func(o *Options) { o.Policy = p } }
 	for name, test := range map[string]struct {
-		settings          []string
+		properties        []string
 		change            func(*Options)
 		verdict, enforced health.Verdict
 	}{
@@ -85,14 +85,14 @@ func TestVerdicts(t *testing.T) {
 		"missing, nodemanager":       {missing, policy(LikeNodeManager), health.Healthy, health.Healthy},
 		"nothing to relay from":      {two, policy(Relay), health.Unknown, health.Unknown},
 		"relative script":            {[]string{scriptPrefix + "script.path=good.sh"}, policy(Documented), health.Unknown, health.Unknown},
-		"unresolved directory":       {[]string{yarnconf.KeyLogDirs + "=${yarn.log.dir}/x"}, policy(Documented), health.Unknown, health.Unknown},
-		"refused configuration":      {[]string{yarnconf.KeyMinFree + "=1G"}, policy(Documented), health.Unknown, health.Unknown},
+		"unresolved directory":       {[]string{settings.KeyLogDirs + "=${yarn.log.dir}/x"}, policy(Documented), health.Unknown, health.Unknown},
+		"refused configuration":      {[]string{settings.KeyMinFree + "=1G"}, policy(Documented), health.Unknown, health.Unknown},
 		"directories skipped":        {nil, func(o *Options) { o.Enabled.Dirs = false }, health.Unknown, health.Unknown},
 		"scripts skipped":            {two, func(o *Options) { o.Enabled.Scripts = false }, health.Unknown, health.Unknown},
 		"no scripts to skip":         {nil, func(o *Options) { o.Enabled.Scripts = false }, health.Healthy, health.Healthy},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorker(t, test.settings...)
+			w := newWorker(t, test.properties...)
 			test.change(&w.options)
 			if got := w.start().Snapshot(t.Context()).Decision; got.Verdict != test.verdict || got.Enforced != test.enforced {
 				t.Errorf("got %+v", got)
@@ -150,7 +150,7 @@ func TestHistoryDecidesBetweenTheWatermarks(t *testing.T) {
 	checker := health.DiskChecker{Enabled: true, Limits: health.Limits{
 		CheckUtilization: true, Fail: health.Mark{MaxUsedPercent: 90}, Recover: health.Mark{MaxUsedPercent: 80},
 	}}
-	dir := watchedDir{Dir: yarnconf.Dir{Kind: health.Local, Path: "/d", Copies: 2}, prober: disk.NewProber("/d"), memory: &dirMemory{}}
+	dir := watchedDir{Dir: settings.Dir{Kind: health.Local, Path: "/d", Copies: 2}, prober: disk.NewProber("/d"), memory: &dirMemory{}}
 	used := func(percent int64) *disk.Observation {
 		return &disk.Observation{Facts: health.DirFacts{Space: health.Space{Total: 100, Usable: 100 - percent}}}
 	}
@@ -178,12 +178,12 @@ func TestConcurrentScrapesAndReloadsWithASilentNodeManager(t *testing.T) {
 	}
 	defer silent.Close()
 	_, port, _ := net.SplitHostPort(silent.Addr().String())
-	settings := []string{
-		scriptPrefix + "script.path=/bin/true", scriptPrefix + "interval-ms=50", yarnconf.KeyContentCheck + "=true",
+	properties := []string{
+		scriptPrefix + "script.path=/bin/true", scriptPrefix + "interval-ms=50", settings.KeyContentCheck + "=true",
 		"yarn.nodemanager.webapp.address=" + silent.Addr().String(), "yarn.nodemanager.aux-services=tez", "tez.shuffle.port=" + port,
 		"yarn.nodemanager.aux-services.tez.class=org.apache.tez.auxservices.ShuffleHandler",
 	}
-	w := newWorker(t, settings...)
+	w := newWorker(t, properties...)
 	w.options.Enabled.NodeManager, w.options.Enabled.Shuffle = true, true
 	if w.options.Client, err = webclient.New(webclient.Options{}); err != nil {
 		t.Fatal(err)
@@ -200,7 +200,7 @@ func TestConcurrentScrapesAndReloadsWithASilentNodeManager(t *testing.T) {
 			}
 		})
 		if i%10 == 0 {
-			w.configure(append(slices.Clone(settings), yarnconf.KeyLogDirs+"=${w}/log,${w}/log"+strings.Repeat("x", i/10))...)
+			w.configure(append(slices.Clone(properties), settings.KeyLogDirs+"=${w}/log,${w}/log"+strings.Repeat("x", i/10))...)
 			monitor.Reload()
 		}
 	}

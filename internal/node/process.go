@@ -7,15 +7,15 @@ import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/nmproc"
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/yarnconf"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/process"
 )
 
 // census is one search of /proc.
 type census struct {
-	own       []nmproc.Process
+	own       []process.Process
 	otherUIDs []int
 	err       error
 }
@@ -24,11 +24,11 @@ type census struct {
 type processTracker struct {
 	// confDir, if set, admits only a NodeManager that reads this directory.
 	confDir  string
-	gate     observe.Gate[census]
+	gate     probe.Gate[census]
 	census   census
 	searched time.Time
 	// last stays set while the NodeManager is down, so that its configuration stays in force.
-	last  *nmproc.Process
+	last  *process.Process
 	alive bool
 }
 
@@ -40,13 +40,13 @@ func (t *processTracker) update(ctx context.Context) bool {
 	}
 	t.searched = time.Now()
 	t.census, _ = t.gate.Start(func() (found census) {
-		found.own, found.otherUIDs, found.err = nmproc.Find()
+		found.own, found.otherUIDs, found.err = process.Find()
 		return found
 	}).Wait(ctx, 5*time.Second)
 	if lives {
 		return false
 	}
-	i := slices.IndexFunc(t.census.own, func(process nmproc.Process) bool { return t.confDir == "" || sameFile(t.confDir, process.ConfDir) })
+	i := slices.IndexFunc(t.census.own, func(process process.Process) bool { return t.confDir == "" || sameFile(t.confDir, process.ConfDir) })
 	if t.alive = i >= 0; t.alive {
 		t.last = &t.census.own[i]
 	}
@@ -66,8 +66,8 @@ func (t *processTracker) summary() Daemon {
 	return summary
 }
 
-func (t *processTracker) findings() []yarnconf.Finding {
-	finding := yarnconf.Finding{Kind: yarnconf.OtherUser, Key: "--yarn.user"}
+func (t *processTracker) findings() []settings.Finding {
+	finding := settings.Finding{Kind: settings.OtherUser, Key: "--yarn.user"}
 	switch {
 	case t.alive:
 		return nil
@@ -79,7 +79,7 @@ func (t *processTracker) findings() []yarnconf.Finding {
 	default:
 		return nil
 	}
-	return []yarnconf.Finding{finding}
+	return []settings.Finding{finding}
 }
 
 func sameFile(a, b string) bool {

@@ -7,19 +7,19 @@ import (
 	"reflect"
 	"slices"
 
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/nmproc"
-	"yarn_health_exporter/internal/script"
-	"yarn_health_exporter/internal/yarnconf"
+	"yarn_health_exporter/internal/probe/process"
+	"yarn_health_exporter/internal/probe/script"
 )
 
 // counts reports whether the policy gives the script a say in the verdict.
-func (p Policy) counts(configured yarnconf.Script) bool {
-	return p == Documented || configured.Neglect == ""
+func (p Policy) counts(configured settings.Script) bool {
+	return p == Documented || configured.SkipReason == ""
 }
 
 // runScripts returns a runner by name for each script that is to run. One whose command is unchanged keeps its schedule.
-func runScripts(ctx context.Context, old map[string]*script.Runner, scripts []yarnconf.Script, process *nmproc.Process, options Options) map[string]*script.Runner {
+func runScripts(ctx context.Context, old map[string]*script.Runner, scripts []settings.Script, process *process.Process, options Options) map[string]*script.Runner {
 	runners := map[string]*script.Runner{}
 	for _, configured := range scripts {
 		if !options.Enabled.Scripts || options.Policy == Relay || !options.Policy.counts(configured) || configured.Location == "" {
@@ -56,7 +56,7 @@ func (m *Monitor) judgeScripts(current *plan, theirs *view) []Script {
 		if runner := current.runners[s.Name]; runner != nil {
 			s.History = runner.History()
 		}
-		s.Say = health.Say{Verdict: s.Last.Outcome.Verdict(), Report: s.Last.Report, Enforced: s.Neglect == ""}
+		s.ScriptVerdict = health.ScriptVerdict{Verdict: s.Last.Outcome.Verdict(), Report: s.Last.Report, Enforced: s.SkipReason == ""}
 		scripts[i] = s
 	}
 	if m.options.Policy == Relay && m.options.Enabled.Scripts && theirs != nil && len(scripts) > 0 {
@@ -69,7 +69,7 @@ func (m *Monitor) judgeScripts(current *plan, theirs *view) []Script {
 func relay(scripts []Script, theirs *view) {
 	s := &scripts[max(0, slices.IndexFunc(scripts, func(s Script) bool { return s.Enforced }))]
 	if theirs.report.Script != "" {
-		s.Say, s.Counted, s.Neglect = health.Say{Verdict: health.Unhealthy, Report: theirs.report.Script, Enforced: true}, true, ""
+		s.ScriptVerdict, s.Counted, s.SkipReason = health.ScriptVerdict{Verdict: health.Unhealthy, Report: theirs.report.Script, Enforced: true}, true, ""
 	} else if s.Enforced && !theirs.stale {
 		s.Verdict = health.Healthy
 	}

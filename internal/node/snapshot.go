@@ -3,13 +3,14 @@ package node
 import (
 	"time"
 
-	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/release"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/release"
-	"yarn_health_exporter/internal/script"
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/yarnconf"
+	"yarn_health_exporter/internal/journal"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/script"
 )
 
 // Snapshot is all that is known of the worker at one moment. It is immutable.
@@ -20,9 +21,9 @@ type Snapshot struct {
 	Policy  Policy
 	Enabled Enabled
 
-	Config yarnconf.Status
+	Config settings.Status
 	// Settings is nil if no configuration could be read.
-	Settings *yarnconf.Node
+	Settings *settings.Node
 	// Drift is the keys that have changed on disk since the NodeManager started.
 	Drift []string
 
@@ -34,8 +35,8 @@ type Snapshot struct {
 	// Maintenance is when the marker file was made, or zero without one.
 	Maintenance time.Time
 
-	Parts   []observe.Part
-	Changes []observe.Change
+	Collectors []probe.CollectorResult
+	Changes    []journal.Change
 }
 
 // Dir is one judged directory.
@@ -53,8 +54,8 @@ type Dir struct {
 
 // Script is one health script and its results.
 type Script struct {
-	yarnconf.Script
-	health.Say
+	settings.Script
+	health.ScriptVerdict
 	script.History
 	// Counted is set if the policy gives the script a say in the verdict.
 	Counted bool
@@ -68,8 +69,8 @@ type Daemon struct {
 	// Up is unknown when it refuses us or was not asked.
 	Up health.Verdict
 	// Info and Metrics are nil when their call failed or was not made.
-	Info                *yarnapi.NodeInfo
-	Metrics             *yarnapi.NodeMetrics
+	Info                *api.NodeInfo
+	Metrics             *api.NodeMetrics
 	InfoErr, MetricsErr error
 	Mismatch            health.Mismatch
 	RecoveryDirUsable   health.Verdict
@@ -77,7 +78,7 @@ type Daemon struct {
 
 // Shuffle is one shuffle service's answer.
 type Shuffle struct {
-	yarnconf.AuxService
+	settings.AuxService
 	Up       health.Verdict
 	Err      error
 	Duration time.Duration
@@ -86,8 +87,8 @@ type Shuffle struct {
 // Ineffective lists what keeps the script from ever making YARN mark the node unhealthy.
 func (s Script) Ineffective() []string {
 	var causes []string
-	if s.Neglect != "" {
-		causes = append(causes, string(s.Neglect))
+	if s.SkipReason != "" {
+		causes = append(causes, string(s.SkipReason))
 	}
 	if s.Last.Outcome == script.ErrorIgnored {
 		causes = append(causes, string(script.ErrorIgnored))

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"yarn_health_exporter/internal/disk"
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/probe/disk"
 )
 
 const (

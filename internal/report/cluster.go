@@ -10,7 +10,7 @@ import (
 
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/journal"
 )
 
 // maxShownNodes keeps the page and the text readable when a whole cluster is lost. The JSON has them all.
@@ -31,7 +31,7 @@ type Cluster struct {
 	Store            cluster.StateStore        `json:"state_store"`
 	ZooKeeper        []cluster.ZooKeeperServer `json:"zookeeper"`
 	Findings         []Finding                 `json:"findings"`
-	Changes          []observe.Change          `json:"changes"`
+	Changes          []journal.Change          `json:"changes"`
 }
 
 // ClusterNodes is the node list, less the nodes that have nothing to say.
@@ -53,7 +53,7 @@ func OfCluster(s cluster.Snapshot) Cluster {
 	if s.Config.Err != nil {
 		view.Errors = append(view.Errors, "configuration: "+s.Config.Err.Error())
 	}
-	for _, part := range s.Parts {
+	for _, part := range s.Collectors {
 		if part.Err != nil {
 			view.Errors = append(view.Errors, part.Name+": "+strings.ReplaceAll(part.Err.Error(), "\n", "; "))
 		}

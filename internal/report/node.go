@@ -5,11 +5,11 @@ import (
 	"io"
 	"time"
 
-	"yarn_health_exporter/internal/disk"
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/node"
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/script"
 )
 
 // Node is a worker's snapshot as every format shows it. Its JSON names are a promise to users.
@@ -34,7 +34,7 @@ type Node struct {
 	Settings        []Setting      `json:"settings"`
 	Findings        []Finding      `json:"findings"`
 	// Changes is empty for a single check, and Usage is filled in only on request.
-	Changes []observe.Change `json:"changes,omitempty"`
+	Changes []journal.Change `json:"changes,omitempty"`
 	Usage   []disk.Usage     `json:"usage,omitzero"`
 }
 

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"strings"
 
-	"yarn_health_exporter/internal/disk"
-	"yarn_health_exporter/internal/hadoopconf"
+	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node"
-	"yarn_health_exporter/internal/script"
-	"yarn_health_exporter/internal/yarnconf"
+	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/script"
 )
 
 // Problem is one failure, the setting behind it, and what to do.
@@ -32,7 +32,7 @@ func problems(s *node.Snapshot) []Problem {
 		if tally.Verdict == health.Unhealthy {
 			problem := Problem{
 				Subject: string(tally.Kind) + " dirs", Cause: fmt.Sprintf("%d of %d are good, which is too few", tally.Good, tally.Total()),
-				Setting: setting(s.Settings.Value(yarnconf.KeyMinHealthy)), Cure: "mend the directories below",
+				Setting: setting(s.Settings.Value(settings.KeyMinHealthy)), Cure: "mend the directories below",
 			}
 			if s.Settings.Checker.MinHealthy > 1 {
 				problem.Cure = "set a fraction between 0 and 1"
@@ -64,22 +64,22 @@ func merged(problems []Problem) []Problem {
 	return list
 }
 
-func setting(value hadoopconf.Value) string {
+func setting(value conf.Value) string {
 	return fmt.Sprintf("%s = %.200s (%s)", value.Key, strings.Join(strings.Fields(value.Text), " "), value.Source)
 }
 
-func dirProblems(dir node.Dir, settings *yarnconf.Node) []Problem {
-	subject, key := "local dir "+dir.Path, yarnconf.KeyLocalDirs
+func dirProblems(dir node.Dir, config *settings.Node) []Problem {
+	subject, key := "local dir "+dir.Path, settings.KeyLocalDirs
 	if dir.Kind == health.Log {
-		subject, key = "log dir "+dir.Path, yarnconf.KeyLogDirs
+		subject, key = "log dir "+dir.Path, settings.KeyLogDirs
 	}
 	var list []Problem
 	if dir.Location == "" {
-		list = append(list, Problem{subject, "the path is relative or unresolved, and no NodeManager process was found", setting(settings.Value(key)), locateCure})
+		list = append(list, Problem{subject, "the path is relative or unresolved, and no NodeManager process was found", setting(config.Value(key)), locateCure})
 	}
 	if dir.State.Failed() {
-		deciding, cure := dirCure(dir, settings.Checker.Limits)
-		list = append(list, Problem{subject, dir.Fault.Message, setting(settings.Value(cmp.Or(deciding, key))), cure})
+		deciding, cure := dirCure(dir, config.Checker.Limits)
+		list = append(list, Problem{subject, dir.Fault.Message, setting(config.Value(cmp.Or(deciding, key))), cure})
 	}
 	for _, hazard := range dir.Hazards {
 		list = append(list, Problem{Subject: subject, Cause: fmt.Sprintf("hazard %s: %s", hazard.Kind, hazard.Detail), Cure: hazardCure(hazard.Kind)})
@@ -93,22 +93,22 @@ func dirCure(dir node.Dir, limits health.Limits) (key, cure string) {
 	switch dir.Fault.Cause {
 	case health.Utilization:
 		if dir.Recovering && limits.Recover.MaxUsedPercent < limits.Fail.MaxUsedPercent {
-			return yarnconf.KeyRecoverUtilization, free
+			return settings.KeyRecoverUtilization, free
 		}
-		return yarnconf.KeyMaxUtilization, free
+		return settings.KeyMaxUtilization, free
 	case health.FreeSpace:
 		if dir.Recovering && limits.Recover.MinFreeMB > limits.Fail.MinFreeMB {
-			return yarnconf.KeyRecoverFree, free
+			return settings.KeyRecoverFree, free
 		}
-		return yarnconf.KeyMinFree, free
+		return settings.KeyMinFree, free
 	case health.CannotCreate:
 		return "", "check that the disk is mounted and has free inodes, and create the directory for the NodeManager's user"
 	case health.NotDirectory:
 		return "", "move the file away, and put a directory in its place"
 	case health.ReadWriteCheck:
-		return yarnconf.KeyValidator, "make sure that the directory exists, and that the NodeManager's user can write a file in it"
+		return settings.KeyValidator, "make sure that the directory exists, and that the NodeManager's user can write a file in it"
 	case health.Content:
-		return yarnconf.KeyContentCheck, "give the NodeManager's user access to that path, or remove it"
+		return settings.KeyContentCheck, "give the NodeManager's user access to that path, or remove it"
 	}
 	return "", "give the NodeManager's user read, write and execute access; if the disk has turned read-only, read the kernel's log"
 }
@@ -127,16 +127,16 @@ func hazardCure(kind disk.HazardKind) string {
 	return "read the kernel's log; the disk refuses writes although it looks fine"
 }
 
-func scriptProblems(one node.Script, settings *yarnconf.Node) []Problem {
+func scriptProblems(one node.Script, config *settings.Node) []Problem {
 	var list []Problem
-	add := func(value hadoopconf.Value, cause, cure string) {
+	add := func(value conf.Value, cause, cure string) {
 		list = append(list, Problem{"script " + one.Name, cause, setting(value), cure})
 	}
 	switch outcome := one.Last.Outcome; {
 	case one.Location == "":
 		add(one.Path, "the path is relative or unresolved, and no NodeManager process was found", locateCure)
 	case outcome == script.TimedOut:
-		add(settings.Value(one.TimeoutKey), "timed out: "+one.Last.Summary, "run it by hand as the NodeManager's user to see where it hangs")
+		add(config.Value(one.TimeoutKey), "timed out: "+one.Last.Summary, "run it by hand as the NodeManager's user to see where it hangs")
 	case outcome == script.StartFailed:
 		add(one.Path, one.Last.Summary, "make it exist and be executable, with an installed interpreter and no CRLF after #!")
 	case outcome == script.ExporterError:
@@ -146,11 +146,11 @@ func scriptProblems(one node.Script, settings *yarnconf.Node) []Problem {
 	}
 	for _, cause := range one.Ineffective() {
 		switch cause {
-		case string(yarnconf.NotFirst):
+		case string(settings.NotFirst):
 			add(one.Path, "the NodeManager runs only the first usable script", "call this one from the first")
-		case string(yarnconf.UnusableAtStart):
+		case string(settings.UnusableAtStart):
 			add(one.Path, "the NodeManager skips a script that is missing or not executable when it starts", "mend the file, then restart the NodeManager")
-		case string(yarnconf.NotListed):
+		case string(settings.NotListed):
 			add(one.Path, "the NodeManager ignores the key that lists it", "list it in yarn.nodemanager.health-checker.scripts")
 		case string(script.ErrorIgnored):
 			add(one.Path, fmt.Sprintf("it prints %.200q but does not exit 0, so YARN counts it as healthy", one.Last.Summary), "exit 0 after printing ERROR")

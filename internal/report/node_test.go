@@ -6,8 +6,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"yarn_health_exporter/internal/disk"
 	"yarn_health_exporter/internal/node/nodetest"
+	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/testenv"
 )
 

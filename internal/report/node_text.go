@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"yarn_health_exporter/internal/disk"
+	"yarn_health_exporter/internal/probe/disk"
 )
 
 // WriteText writes the report for a terminal: the verdict first, then the tables, then what to do.

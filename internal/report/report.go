@@ -17,8 +17,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/prometheus/common/version"
 
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 //go:embed *.html
@@ -32,7 +32,7 @@ type Finding struct {
 	Source  string `json:"source"`
 }
 
-func findings(status yarnconf.Status) []Finding {
+func findings(status settings.Status) []Finding {
 	list := make([]Finding, len(status.Findings))
 	for i, finding := range status.Findings {
 		list[i] = Finding{string(finding.Kind), finding.Key, finding.Message, finding.Source.String()}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net"
 	"syscall"
+
+	"yarn_health_exporter/internal/probe"
 )
 
 // Cause is the kind of a failed call. It is fit for a label.
@@ -12,18 +14,20 @@ type Cause string
 
 // The causes.
 const (
-	Refused      Cause = "refused"      // nothing listens
-	Unreachable  Cause = "unreachable"  // no route to the host
-	Timeout      Cause = "timeout"      // no whole reply in time
-	DNS          Cause = "dns"          // the name did not resolve
-	TLS          Cause = "tls"          // the handshake or the certificate failed
-	Unauthorized Cause = "unauthorized" // 401, or the daemon rejected our ticket
-	Forbidden    Cause = "forbidden"    // 403
-	Credentials  Cause = "credentials"  // we could not get a Kerberos ticket
-	Redirect     Cause = "redirect"     // sent elsewhere, as by a standby ResourceManager
-	HTTPStatus   Cause = "http_status"  // any other status but 200
-	TooLarge     Cause = "too_large"    // the reply is past its limit
-	BadReply     Cause = "bad_reply"    // cut short, or not what this daemon sends
+	Refused       Cause = "refused"        // nothing listens
+	Unreachable   Cause = "unreachable"    // no route to the host
+	Timeout       Cause = "timeout"        // no whole reply in time
+	DNS           Cause = "dns"            // the name did not resolve
+	TLS           Cause = "tls"            // the handshake or the certificate failed
+	Unauthorized  Cause = "unauthorized"   // 401, or the daemon rejected our ticket
+	Forbidden     Cause = "forbidden"      // 403
+	Credentials   Cause = "credentials"    // we could not get a Kerberos ticket
+	Redirect      Cause = "redirect"       // sent elsewhere, as by a standby ResourceManager
+	HTTPStatus    Cause = "http_status"    // any other status but 200
+	TooLarge      Cause = "too_large"      // the reply is past its limit
+	BadReply      Cause = "bad_reply"      // cut short, or not what this daemon sends
+	ExporterError Cause = "exporter_error" // the exporter is out of descriptors or memory
+	ScrapeTimeout Cause = "scrape_timeout" // the scrape could not wait for the call to end
 )
 
 // Down reports whether the cause shows that the daemon does not answer. Any other leaves its state unknown.
@@ -45,6 +49,9 @@ func CauseOf(err error) Cause {
 	}
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known.Cause
+	}
+	if probe.OutOfResources(err) {
+		return ExporterError
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return DNS

@@ -149,7 +149,7 @@ func TestOnlySilenceIsDown(t *testing.T) {
 		{os.ErrDeadlineExceeded, Timeout, true},
 		{&net.DNSError{IsTimeout: true}, DNS, false},
 		{explain(context.DeadlineExceeded, true), DNS, false},
-		{syscall.EMFILE, BadReply, false}, // our fault, not the daemon's
+		{syscall.EMFILE, ExporterError, false}, // our fault, not the daemon's
 	} {
 		if got := CauseOf(&net.OpError{Op: "dial", Err: c.err}); got != c.want || got.Down() != c.down {
 			t.Errorf("%v: %q, down %t; want %q, down %t", c.err, got, got.Down(), c.want, c.down)

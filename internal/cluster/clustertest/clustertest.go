@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster"
-	"yarn_health_exporter/internal/hadoopconf"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/observe"
+	"yarn_health_exporter/internal/journal"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/zk"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/yarnconf"
-	"yarn_health_exporter/internal/zk"
 )
 
 // Troubled has a stalled store, a dead standby, nodes in trouble, and markup in its outside text.
@@ -28,13 +29,13 @@ func Troubled() cluster.Snapshot {
 	nodes[2].Report, nodes[2].ReportClass = "ERROR <script>alert(1)</script>\n\x1b[2J", health.ClassScript
 	return cluster.Snapshot{
 		Time: now, ID: "prod",
-		Config: yarnconf.Status{Err: &hadoopconf.Error{Source: hadoopconf.Source{File: "yarn-site.xml", Line: 7}, Cause: hadoopconf.Malformed, Err: errors.New("unexpected EOF")},
-			Findings: []yarnconf.Finding{{Kind: yarnconf.ZnodeGuard, Key: "yarn.resourcemanager.zk-max-znode-size.bytes", Message: "too high"}}},
-		Parts: []observe.Part{{Name: "nodes", Duration: time.Second}},
+		Config: settings.Status{Err: &conf.Error{Source: conf.Source{File: "yarn-site.xml", Line: 7}, Cause: conf.Malformed, Err: errors.New("unexpected EOF")},
+			Findings: []settings.Finding{{Kind: settings.ZnodeGuard, Key: "yarn.resourcemanager.zk-max-znode-size.bytes", Message: "too high"}}},
+		Collectors: []probe.CollectorResult{{Name: "nodes", Duration: time.Second}},
 		ResourceManagers: []cluster.ResourceManager{
 			{
-				ID: "rm1", URL: "http://m1:8088", Up: new(true), JVM: yarnapi.JVM{GCSeconds: new(12.5), InfoPauses: new(2.0), WarnPauses: new(0.0)},
-				Info: &yarnapi.ClusterInfo{HAState: "ACTIVE", Version: "3.4.2", StateStore: "ZKRMStateStore", Started: now.Add(-time.Hour), ZooKeeperConnected: new(true)},
+				ID: "rm1", URL: "http://m1:8088", Up: new(true), JVM: api.JVM{GCSeconds: new(12.5), InfoPauses: new(2.0), WarnPauses: new(0.0)},
+				Info: &api.ClusterInfo{HAState: "ACTIVE", Version: "3.4.2", StateStore: "ZKRMStateStore", Started: now.Add(-time.Hour), ZooKeeperConnected: new(true)},
 			},
 			{ID: "rm2", URL: "http://m2:8088", Up: new(false), Failures: []cluster.Failure{{API: "info", Cause: webclient.Refused, Message: "connection refused"}}},
 			{ID: "rm3", URL: "http://m3:8088", Failures: []cluster.Failure{{API: "info", Cause: webclient.Unauthorized, Message: "401 Unauthorized"}}},
@@ -51,6 +52,6 @@ func Troubled() cluster.Snapshot {
 			}},
 		},
 		ZooKeeper: []cluster.ZooKeeperServer{{Address: "z1:2181", Up: new(true)}, {Address: "z2:2181", Up: new(false), Error: "i/o timeout"}},
-		Changes:   []observe.Change{{Time: now, Subject: "node w3:8042", State: "MISSING"}},
+		Changes:   []journal.Change{{Time: now, Subject: "node w3:8042", State: "MISSING"}},
 	}
 }

@@ -6,16 +6,17 @@ import (
 	"testing"
 	"time"
 
-	"yarn_health_exporter/internal/disk"
-	"yarn_health_exporter/internal/hadoopconf"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/release"
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/node"
-	"yarn_health_exporter/internal/observe"
-	"yarn_health_exporter/internal/release"
-	"yarn_health_exporter/internal/script"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/webclient"
-	"yarn_health_exporter/internal/yarnapi"
-	"yarn_health_exporter/internal/yarnconf"
 )
 
 const gibibyte = 1 << 30
@@ -31,9 +32,9 @@ func base() *node.Snapshot {
 func Unconfigured() *node.Snapshot {
 	s := base()
 	s.Decision = health.Undecided(health.ReasonConfig)
-	s.Config = yarnconf.Status{Dir: "/etc/hadoop/conf", Err: &hadoopconf.Error{
-		Source: hadoopconf.Source{File: "/etc/hadoop/conf/yarn-site.xml", Line: 7}, Key: yarnconf.KeyMaxUtilization,
-		Cause: hadoopconf.BadValue, Err: errors.New(`"90%" is not a number`),
+	s.Config = settings.Status{Dir: "/etc/hadoop/conf", Err: &conf.Error{
+		Source: conf.Source{File: "/etc/hadoop/conf/yarn-site.xml", Line: 7}, Key: settings.KeyMaxUtilization,
+		Cause: conf.BadValue, Err: errors.New(`"90%" is not a number`),
 	}}
 	s.NodeManager = node.Daemon{Up: health.Unknown, InfoErr: &webclient.Error{Cause: webclient.Unauthorized, Err: errors.New("401")}}
 	return s
@@ -43,7 +44,7 @@ func Unconfigured() *node.Snapshot {
 func Troubled(t testing.TB, confDir string) *node.Snapshot {
 	t.Helper()
 	s := base()
-	s.Settings, s.Config = yarnconf.LoadNode(yarnconf.NodeSource{Source: yarnconf.Source{Dir: confDir}, Usable: func(string) bool { return true }})
+	s.Settings, s.Config = settings.LoadNode(settings.NodeSource{Source: settings.Source{Dir: confDir}, Usable: func(string) bool { return true }})
 	if s.Config.Err != nil {
 		t.Fatal(s.Config.Err)
 	}
@@ -63,12 +64,12 @@ func Troubled(t testing.TB, confDir string) *node.Snapshot {
 	s.Dirs[3].Hazards = []disk.Hazard{{Kind: disk.NoInodes, Detail: "every inode is in use"}}
 
 	const output = "ERROR <script>alert(1)</script>"
-	var says []health.Say
+	var says []health.ScriptVerdict
 	for i, outcome := range []script.Outcome{script.ErrorIgnored, script.ErrorLine} {
 		last := script.Result{Outcome: outcome, ExitCode: new(1 - i), Ended: s.Time, Duration: time.Second, Summary: output, Stdout: output + "\n"}
-		says = append(says, health.Say{Verdict: outcome.Verdict(), Report: last.Stdout, Enforced: i == 0})
+		says = append(says, health.ScriptVerdict{Verdict: outcome.Verdict(), Report: last.Stdout, Enforced: i == 0})
 		s.Scripts = append(s.Scripts, node.Script{
-			Script: s.Settings.Scripts[i], Say: says[i], Counted: true,
+			Script: s.Settings.Scripts[i], ScriptVerdict: says[i], Counted: true,
 			History: script.History{Last: last, Recent: []script.Outcome{outcome, script.OK}, Runs: map[script.Outcome]int{outcome: 1, script.OK: 1}},
 		})
 	}
@@ -76,17 +77,17 @@ func Troubled(t testing.TB, confDir string) *node.Snapshot {
 
 	s.NodeManager = node.Daemon{
 		PID: 4242, OwnProcesses: 1, Up: health.Healthy, Mismatch: health.ConfigDrift, RecoveryDirUsable: health.Healthy,
-		Info: &yarnapi.NodeInfo{Healthy: true, Version: "3.5.0", LastCheck: s.Time.Add(-time.Minute), Started: s.Time.Add(-time.Hour)},
-		Metrics: &yarnapi.NodeMetrics{
+		Info: &api.NodeInfo{Healthy: true, Version: "3.5.0", LastCheck: s.Time.Add(-time.Minute), Started: s.Time.Add(-time.Hour)},
+		Metrics: &api.NodeMetrics{
 			BadLocalDirs: new(1.0), BadLogDirs: new(0.0), ContainersRunning: new(12.0),
-			JVM:     yarnapi.JVM{HeapUsedBytes: new(2e8), HeapMaxBytes: new(1e9), GCSeconds: new(3.5)},
-			Shuffle: &yarnapi.ShuffleMetrics{OutputBytes: 4096, OutputsOK: 7, OutputsFailed: 1, Connections: 2},
+			JVM:     api.JVM{HeapUsedBytes: new(2e8), HeapMaxBytes: new(1e9), GCSeconds: new(3.5)},
+			Shuffle: &api.ShuffleMetrics{OutputBytes: 4096, OutputsOK: 7, OutputsFailed: 1, Connections: 2},
 		},
 	}
 	refused := &webclient.Error{Cause: webclient.Refused, Err: errors.New("connection refused")}
 	s.Shuffle = []node.Shuffle{{AuxService: s.Settings.Shuffle[0], Up: health.Unhealthy, Err: refused, Duration: time.Millisecond}}
-	s.Drift, s.Maintenance = []string{yarnconf.KeyRecoverUtilization}, s.Time.Add(-time.Minute)
-	s.Parts = []observe.Part{{Name: "dirs", Duration: time.Millisecond}, {Name: "shuffle", Duration: time.Millisecond, Err: refused}}
-	s.Changes = []observe.Change{{Time: s.Time, Subject: "node", State: "unhealthy", Cause: output}}
+	s.Drift, s.Maintenance = []string{settings.KeyRecoverUtilization}, s.Time.Add(-time.Minute)
+	s.Collectors = []probe.CollectorResult{{Name: "dirs", Duration: time.Millisecond}, {Name: "shuffle", Duration: time.Millisecond, Err: refused}}
+	s.Changes = []journal.Change{{Time: s.Time, Subject: "node", State: "unhealthy", Cause: output}}
 	return s
 }

@@ -1,0 +1,116 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net"
+	"regexp"
+	"time"
+)
+
+// Application states. Only AppState gives FinalSaving and Killing; a list shows the state before them.
+const (
+	NewSaving   = "NEW_SAVING"
+	Running     = "RUNNING"
+	Accepted    = "ACCEPTED"
+	FinalSaving = "FINAL_SAVING"
+	Killing     = "KILLING"
+)
+
+const unfinishedStates = "states=NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"
+
+// An id goes into URLs and znode paths, so nothing else may pass for one.
+var applicationID = regexp.MustCompile(`^application_\d{1,19}_\d{1,10}$`)
+
+// AppCounts counts applications, whether or not the caller may see them.
+type AppCounts struct {
+	NewSaving, Unfinished int
+}
+
+// AppCounts reads /appstatistics.
+func (r ResourceManager) AppCounts(ctx context.Context) (AppCounts, error) {
+	type reply struct {
+		AppStatInfo struct {
+			StatItem []struct {
+				State string
+				Count int
+			}
+		}
+	}
+	got, err := get(ctx, r, "/appstatistics?"+unfinishedStates, func(r reply) bool { return len(r.AppStatInfo.StatItem) > 0 })
+	var counts AppCounts
+	for _, item := range got.AppStatInfo.StatItem {
+		counts.Unfinished += item.Count
+		if item.State == NewSaving {
+			counts.NewSaving += item.Count
+		}
+	}
+	return counts, err
+}
+
+// App is an application that has not finished. Its times are on the ResourceManager's clock, and zero without view rights.
+type App struct {
+	ID, User, State string
+	Started, Listed time.Time
+}
+
+// UnfinishedApps reads /apps.
+func (r ResourceManager) UnfinishedApps(ctx context.Context) ([]App, error) {
+	type entry struct {
+		ID, User, State                        string
+		StartedTime, FinishedTime, ElapsedTime int64
+	}
+	return list(ctx, r, "/apps?deSelects=resourceRequests&"+unfinishedStates, "apps", "app", func(e entry) (App, error) {
+		if !applicationID.MatchString(e.ID) || e.State == "" {
+			return App{}, errors.New("an application lacks its id or state")
+		}
+		app := App{ID: e.ID, User: e.User, State: e.State, Started: epochMillis(e.StartedTime)}
+		if e.StartedTime > 0 && e.FinishedTime == 0 && e.ElapsedTime >= 0 {
+			app.Listed = epochMillis(e.StartedTime + e.ElapsedTime)
+		}
+		return app, nil
+	})
+}
+
+// AppState reads an application's internal state.
+func (r ResourceManager) AppState(ctx context.Context, id string) (string, error) {
+	type reply struct{ State string }
+	got, err := get(ctx, r, "/apps/"+id+"/state", func(r reply) bool { return r.State != "" })
+	return got.State, err
+}
+
+// Attempt is one run of an ApplicationMaster.
+type Attempt struct {
+	Number          int
+	State           string    // empty before 3.4
+	Host, Container string    // empty for an unmanaged ApplicationMaster, and without view rights
+	Finished        time.Time // stamped just before the final write is queued; zero until then
+	TellsFinish     bool      // false in releases without finishedTime
+}
+
+// LastAttempt reads /appattempts. The result's Number is 0 if the application has no attempt yet.
+func (r ResourceManager) LastAttempt(ctx context.Context, id string) (Attempt, error) {
+	type entry struct {
+		ID                                   int
+		FinishedTime                         *int64
+		AppAttemptState, ContainerID, NodeID string
+	}
+	attempts, err := list(ctx, r, "/apps/"+id+"/appattempts", "appAttempts", "appAttempt", func(e entry) (Attempt, error) {
+		if e.ID < 1 {
+			return Attempt{}, errors.New("an attempt lacks its id")
+		}
+		attempt := Attempt{Number: e.ID, State: e.AppAttemptState, Container: e.ContainerID, TellsFinish: e.FinishedTime != nil}
+		attempt.Host, _, _ = net.SplitHostPort(e.NodeID) // empty where there is no node
+		if attempt.TellsFinish {
+			attempt.Finished = epochMillis(*e.FinishedTime)
+		}
+		return attempt, nil
+	})
+	var last Attempt
+	for _, attempt := range attempts {
+		if attempt.Number > last.Number {
+			last = attempt
+		}
+	}
+	return last, err
+}

@@ -1,0 +1,115 @@
+// Package api reads the REST and JMX replies of NodeManagers and ResourceManagers into plain values.
+// A reply that lacks what it must hold is an error, never a zero.
+package api
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"yarn_health_exporter/internal/webclient"
+)
+
+const (
+	clusterPath        = "/ws/v1/cluster"
+	maxSmallReplyBytes = 1 << 20
+)
+
+// ResourceManager reads one ResourceManager's web endpoints. A standby answers only Info and JVM.
+type ResourceManager struct {
+	Client   *webclient.Client
+	Endpoint webclient.Endpoint
+}
+
+// get decodes a small reply, which complete then checks for the fields that it must have.
+func get[Reply any](ctx context.Context, r ResourceManager, path string, complete func(Reply) bool) (Reply, error) {
+	var reply Reply
+	err := r.Client.Get(ctx, r.Endpoint, clusterPath+path, maxSmallReplyBytes, func(body io.Reader) error {
+		if err := json.NewDecoder(body).Decode(&reply); err != nil {
+			return err
+		}
+		if !complete(reply) {
+			return errors.New("it lacks a field that every release has")
+		}
+		return nil
+	})
+	return reply, err
+}
+
+// ClusterInfo is what a ResourceManager says of itself.
+type ClusterInfo struct {
+	HAState            string    `json:"ha_state"` // ACTIVE, STANDBY, INITIALIZING or STOPPING
+	Version            string    `json:"version"`
+	StateStore         string    `json:"state_store"`         // the class's simple name; empty in old releases
+	Started            time.Time `json:"started"`             // reset by each attempt to become active
+	ZooKeeperConnected *bool     `json:"zookeeper_connected"` // the elector's connection; nil where it tells nothing
+}
+
+// Active reports whether the ResourceManager is in charge, as one without HA always is.
+func (i ClusterInfo) Active() bool { return i.HAState == "ACTIVE" }
+
+// Info reads /info.
+func (r ResourceManager) Info(ctx context.Context) (ClusterInfo, error) {
+	type reply struct {
+		ClusterInfo struct {
+			HAState, HAZooKeeperConnectionState, RMStateStoreName string
+			ResourceManagerVersion, HadoopVersion                 string
+			StartedOn                                             int64
+		}
+	}
+	got, err := get(ctx, r, "/info", func(r reply) bool { return r.ClusterInfo.HAState != "" && r.ClusterInfo.StartedOn > 0 })
+	if err != nil {
+		return ClusterInfo{}, err
+	}
+	raw := got.ClusterInfo
+	info := ClusterInfo{
+		HAState:    raw.HAState,
+		Version:    cmp.Or(raw.ResourceManagerVersion, raw.HadoopVersion),
+		StateStore: raw.RMStateStoreName[strings.LastIndex(raw.RMStateStoreName, ".")+1:],
+		Started:    epochMillis(raw.StartedOn),
+	}
+	// TERMINATED is left unknown: a working active can show it.
+	switch raw.HAZooKeeperConnectionState {
+	case "CONNECTED", "Connected to zookeeper : true":
+		info.ZooKeeperConnected = new(true)
+	case "DISCONNECTED", "Connected to zookeeper : false":
+		info.ZooKeeperConnected = new(false)
+	}
+	return info, nil
+}
+
+// JVM reads the bean JvmMetrics. It is empty for a moment after a start or a demotion.
+func (r ResourceManager) JVM(ctx context.Context) (JVM, error) {
+	type bean struct {
+		Name string
+		jvmBean
+	}
+	const name = "Hadoop:service=ResourceManager,name=JvmMetrics"
+	beans, err := queryBeans[bean](ctx, r.Client, r.Endpoint, name)
+	for _, b := range beans {
+		if b.Name == name {
+			return b.jvm(), nil
+		}
+	}
+	return JVM{}, err
+}
+
+// AppEvents reads how many applications were submitted or have ended since the last failover. Each needed a write to the state store.
+func (r ResourceManager) AppEvents(ctx context.Context) (int64, error) {
+	type reply struct {
+		ClusterMetrics struct {
+			AppsSubmitted                         *int64
+			AppsCompleted, AppsFailed, AppsKilled int64
+		}
+	}
+	got, err := get(ctx, r, "/metrics", func(r reply) bool { return r.ClusterMetrics.AppsSubmitted != nil })
+	if err != nil {
+		return 0, err
+	}
+	m := got.ClusterMetrics
+	return *m.AppsSubmitted + m.AppsCompleted + m.AppsFailed + m.AppsKilled, nil
+}

@@ -1,0 +1,100 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"yarn_health_exporter/internal/testenv"
+	"yarn_health_exporter/internal/webclient"
+)
+
+func resourceManagerReplying(t *testing.T, body string) ResourceManager {
+	return ResourceManager(nodeManagerReplying(t, body))
+}
+
+// reads checks a whole reply, and that no part of it, nor a stranger's reply, passes for one.
+func reads[Reply any](t *testing.T, read func(ResourceManager, context.Context) (Reply, error), body string, want Reply) {
+	t.Helper()
+	got, err := read(resourceManagerReplying(t, body), t.Context())
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%.200s: %v\n%s", body, err, diff)
+	}
+	for _, bad := range []string{"", "{}", "null", "[]", "<html>", `{"RemoteException":{}}`, body[:len(body)/2], body[:len(body)-1], body[:len(body)-2]} {
+		if _, err := read(resourceManagerReplying(t, bad), t.Context()); webclient.CauseOf(err) != webclient.BadReply {
+			t.Errorf("%.200q: got %v, want a bad reply", bad, err)
+		}
+	}
+}
+
+func TestClusterInfo(t *testing.T) {
+	for word, connected := range map[string]*bool{
+		"CONNECTED": new(true), "DISCONNECTED": new(false), "TERMINATED": nil,
+		"Connected to zookeeper : true": new(true), "Connected to zookeeper : false": new(false),
+		"Could not find leader elector. Verify both HA and automatic failover are enabled.": nil,
+	} {
+		reads(t, ResourceManager.Info,
+			`{"clusterInfo":{"startedOn":5000,"haState":"STANDBY","rmStateStoreName":"a.b.ZKRMStateStore","hadoopVersion":"3.4.2","haZooKeeperConnectionState":"`+word+`"}}`,
+			ClusterInfo{"STANDBY", "3.4.2", "ZKRMStateStore", time.Unix(5, 0), connected})
+	}
+}
+
+func TestSmallReplies(t *testing.T) {
+	reads(t, ResourceManager.AppEvents, `{"clusterMetrics":{"appsSubmitted":8,"appsCompleted":4,"appsFailed":2,"appsKilled":1,"appsRunning":16}}`, 15)
+	reads(t, ResourceManager.AppCounts, `{"appStatInfo":{"statItem":[{"state":"NEW_SAVING","count":2},{"state":"RUNNING","count":3}]}}`, AppCounts{2, 5})
+	reads(t, ResourceManager.JVM, `{"beans":[{"name":"Hadoop:service=ResourceManager,name=JvmMetrics","GcTimeMillis":1500}]}`, JVM{GCSeconds: new(1.5)})
+	reads(t, func(r ResourceManager, ctx context.Context) (string, error) { return r.AppState(ctx, "id") }, `{"state":"FINAL_SAVING"}`, FinalSaving)
+}
+
+func TestLists(t *testing.T) {
+	reads(t, ResourceManager.Nodes, `{"nodes":null}`, nil)
+	reads(t, ResourceManager.Nodes, `{"nodes":{}}`, nil)
+	reads(t, ResourceManager.Nodes,
+		`{"nodes":{"node":[{"rack":"/r","state":"UNHEALTHY","id":"a:1","nodeHostName":"a","nodeHTTPAddress":"a:2","lastHealthUpdate":3000,"healthReport":"x","usedResource":{}}]}}`,
+		[]Node{{"a:1", "a", "UNHEALTHY", "/r", "x", "a:2", time.Unix(3, 0)}})
+	reads(t, ResourceManager.UnfinishedApps,
+		`{"apps":{"app":[{"id":"application_1_0001","user":"ann","state":"RUNNING","diagnostics":"`+strings.Repeat(`\"x`, maxItemBytes/2)+`","startedTime":1000,"elapsedTime":2000},
+			{"id":"application_1_0002","state":"NEW_SAVING","startedTime":0}]}}`,
+		[]App{{"application_1_0001", "ann", Running, time.Unix(1, 0), time.Unix(3, 0)}, {ID: "application_1_0002", State: NewSaving}})
+
+	lastAttempt := func(r ResourceManager, ctx context.Context) (Attempt, error) { return r.LastAttempt(ctx, "id") }
+	reads(t, lastAttempt, `{"appAttempts":{"appAttempt":[{"id":2,"finishedTime":9000,"containerId":"c","nodeId":"w1:45454","appAttemptState":"FINAL_SAVING"},{"id":1,"finishedTime":1}]}}`,
+		Attempt{2, FinalSaving, "w1", "c", time.Unix(9, 0), true})
+	reads(t, lastAttempt, `{"appAttempts":{"appAttempt":[{"id":1,"nodeId":""}]}}`, Attempt{Number: 1})
+}
+
+func TestListLimits(t *testing.T) {
+	const app = `{"id":"application_1_0001","state":"RUNNING"}`
+	for want, entries := range map[string]string{
+		"more than 100000 entries": strings.Repeat(app+",", maxListItems) + app,
+		"an entry is over":         `{"x":[` + strings.Repeat("0,", 2*maxItemBytes) + `0]}`,
+		"lacks its id":             `{"id":"../../conf","state":"RUNNING"}`,
+	} {
+		_, err := resourceManagerReplying(t, `{"apps":{"app":[`+entries+`]}}`).UnfinishedApps(t.Context())
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestClippingKeepsJSONValid(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		text := strings.Repeat("a", maxStringSize-rapid.IntRange(0, 30).Draw(t, "room")) +
+			rapid.StringOf(rapid.SampledFrom([]rune("u\"\\\n<é"))).Draw(t, "tail")
+		encoded, _ := json.Marshal([]string{text, "next"})
+		clipped, _ := io.ReadAll(&clipper{reader: iotest.OneByteReader(strings.NewReader(string(encoded)))})
+		var got []string
+		if err := json.Unmarshal(clipped, &got); err != nil || got[1] != "next" || len(clipped) > maxStringSize+20 ||
+			!strings.HasPrefix(text, strings.TrimSuffix(got[0], string(utf8.RuneError))) || len(encoded) < maxStringSize && got[0] != text {
+			t.Fatalf("%v: ...%s", err, clipped[maxStringSize-40:])
+		}
+	})
+}

@@ -1,0 +1,73 @@
+package conf
+
+import (
+	"regexp"
+	"strings"
+
+	"yarn_health_exporter/internal/hadoop/release"
+)
+
+// maxSubstitutions is Hadoop's own limit: it gives up on making this many in one value.
+const maxSubstitutions = 20
+
+var variablePattern = regexp.MustCompile(`\$\{[^}$ ]+\}`)
+
+// Get returns the key's value with its variables expanded. It fails only where Hadoop would throw,
+// or past MaxBytes. The value of a renamed key has the name under which it was set.
+func (c *Config) Get(key string) (Value, error) {
+	e, ok := c.values[c.current(key)]
+	if !ok {
+		return Value{Key: key}, nil
+	}
+	v := Value{Key: e.key, Text: e.value, Set: true, Source: e.source, release: c.opts.Release}
+	for range maxSubstitutions {
+		span := variablePattern.FindStringIndex(v.Text)
+		if span == nil {
+			return v, nil
+		}
+		reference := v.Text[span[0]:span[1]]
+		name := reference[len("${") : len(reference)-len("}")]
+		text, bound := c.variable(name)
+		if !bound {
+			v.Unresolved = name
+			return v, nil
+		}
+		if c.opts.Release.Has(release.SelfReferenceGuard) && strings.Contains(text, reference) {
+			v.Text, v.Unresolved = e.value, name
+			return v, nil
+		}
+		if len(v.Text)+len(text) > MaxBytes {
+			return Value{Key: key}, v.errorf(TooLarge, "the value expands to more than %d MiB", MaxBytes>>20)
+		}
+		v.Text = v.Text[:span[0]] + text + v.Text[span[1]:]
+	}
+	return Value{Key: key}, v.errorf(BadValue,
+		"Hadoop expands at most %d ${...} references in one value; this one has more, or a cycle", maxSubstitutions-1)
+}
+
+func (c *Config) variable(name string) (text string, bound bool) {
+	if spec, ok := strings.CutPrefix(name, "env."); ok && spec != "" && c.opts.Release.Has(release.EnvVariables) {
+		text, bound = c.environment(spec)
+	} else {
+		text, bound = c.opts.Properties[name]
+	}
+	if bound {
+		return text, true
+	}
+	e, bound := c.values[c.current(trim(name))]
+	return e.value, bound
+}
+
+// environment resolves NAME, NAME-default (if unset) and NAME:-default (if unset or empty).
+func (c *Config) environment(spec string) (text string, bound bool) {
+	name, fallback, hasFallback := strings.Cut(spec, "-")
+	if !hasFallback {
+		text, bound = c.opts.Env[name]
+		return text, bound
+	}
+	name, emptyIsUnset := strings.CutSuffix(name, ":")
+	if text, bound = c.opts.Env[name]; !bound || (emptyIsUnset && text == "") {
+		return fallback, true
+	}
+	return text, true
+}

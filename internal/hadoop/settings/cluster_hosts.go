@@ -1,0 +1,83 @@
+package settings
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"yarn_health_exporter/internal/hadoop/conf"
+)
+
+// includedHosts counts the hosts that should be running. The configured files lie on the ResourceManager's host,
+// so their absence here is no fault; that of a file named by a flag is.
+func (r *reader) includedHosts(includeFile string) int {
+	include := r.get(rmPrefix + "nodes.include-path")
+	if includeFile != "" {
+		include = flagValue("--nodes.include-file", includeFile)
+	}
+	included, err := readHosts(include.Text)
+	switch {
+	case err != nil && includeFile != "":
+		r.refuse(include, err.Error())
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		r.find(UnreadableFile, include, err.Error())
+	}
+	if len(included) == 0 {
+		return 0
+	}
+	exclude := r.get(rmPrefix + "nodes.exclude-path")
+	excluded, err := readHosts(exclude.Text)
+	if err != nil {
+		r.find(UnreadableFile, exclude, err.Error()+"; decommissioned hosts count as expected")
+	}
+	for host := range excluded {
+		delete(included, host)
+	}
+	return len(included)
+}
+
+// readHosts reads a file as HostsFileReader does: XML if its name says so, else words with # comments.
+func readHosts(path string) (map[string]bool, error) {
+	if path = strings.TrimSpace(path); path == "" {
+		return nil, nil
+	}
+	text, err := readSmallFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if strings.EqualFold(filepath.Ext(path), ".xml") {
+		var file struct {
+			Names []string `xml:"host>name"`
+		}
+		if err := xml.Unmarshal([]byte(text), &file); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		text = strings.ReplaceAll(strings.Join(file.Names, "\n"), ",", " ")
+	}
+	hosts := map[string]bool{}
+	for line := range strings.Lines(text) {
+		for word := range strings.FieldsSeq(line) {
+			if strings.HasPrefix(word, "#") {
+				break
+			}
+			hosts[word] = true
+		}
+	}
+	return hosts, nil
+}
+
+func readSmallFile(path string) (string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() || info.Size() > conf.MaxBytes {
+		return "", fmt.Errorf("%s is not a regular file of at most %d bytes", path, conf.MaxBytes)
+	}
+	content, err := os.ReadFile(path)
+	return string(content), err
+}

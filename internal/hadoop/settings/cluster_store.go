@@ -1,0 +1,124 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/release"
+	"yarn_health_exporter/internal/probe/zk"
+)
+
+// The kinds of finding about a cluster.
+const (
+	DiagnosticsLimit FindingKind = "diagnostics_limit"
+	ZnodeGuard       FindingKind = "znode_guard"
+)
+
+const (
+	keyDiagnosticsLimit = "yarn.app.attempt.diagnostics.limit.kc"
+	keyZnodeGuard       = rmPrefix + "zk-max-znode-size.bytes"
+)
+
+// StateStore is how the ResourceManager uses ZooKeeper.
+type StateStore struct {
+	// Address has no servers if the configuration names none.
+	Address     zk.Address
+	Credentials []zk.Credential
+	ParentPath  string
+	// TLS is set when the ResourceManager reaches ZooKeeper over TLS.
+	TLS bool
+	// KeepsEpoch is set when each activation is counted in the store.
+	KeepsEpoch bool
+	// TimerWrites is set under manual failover, where a timer commits to the store even during a stall.
+	TimerWrites                   bool
+	SessionTimeout, RetryInterval time.Duration
+	Retries                       int64
+}
+
+const zkPrefix = "hadoop.zk."
+
+// renamedKeys are the ZooKeeper settings that have two names, of which the one loaded last wins.
+func renamedKeys() map[string]string {
+	renamed := map[string]string{}
+	for _, setting := range []string{"address", "auth", "num-retries", "retry-interval-ms", "timeout-ms"} {
+		renamed[rmPrefix+"zk-"+setting] = zkPrefix + setting
+	}
+	return renamed
+}
+
+func (r *reader) stateStore(source ClusterSource) StateStore {
+	store := StateStore{
+		ParentPath:     cmp.Or(r.trimmed(rmPrefix+"zk-state-store.parent-path"), "/rmstore"),
+		TLS:            source.ZooKeeperAddress == "" && r.boolean(rmPrefix+"zk-client-ssl.enabled", false),
+		KeepsEpoch:     r.boolean(rmPrefix+"work-preserving-recovery.enabled", true),
+		TimerWrites:    r.boolean(rmPrefix+"ha.enabled", false) && !r.boolean(rmPrefix+"ha.automatic-failover.enabled", true),
+		SessionTimeout: r.millis(zkPrefix+"timeout-ms", 10*time.Second),
+		RetryInterval:  r.millis(zkPrefix+"retry-interval-ms", time.Second),
+		Retries:        r.integer(zkPrefix+"num-retries", 1000),
+	}
+	address := r.get(zkPrefix + "address")
+	if source.ZooKeeperAddress != "" {
+		address = flagValue("--zookeeper.address", source.ZooKeeperAddress)
+	}
+	if strings.TrimSpace(address.Text) != "" {
+		var err error
+		if store.Address, err = zk.ParseAddress(address.Text); err != nil {
+			r.refuse(address, err.Error())
+		}
+	}
+	store.Credentials = r.zkCredentials(source.ZooKeeperAuthFile)
+	inZooKeeper := r.boolean(rmPrefix+"recovery.enabled", false) && strings.HasSuffix(r.trimmed(rmPrefix+"store.class"), ".ZKRMStateStore")
+	if inZooKeeper || source.ZooKeeperAddress != "" {
+		r.lintWriteLimits(source)
+	}
+	return store
+}
+
+func flagValue(flag, text string) conf.Value {
+	return conf.Value{Text: text, Set: true, Source: conf.Source{File: flag}}
+}
+
+// zkCredentials goes without if the ResourceManager's own file is closed to us, as it usually is.
+func (r *reader) zkCredentials(authFile string) []zk.Credential {
+	auth := r.get(zkPrefix + "auth")
+	if authFile != "" {
+		auth = flagValue("--zookeeper.auth-file", "@"+authFile)
+	}
+	text := auth.Text
+	if file, indirect := strings.CutPrefix(strings.TrimSpace(text), "@"); indirect {
+		var err error
+		if text, err = readSmallFile(strings.TrimSpace(file)); err != nil && authFile != "" {
+			r.refuse(auth, err.Error())
+		} else if err != nil {
+			r.find(UnreadableFile, auth, err.Error()+"; --zookeeper.auth-file can give the credentials instead")
+		}
+	}
+	credentials, err := zk.ParseCredentials(text)
+	if err != nil {
+		r.refuse(auth, err.Error())
+	}
+	return credentials
+}
+
+// lintWriteLimits finds the limits that let an application's state grow past what ZooKeeper takes.
+func (r *reader) lintWriteLimits(source ClusterSource) {
+	room := source.MaxBuffer - zk.RequestOverhead
+	if !cmp.Or(source.Release, release.Newest()).Has(release.StateSizeLimits) {
+		r.find(DiagnosticsLimit, r.get(keyDiagnosticsLimit), fmt.Sprintf(
+			"Hadoop %s has no limit on an attempt's diagnostics, so any application can stall the state store", source.Release))
+		return
+	}
+	if limit := r.integer(keyDiagnosticsLimit, 64); limit > room/1024 {
+		r.find(DiagnosticsLimit, r.get(keyDiagnosticsLimit), fmt.Sprintf(
+			"diagnostics of %d x 1024 characters do not fit in jute.maxbuffer (%d bytes), so one application can stall the state store; set at most %d",
+			limit, source.MaxBuffer, room/1024/3)) // a character takes up to 3 bytes
+	}
+	if guard := r.integer(keyZnodeGuard, 1<<20); guard > room {
+		r.find(ZnodeGuard, r.get(keyZnodeGuard), fmt.Sprintf(
+			"a submission of %d bytes passes this guard but does not fit in jute.maxbuffer (%d bytes), and stalls the state store; set at most %d",
+			guard, source.MaxBuffer, room))
+	}
+}

@@ -1,0 +1,115 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/release"
+)
+
+const (
+	defaultScriptName     = "script"
+	maxScripts            = 4
+	defaultScriptInterval = 10 * time.Minute
+	defaultScriptTimeout  = 20 * time.Minute
+)
+
+// SkipReason is why the NodeManager does not run a script.
+type SkipReason string
+
+// The reasons. A script with none is enforced.
+const (
+	NotFirst        SkipReason = "not_first"
+	UnusableAtStart SkipReason = "unusable_at_start"
+	NotListed       SkipReason = "not_listed"
+)
+
+// Script is one health script.
+type Script struct {
+	Name string
+	Path conf.Value
+	// Location is the file to run, or empty while this cannot be known.
+	Location string
+	Args     []string
+	// Timeout is 0 for none.
+	Interval, Timeout time.Duration
+	TimeoutKey        string
+	SkipReason        SkipReason
+}
+
+// scriptNames returns the names that the NodeManager reads, and those that only its documentation would have it read.
+func (r *reader) scriptNames(version release.Version) (listed, documented []string) {
+	if !version.Has(release.NamedScripts) {
+		return []string{defaultScriptName}, nil
+	}
+	documented = r.peek(keyDocumentedScripts).TrimmedStrings()
+	return r.get(keyScripts).TrimmedStrings(), documented[:min(len(documented), maxScripts)]
+}
+
+func (r *reader) scripts(source NodeSource) []Script {
+	listed, documented := r.scriptNames(source.Release)
+	if len(listed) > maxScripts {
+		r.refuse(r.get(keyScripts), fmt.Sprintf("with more than %d scripts the NodeManager does not start", maxScripts))
+		return nil
+	}
+	var scripts []Script
+	for _, name := range slices.Concat(listed, documented) {
+		path := r.get(scriptKey(name, "path"))
+		if strings.TrimSpace(path.Text) == "" {
+			if name != defaultScriptName {
+				r.find(ImpossibleValue, path, fmt.Sprintf("the script %.80q is listed but has no path, so nothing runs", name))
+			}
+			continue
+		}
+		if slices.ContainsFunc(scripts, func(script Script) bool { return script.Name == name }) {
+			continue
+		}
+		if strings.TrimSpace(path.Text) != path.Text {
+			r.find(ImpossibleValue, path, "the white space around this path counts as part of the file's name")
+		}
+		script := Script{Name: name, Path: path, Location: locate(path.Text, source.WorkDir), Args: r.get(scriptKey(name, "opts")).Strings()}
+		switch {
+		case !slices.Contains(listed, name):
+			script.SkipReason = NotListed
+		case script.Location != "" && !source.Usable(script.Location):
+			script.SkipReason = UnusableAtStart
+		case slices.ContainsFunc(scripts, func(script Script) bool { return script.SkipReason == "" }):
+			script.SkipReason = NotFirst
+		}
+		r.schedule(&script, source.Release)
+		scripts = append(scripts, script)
+	}
+	return scripts
+}
+
+// schedule reads the interval and timeout. A bad one stops the NodeManager only if it gets as far as using it.
+func (r *reader) schedule(script *Script, version release.Version) {
+	own := &reader{config: r.config}
+	intervalKey, timeoutKey := keyScriptInterval, scriptKey(script.Name, "timeout-ms")
+	named := version.Has(release.NamedScripts)
+	if key := scriptKey(script.Name, "interval-ms"); named && own.millis(key, 0) != 0 {
+		intervalKey = key
+	}
+	if named && own.millis(timeoutKey, 0) == 0 {
+		timeoutKey = keyScriptTimeout
+	}
+	interval, timeout := own.millis(intervalKey, 0), own.millis(timeoutKey, 0)
+	if interval < 0 || interval == 0 && script.SkipReason == "" {
+		own.refuse(own.get(intervalKey), "must be positive, or the NodeManager does not start with this script")
+	}
+	if timeout <= 0 && named {
+		own.refuse(own.get(timeoutKey), "must be positive, or the NodeManager does not start with this script")
+	}
+	if own.Err != nil && (script.SkipReason == NotListed || script.SkipReason == UnusableAtStart) {
+		r.find(ImpossibleValue, own.peek(own.Err.Key), own.Err.Err.Error())
+		own.Err, timeout = nil, defaultScriptTimeout
+	}
+	r.absorb(own)
+	if interval <= 0 {
+		interval = defaultScriptInterval
+	}
+	script.Interval, script.Timeout, script.TimeoutKey = interval, max(timeout, 0), timeoutKey
+}

@@ -1,0 +1,91 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"yarn_health_exporter/internal/hadoop/conf"
+)
+
+const (
+	mapReduceShuffleClass = "org.apache.hadoop.mapred.ShuffleHandler"
+	tezShuffleClass       = "org.apache.tez.auxservices.ShuffleHandler"
+	sparkShuffleClass     = "org.apache.spark.network.yarn.YarnShuffleService"
+)
+
+// AuxService is a shuffle service inside the NodeManager.
+type AuxService struct {
+	Name, Port string
+	Spark, TLS bool
+}
+
+// Tez is how long a shuffle outage lasts before Tez suffers, estimated from the first fetch.
+type Tez struct {
+	FetchFailure, QueryFailure time.Duration
+}
+
+func (r *reader) auxServices(source NodeSource) []AuxService {
+	var services []AuxService
+	for _, name := range r.get(keyAuxServices).TrimmedStrings() {
+		if slices.ContainsFunc(services, func(service AuxService) bool { return service.Name == name }) {
+			continue
+		}
+		service := AuxService{Name: name}
+		read := func(own *reader, portKey string, port int64, tlsKey string) {
+			r.aside(own, func(own *reader) {
+				port = own.integer(portKey, port)
+				service.Port, service.TLS = strconv.FormatInt(port, 10), tlsKey != "" && own.boolean(tlsKey, false)
+				if port <= 0 || port > 65535 {
+					own.refuse(own.get(portKey), "this is not a fixed port, so "+name+" cannot be probed")
+				}
+				if own.Err == nil {
+					services = append(services, service)
+				}
+			})
+		}
+		switch strings.TrimSpace(r.get(keyAuxServices + "." + name + ".class").Text) {
+		case mapReduceShuffleClass:
+			const portKey, tlsKey = "mapreduce.shuffle.port", "mapreduce.shuffle.ssl.enabled"
+			defaults := conf.Defaults("mapred-default.xml", conf.Property{Key: portKey, Value: "13562"}, conf.Property{Key: tlsKey, Value: "false"})
+			read(source.openAsNodeManager(defaults, conf.File("mapred-site.xml")), portKey, 0, tlsKey)
+		case tezShuffleClass:
+			read(&reader{config: r.config}, "tez.shuffle.port", 13563, "tez.shuffle.ssl.enabled")
+		case sparkShuffleClass:
+			// Each Spark service can have its own overlay, on its own classpath.
+			dirs := strings.FieldsFunc(r.get(keyAuxServices+"."+name+".classpath").Text, func(r rune) bool { return r == ':' || r == ',' })
+			service.Spark = true
+			read(source.openAsNodeManager(firstFile("spark-shuffle-site.xml", append(dirs, r.Dir))), "spark.shuffle.service.port", 7337, "")
+		}
+	}
+	return services
+}
+
+func (r *reader) tez(source Source) (tez Tez) {
+	own := source.open(nil, firstFile("tez-site.xml", []string{source.Env["TEZ_CONF_DIR"], r.Dir, "/etc/tez/conf"}))
+	r.aside(own, func(own *reader) {
+		// Tez spends its connect timeout in slices of a minute, and gives up at the start of the last.
+		timeout := own.millis("tez.runtime.shuffle.connect.timeout", 3*time.Minute)
+		attempts := own.integer("tez.am.task.max.failed.attempts", 4)
+		if own.Err != nil {
+			timeout, attempts = 3*time.Minute, 4
+		}
+		tez.FetchFailure = max(0, timeout-1).Truncate(time.Minute)
+		tez.QueryFailure = tez.FetchFailure * time.Duration(attempts)
+	})
+	return tez
+}
+
+// firstFile is the file in the first directory that has it, as on a classpath.
+func firstFile(name string, dirs []string) conf.Layer {
+	for _, dir := range dirs {
+		path, _ := filepath.Abs(filepath.Join(strings.TrimSpace(dir), name))
+		if _, err := os.Stat(path); err == nil && dir != "" {
+			return conf.File(path)
+		}
+	}
+	return conf.File(name)
+}

@@ -1,0 +1,90 @@
+// Package settings knows YARN's keys and defaults. It turns a configuration into typed settings and findings about them.
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/release"
+)
+
+// Source says which configuration to read, and as which JVM.
+type Source struct {
+	// Dir is the configuration directory. If empty, the usual variables in Env and the usual places are tried.
+	Dir string
+	// WorkDir is the daemon's working directory, and is empty until its process is found.
+	WorkDir string
+	// Release is the newest if zero.
+	Release release.Version
+	// UserName and UserHome are the JVM's user.name and user.home, unless Properties has them.
+	UserName, UserHome string
+	Properties, Env    map[string]string
+	// Overrides are the operator's, and beat everything.
+	Overrides []conf.Property
+}
+
+// Status is how the last load went.
+type Status struct {
+	Dir      string
+	Err      *conf.Error
+	Findings []Finding
+}
+
+// EnvMap turns KEY=VALUE entries into a Source's Env.
+func EnvMap(entries []string) map[string]string {
+	env := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		key, value, _ := strings.Cut(entry, "=")
+		env[key] = value
+	}
+	return env
+}
+
+// ConfDir is the directory that will be read.
+func (s Source) ConfDir() string {
+	if dir := cmp.Or(s.Dir, s.Env["HADOOP_CONF_DIR"], s.Env["YARN_CONF_DIR"]); dir != "" {
+		return dir
+	}
+	var places []string
+	for _, home := range []string{s.Env["HADOOP_HOME"], s.Env["HADOOP_YARN_HOME"]} {
+		if home != "" {
+			places = append(places, filepath.Join(home, "etc/hadoop"))
+		}
+	}
+	places = append(places, "/etc/hadoop/conf", "/etc/hadoop", "/opt/hadoop/etc/hadoop", "/usr/local/hadoop/etc/hadoop")
+	return places[max(0, slices.IndexFunc(places, func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, "yarn-site.xml"))
+		return err == nil
+	}))]
+}
+
+// open reads the files in YarnConfiguration's order. The defaults stand for yarn-default.xml, which beats core-site.xml.
+func (s Source) open(defaults []conf.Property, later ...conf.Layer) *reader {
+	layers := slices.Concat([]conf.Layer{
+		conf.Defaults("core-default.xml", conf.Property{Key: keyTmpDir, Value: "/tmp/hadoop-${user.name}"}),
+		conf.File("core-site.xml"),
+		conf.File("hadoop-site.xml"),
+		conf.Defaults("yarn-default.xml", defaults...),
+		conf.File("yarn-site.xml"),
+		conf.File("resource-types.xml"),
+	}, later, []conf.Layer{conf.Overrides("--hadoop.property", s.Overrides...)})
+	properties := map[string]string{"user.name": s.UserName, "user.home": s.UserHome, "java.io.tmpdir": "/tmp", "file.separator": "/"}
+	if s.WorkDir != "" {
+		properties["user.dir"] = s.WorkDir
+	}
+	maps.Copy(properties, s.Properties)
+	options := conf.Options{Dir: s.ConfDir(), WorkDir: s.WorkDir, Release: cmp.Or(s.Release, release.Newest()), Properties: properties, Env: s.Env, Renamed: renamedKeys()}
+	config, err := conf.Load(options, layers...)
+	r := &reader{Status: Status{Dir: options.Dir}, config: config}
+	r.fail(err)
+	if r.Err != nil && r.Err.Source.File == options.Dir {
+		r.Err.Err = fmt.Errorf("%w; name the configuration directory with --hadoop.conf-dir", r.Err.Err)
+	}
+	return r
+}

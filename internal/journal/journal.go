@@ -1,0 +1,71 @@
+// Package journal logs each change of a subject's state once, and remembers the latest changes for the status page.
+package journal
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+)
+
+const recentChanges = 30
+
+// Change is a subject's move to a new state.
+type Change struct {
+	Time    time.Time `json:"time"`
+	Subject string    `json:"subject"`
+	State   string    `json:"state"`
+	Cause   string    `json:"cause,omitempty"`
+}
+
+// Journal logs each change once and remembers the latest ones.
+type Journal struct {
+	logger *slog.Logger
+	mu     sync.Mutex
+	states map[string]string
+	recent []Change
+}
+
+// New returns a journal in which every subject starts out fine.
+func New(logger *slog.Logger) *Journal {
+	return &Journal{logger: logger, states: map[string]string{}}
+}
+
+// Trouble notes that a subject is in a bad state. It is silent while that state lasts.
+func (j *Journal) Trouble(subject, state, cause string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.states[subject] != state {
+		j.states[subject] = state
+		j.record(slog.LevelWarn, Change{time.Now(), subject, state, fmt.Sprintf("%.500s", cause)}) // a report can be long
+	}
+}
+
+// Fine notes that a subject is in its good state. It is silent unless the subject was in trouble.
+func (j *Journal) Fine(subject, state string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if _, troubled := j.states[subject]; troubled {
+		delete(j.states, subject)
+		j.record(slog.LevelInfo, Change{Time: time.Now(), Subject: subject, State: state})
+	}
+}
+
+// Recent returns the latest changes, newest first.
+func (j *Journal) Recent() []Change {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.recent
+}
+
+func (j *Journal) record(level slog.Level, change Change) {
+	// A new slice each time, because snapshots keep the old one.
+	j.recent = slices.Concat([]Change{change}, j.recent[:min(len(j.recent), recentChanges-1)])
+	attrs := []slog.Attr{slog.String("subject", change.Subject), slog.String("state", change.State)}
+	if change.Cause != "" {
+		attrs = append(attrs, slog.String("cause", change.Cause))
+	}
+	j.logger.LogAttrs(context.Background(), level, "State changed", attrs...)
+}

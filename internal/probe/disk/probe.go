@@ -1,0 +1,158 @@
+// Package disk looks at YARN's directories as the current user, without creating anything.
+package disk
+
+import (
+	"errors"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/probe"
+)
+
+// HazardKind is a fault that YARN's own check misses.
+type HazardKind string
+
+// The hazards.
+const (
+	Unresponsive    HazardKind = "unresponsive"
+	NoInodes        HazardKind = "no_inodes"
+	FilesystemError HazardKind = "filesystem_error"
+	Unmounted       HazardKind = "unmounted"
+	WriteFailed     HazardKind = "write_failed"
+)
+
+// Hazard is one such fault, with what was seen.
+type Hazard struct {
+	Kind   HazardKind `json:"hazard"`
+	Detail string     `json:"detail"`
+}
+
+// Observation is one look at a directory.
+type Observation struct {
+	Facts      health.DirFacts
+	Hazards    []Hazard
+	MountPoint string
+}
+
+// Round is what the probes of one scrape share.
+type Round struct {
+	readWrite, writeProbe bool
+	ext4Faults            func() map[uint64]string
+}
+
+// NewRound says which writes the probes make: the read-write validator's, and the synced one of the write probe.
+func NewRound(readWrite, writeProbe bool) Round {
+	return Round{readWrite, writeProbe, ext4FaultsOnce()}
+}
+
+// Prober looks at one directory, with at most one probe in flight.
+type Prober struct {
+	path  string
+	gate  probe.Gate[Observation]
+	mount mountHistory
+}
+
+// NewProber takes an absolute path.
+func NewProber(path string) *Prober { return &Prober{path: path} }
+
+// Start begins a probe, or joins the one that has not returned.
+func (p *Prober) Start(round Round) *probe.Flight[Observation] {
+	return p.gate.Start(func() Observation { return p.probe(round) })
+}
+
+func (p *Prober) probe(round Round) (seen Observation) {
+	facts := &seen.Facts
+	hazard := func(kind HazardKind, detail string) { seen.Hazards = append(seen.Hazards, Hazard{kind, detail}) }
+
+	var stat unix.Stat_t
+	existing, dangling, err := nearestExisting(p.path, &stat)
+	if err != nil {
+		facts.Access = health.CannotCreate
+		if errors.Is(err, unix.EIO) || errors.Is(err, unix.ENOTCONN) || errors.Is(err, unix.ESTALE) || errors.Is(err, unix.EUCLEAN) {
+			hazard(FilesystemError, "stat fails: "+err.Error())
+		}
+		return seen
+	}
+	facts.Missing = existing != p.path
+	if !facts.Missing {
+		facts.Access = accessFault(p.path, stat.Mode&unix.S_IFMT == unix.S_IFDIR)
+	} else if dangling || !allows(existing, unix.W_OK|unix.X_OK) {
+		facts.Access = health.CannotCreate
+	}
+
+	var fs unix.Statfs_t
+	if err := uninterrupted(func() error { return unix.Statfs(existing, &fs) }); err != nil {
+		hazard(FilesystemError, "statfs fails: "+err.Error()) // Java then sees a size of 0
+	}
+	facts.Space = health.Space{Total: int64(fs.Blocks) * fs.Frsize, Usable: int64(fs.Bavail) * fs.Frsize}
+	if fs.Files > 0 && fs.Ffree == 0 {
+		facts.MkdirFails = true
+		hazard(NoInodes, "every inode is in use")
+	}
+	if fs.Type == unix.EXT4_SUPER_MAGIC {
+		facts.MkdirFails = facts.MkdirFails || fs.Bavail == 0 // here a directory takes a block
+		if fault := round.ext4Faults()[stat.Dev]; fault != "" {
+			facts.MkdirFails = true
+			hazard(FilesystemError, "the kernel has marked the filesystem "+fault)
+		}
+	}
+	if why := p.mount.update(p.path, existing, stat.Dev); why != "" {
+		hazard(Unmounted, why)
+	}
+	seen.MountPoint = p.mount.point
+
+	if facts.Access == "" && !facts.Missing {
+		facts.RoundTripFails = round.readWrite && roundTrip(p.path, false) != nil
+		if round.writeProbe {
+			if err := roundTrip(p.path, true); err != nil {
+				hazard(WriteFailed, err.Error())
+			}
+		}
+	}
+	return seen
+}
+
+// nearestExisting stats the path or, while that is missing, its parents. A dangling link on the way cannot be created.
+func nearestExisting(path string, stat *unix.Stat_t) (existing string, dangling bool, err error) {
+	for {
+		err := uninterrupted(func() error { return unix.Stat(path, stat) })
+		if !errors.Is(err, unix.ENOENT) || path == "/" {
+			return path, dangling, err
+		}
+		dangling = dangling || unix.Lstat(path, stat) == nil
+		path = filepath.Dir(path)
+	}
+}
+
+// accessFault is the basic validator's checks of something that exists.
+func accessFault(path string, isDir bool) health.Cause {
+	switch {
+	case !isDir:
+		return health.NotDirectory
+	case allows(path, unix.R_OK|unix.W_OK|unix.X_OK):
+		return ""
+	case !allows(path, unix.R_OK):
+		return health.NotReadable
+	case !allows(path, unix.W_OK):
+		return health.NotWritable
+	case !allows(path, unix.X_OK):
+		return health.NotExecutable
+	}
+	return ""
+}
+
+// allows is access(2), which honours groups, ACLs, immutable flags and read-only mounts.
+func allows(path string, mode uint32) bool {
+	return uninterrupted(func() error { return unix.Access(path, mode) }) == nil
+}
+
+// uninterrupted repeats a call that a signal cut short. On FUSE and NFS the runtime's own signals can do that.
+func uninterrupted(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}

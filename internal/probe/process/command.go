@@ -1,0 +1,134 @@
+package process
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"yarn_health_exporter/internal/hadoop/conf"
+)
+
+const mainClass = "org.apache.hadoop.yarn.server.nodemanager.NodeManager"
+
+// command is a java command line.
+type command struct {
+	options   []string
+	classpath string
+	main      string
+	args      []string
+}
+
+func parseCommand(args []string) command {
+	var c command
+	for i := 1; i < len(args); i++ {
+		switch arg := args[i]; arg {
+		case "-cp", "-classpath", "--class-path":
+			if i++; i < len(args) {
+				c.classpath = args[i]
+			}
+		case "--add-opens", "--add-exports", "--add-modules", "--add-reads", "--module-path", "-p":
+			i++
+		default:
+			if !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "@") {
+				c.main, c.args = arg, args[i+1:]
+				return c
+			}
+			if classpath, found := strings.CutPrefix(arg, "--class-path="); found {
+				c.classpath = classpath
+			}
+			c.options = append(c.options, arg)
+		}
+	}
+	return c
+}
+
+// isNodeManager allows for kernels before 4.2, which cut a command line at 4 KiB: inside Hadoop 2's classpath.
+func (c command) isNodeManager() bool {
+	return c.main == mainClass || c.main == "" && slices.Contains(c.options, "-Dproc_nodemanager")
+}
+
+// apply fills in what follows from the command line, given the environment and working directory.
+func (p *Process) apply(c command) {
+	p.Properties = map[string]string{}
+	for _, option := range slices.Concat(strings.Fields(p.getenv("JAVA_TOOL_OPTIONS")), c.options, strings.Fields(p.getenv("_JAVA_OPTIONS"))) {
+		if property, found := strings.CutPrefix(option, "-D"); found {
+			key, value, _ := strings.Cut(property, "=")
+			p.Properties[key] = value
+		}
+	}
+	p.applyGenericOptions(c.args)
+
+	// Hadoop 2 passes -classpath; Hadoop 3 exports CLASSPATH.
+	classpath := filepath.SplitList(cmp.Or(c.classpath, p.getenv("CLASSPATH")))
+	for i, entry := range classpath {
+		classpath[i] = p.absolute(entry)
+	}
+	p.ConfDir = p.confDir(classpath)
+	p.Version = jarVersion(classpath)
+}
+
+// applyGenericOptions follows Hadoop's GenericOptionsParser, whose options all take one value.
+func (p *Process) applyGenericOptions(args []string) {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		name, value := strings.TrimLeft(args[0], "-"), ""
+		args = args[1:]
+		switch {
+		case len(name) > 1 && name[0] == 'D':
+			name, value = "D", name[1:]
+		case strings.Contains(name, "="):
+			name, value, _ = strings.Cut(name, "=")
+		case len(args) > 0:
+			value, args = args[0], args[1:]
+		}
+		if key, text, assigns := strings.Cut(value, "="); name == "D" && assigns {
+			p.Overrides = append(p.Overrides, conf.Property{Key: key, Value: text})
+		} else if name == "conf" {
+			p.ConfFiles = append(p.ConfFiles, p.absolute(strings.TrimPrefix(value, "file:")))
+		}
+	}
+}
+
+// confDir trusts the classpath, which is all that the JVM goes by, over the variables that Hadoop's scripts build it from.
+func (p *Process) confDir(classpath []string) string {
+	for _, file := range []string{"yarn-site.xml", "core-site.xml"} {
+		for _, entry := range classpath {
+			if _, err := os.Stat(filepath.Join(entry, file)); err == nil {
+				return entry
+			}
+		}
+	}
+	if dir := cmp.Or(p.getenv("HADOOP_CONF_DIR"), p.getenv("YARN_CONF_DIR")); dir != "" {
+		return p.absolute(dir)
+	}
+	return ""
+}
+
+func (p *Process) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.WorkDir, path)
+}
+
+var nodeManagerJar = regexp.MustCompile(`^hadoop-yarn-server-nodemanager-(\d.*?)(?:-tests)?\.jar$`)
+
+func jarVersion(classpath []string) string {
+	for _, entry := range classpath {
+		names := []string{filepath.Base(entry)}
+		if names[0] == "*" {
+			files, _ := os.ReadDir(filepath.Dir(entry)) // the JVM also skips what it cannot list
+			for _, file := range files {
+				names = append(names, file.Name())
+			}
+		}
+		for _, name := range names {
+			if match := nodeManagerJar.FindStringSubmatch(name); match != nil {
+				return match[1]
+			}
+		}
+	}
+	return ""
+}
