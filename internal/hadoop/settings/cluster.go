@@ -2,10 +2,8 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -77,11 +75,11 @@ func (s ClusterSource) openAsResourceManager() *reader {
 		return r
 	}
 	r := s.open(defaults)
-	if r.config != nil && len(r.config.Files()) == 0 && len(s.ResourceManagers) == 0 {
-		r.fail(&conf.Error{
-			Source: conf.Source{File: filepath.Join(r.Dir, "yarn-site.xml")}, Cause: conf.Missing,
-			Err: errors.New("no such file; give --hadoop.conf-dir or --resourcemanager.url"),
-		})
+	if r.config != nil && len(s.ResourceManagers) == 0 && !slices.Contains(r.SiteFiles, yarnSite) {
+		// Hadoop's default address would send us to localhost:8088, which is rarely the cluster that was meant.
+		if len(s.Overrides) == 0 || len(r.config.Files()) == 0 {
+			r.fail(r.missing(yarnSite, "no such file; give --hadoop.conf-dir or --resourcemanager.url"))
+		}
 	}
 	return r
 }

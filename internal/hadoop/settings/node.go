@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -50,10 +49,7 @@ func LoadNode(source NodeSource) (*Node, Status) {
 	}
 	found := source.WorkDir != ""
 	if len(r.config.Files()) == 0 && !found {
-		r.fail(&conf.Error{
-			Source: conf.Source{File: filepath.Join(r.Dir, "yarn-site.xml")}, Cause: conf.Missing,
-			Err: errors.New("no such file; name the configuration directory with --hadoop.conf-dir"),
-		})
+		r.fail(r.missing(yarnSite, "no such file; name the configuration directory with --hadoop.conf-dir"))
 		return nil, r.Status
 	}
 	node := &Node{
@@ -64,7 +60,7 @@ func LoadNode(source NodeSource) (*Node, Status) {
 		Shuffle:  r.auxServices(source),
 		Recovery: r.recovery(source.Source),
 		Tez:      r.tez(source.Source),
-		Files:    append(r.config.Files(), filepath.Join(r.Dir, "core-site.xml"), filepath.Join(r.Dir, "yarn-site.xml")),
+		Files:    append(r.config.Files(), filepath.Join(r.Dir, coreSite), filepath.Join(r.Dir, yarnSite)),
 		watched:  map[string]conf.Value{},
 	}
 	node.ClientOnly = !found && !slices.ContainsFunc(r.config.Keys(), isNodeManagerKey)

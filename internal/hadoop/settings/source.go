@@ -3,6 +3,7 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +13,11 @@ import (
 
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/release"
+)
+
+const (
+	coreSite = "core-site.xml"
+	yarnSite = "yarn-site.xml"
 )
 
 // Source says which configuration to read, and as which JVM.
@@ -27,13 +33,18 @@ type Source struct {
 	Properties, Env    map[string]string
 	// Overrides are the operator's, and beat everything.
 	Overrides []conf.Property
+	// MustExist is the Status.SiteFiles of the last good reading. If one of them is gone, loading fails with conf.Missing,
+	// where it would otherwise fall back to Hadoop's defaults.
+	MustExist []string
 }
 
 // Status is how the last load went.
 type Status struct {
-	Dir      string
-	Err      *conf.Error
-	Findings []Finding
+	Dir string
+	// SiteFiles says which of core-site.xml and yarn-site.xml were found, by base name.
+	SiteFiles []string
+	Err       *conf.Error
+	Findings  []Finding
 }
 
 // EnvMap turns KEY=VALUE entries into a Source's Env.
@@ -59,7 +70,7 @@ func (s Source) ConfDir() string {
 	}
 	places = append(places, "/etc/hadoop/conf", "/etc/hadoop", "/opt/hadoop/etc/hadoop", "/usr/local/hadoop/etc/hadoop")
 	return places[max(0, slices.IndexFunc(places, func(dir string) bool {
-		_, err := os.Stat(filepath.Join(dir, "yarn-site.xml"))
+		_, err := os.Stat(filepath.Join(dir, yarnSite))
 		return err == nil
 	}))]
 }
@@ -68,10 +79,10 @@ func (s Source) ConfDir() string {
 func (s Source) open(defaults []conf.Property, later ...conf.Layer) *reader {
 	layers := slices.Concat([]conf.Layer{
 		conf.Defaults("core-default.xml", conf.Property{Key: keyTmpDir, Value: "/tmp/hadoop-${user.name}"}),
-		conf.File("core-site.xml"),
+		conf.File(coreSite),
 		conf.File("hadoop-site.xml"),
 		conf.Defaults("yarn-default.xml", defaults...),
-		conf.File("yarn-site.xml"),
+		conf.File(yarnSite),
 		conf.File("resource-types.xml"),
 	}, later, []conf.Layer{conf.Overrides("--hadoop.property", s.Overrides...)})
 	properties := map[string]string{"user.name": s.UserName, "user.home": s.UserHome, "java.io.tmpdir": "/tmp", "file.separator": "/"}
@@ -83,8 +94,23 @@ func (s Source) open(defaults []conf.Property, later ...conf.Layer) *reader {
 	config, err := conf.Load(options, layers...)
 	r := &reader{Status: Status{Dir: options.Dir}, config: config}
 	r.fail(err)
-	if r.Err != nil && r.Err.Source.File == options.Dir {
+	noDir := r.Err != nil && r.Err.Source.File == options.Dir
+	if noDir {
 		r.Err.Err = fmt.Errorf("%w; name the configuration directory with --hadoop.conf-dir", r.Err.Err)
 	}
+	if r.Err != nil && (!noDir || r.Err.Cause != conf.Missing) {
+		return r
+	}
+	for _, name := range []string{coreSite, yarnSite} {
+		if config != nil && slices.Contains(config.Files(), filepath.Join(r.Dir, name)) {
+			r.SiteFiles = append(r.SiteFiles, name)
+		} else if slices.Contains(s.MustExist, name) {
+			r.config, r.Err = nil, r.missing(name, "this file is gone; the last good configuration stays until the file is restored or the exporter is restarted")
+		}
+	}
 	return r
+}
+
+func (r *reader) missing(name, message string) *conf.Error {
+	return &conf.Error{Source: conf.Source{File: filepath.Join(r.Dir, name)}, Cause: conf.Missing, Err: errors.New(message)}
 }
