@@ -1,45 +1,64 @@
 package collector
 
 import (
+	"errors"
 	"slices"
 	"sync"
-	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
 
 	dto "github.com/prometheus/client_model/go"
 
 	"yarn_health_exporter/internal/cluster"
 )
 
-// SharedFor is how long one gathering of a cluster's series serves all scrapes.
-const SharedFor = 200 * time.Millisecond
+// Cluster gathers the metrics of the cluster command. It is safe for concurrent use.
+//
+// The series of 50,000 nodes take some 50 MiB, and a scrape holds them until its reader has taken the last.
+// So they are gathered once for each node list, and all scrapes share them.
+type Cluster struct {
+	summary, perNode Set[cluster.Snapshot]
 
-// Cluster returns the collectors of the cluster command.
-func Cluster() Set[cluster.Snapshot] {
-	c := &catalog{}
-	return Set[cluster.Snapshot]{c, []collector[cluster.Snapshot]{newResourceManagers(c), newClusterNodes(c), newStateStore(c)}}
+	mu sync.Mutex
+	// list is the first node of the list from which series were gathered. A list is never changed, only replaced.
+	list   *cluster.Node
+	series []*dto.MetricFamily
 }
 
-// SharedCluster gathers once for scrapes that arrive together: the series of 10,000 nodes take megabytes.
-func SharedCluster() func(cluster.Snapshot) []*dto.MetricFamily {
-	set := Cluster()
-	var mu sync.Mutex
-	var families []*dto.MetricFamily
-	var expires time.Time
-	return func(snapshot cluster.Snapshot) []*dto.MetricFamily {
-		mu.Lock()
-		defer mu.Unlock()
-		if snapshot.Time.After(expires) {
-			families, expires = slices.Clip(set.Gather(snapshot)), snapshot.Time.Add(SharedFor)
-		}
-		return families
+// NewCluster has gathered nothing yet.
+func NewCluster() *Cluster {
+	summary, perNode := &catalog{}, &catalog{}
+	return &Cluster{
+		summary: Set[cluster.Snapshot]{summary, []topic[cluster.Snapshot]{newResourceManagers(summary), newNodeCounts(summary), newStateStore(summary)}},
+		perNode: Set[cluster.Snapshot]{perNode, []topic[cluster.Snapshot]{newNodeStates(perNode)}},
 	}
+}
+
+// Metrics lists what the command can export.
+func (c *Cluster) Metrics() []Metric { return slices.Concat(c.summary.Metrics(), c.perNode.Metrics()) }
+
+// Gather returns families that the caller must not change.
+func (c *Cluster) Gather(s cluster.Snapshot) ([]*dto.MetricFamily, error) {
+	families, err := c.summary.Gather(s)
+	if len(s.Nodes) == 0 {
+		return families, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.list != &s.Nodes[0] {
+		c.list, c.series = &s.Nodes[0], nil // let go of the old series before the new are made
+		var nodesErr error
+		c.series, nodesErr = c.perNode.Gather(s)
+		err = errors.Join(err, nodesErr)
+	}
+	return append(families, c.series...), err
 }
 
 // resourceManagers is the cluster's identity and its HA state.
 type resourceManagers struct {
 	common
-	cluster, configured, activeCount, failovers            *Metric
-	up, active, state, info, connected, gc, pauses, failed *Metric
+	cluster, configured, activeCount, failovers            Metric
+	up, active, state, info, connected, gc, pauses, failed Metric
 }
 
 func newResourceManagers(c *catalog) resourceManagers {
@@ -65,34 +84,34 @@ func newResourceManagers(c *catalog) resourceManagers {
 	}
 }
 
-func (m resourceManagers) collect(s cluster.Snapshot, out *sink) {
-	m.write(s.Config, s.Collectors, out)
-	out.add(m.cluster, 1, s.ID)
+func (m resourceManagers) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
+	m.update(s.Config, s.Collectors, ch)
+	m.cluster.send(ch, 1, s.ID)
 	if len(s.ResourceManagers) == 0 {
 		return
 	}
-	out.add(m.configured, float64(len(s.ResourceManagers)))
-	out.add(m.failovers, float64(s.Failovers))
+	m.configured.send(ch, float64(len(s.ResourceManagers)))
+	m.failovers.send(ch, float64(s.Failovers))
 	if count, known := s.Active(); known {
-		out.add(m.activeCount, float64(count))
+		m.activeCount.send(ch, float64(count))
 	}
 	for _, rm := range s.ResourceManagers {
 		if rm.Up != nil {
-			out.addBool(m.up, *rm.Up, rm.ID)
+			m.up.sendBool(ch, *rm.Up, rm.ID)
 		}
 		if info := rm.Info; info != nil {
-			out.addBool(m.active, info.Active(), rm.ID)
-			out.add(m.state, 1, rm.ID, info.HAState)
-			out.add(m.info, 1, rm.ID, info.Version, info.StateStore)
+			m.active.sendBool(ch, info.Active(), rm.ID)
+			m.state.send(ch, 1, rm.ID, info.HAState)
+			m.info.send(ch, 1, rm.ID, info.Version, info.StateStore)
 			if info.ZooKeeperConnected != nil {
-				out.addBool(m.connected, *info.ZooKeeperConnected, rm.ID)
+				m.connected.sendBool(ch, *info.ZooKeeperConnected, rm.ID)
 			}
 		}
-		out.addKnown(m.gc, rm.JVM.GCSeconds, rm.ID)
-		out.addKnown(m.pauses, rm.JVM.InfoPauses, rm.ID, "info")
-		out.addKnown(m.pauses, rm.JVM.WarnPauses, rm.ID, "warn")
+		m.gc.sendKnown(ch, rm.JVM.GCSeconds, rm.ID)
+		m.pauses.sendKnown(ch, rm.JVM.InfoPauses, rm.ID, "info")
+		m.pauses.sendKnown(ch, rm.JVM.WarnPauses, rm.ID, "warn")
 		for _, failure := range rm.Failures {
-			out.add(m.failed, 1, rm.ID, failure.API, string(failure.Cause))
+			m.failed.send(ch, 1, rm.ID, failure.API, string(failure.Cause))
 		}
 	}
 }

@@ -3,13 +3,15 @@ package collector
 import (
 	"strconv"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"yarn_health_exporter/internal/cluster"
 )
 
 // stateStore is the ResourceManager's state store and the ZooKeeper that holds it.
 type stateStore struct {
-	newSaving, oldest, commits, stalled, cause, suspect *Metric
-	znode, listing, missing, up, maxBuffer              *Metric
+	newSaving, oldest, commits, stalled, cause, suspect Metric
+	znode, listing, missing, up, maxBuffer              Metric
 }
 
 func newStateStore(c *catalog) stateStore {
@@ -33,35 +35,35 @@ func newStateStore(c *catalog) stateStore {
 	}
 }
 
-func (m stateStore) collect(s cluster.Snapshot, out *sink) {
+func (m stateStore) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 	store := s.Store
 	if store.NewSaving != nil {
-		out.add(m.newSaving, float64(*store.NewSaving))
+		m.newSaving.send(ch, float64(*store.NewSaving))
 	}
 	if store.Commits != nil {
-		out.add(m.commits, float64(*store.Commits))
+		m.commits.send(ch, float64(*store.Commits))
 	}
 	if writes := store.Writes; writes != nil {
-		out.add(m.oldest, writes.OldestPendingSeconds)
-		out.addBool(m.stalled, writes.Stalled)
+		m.oldest.send(ch, writes.OldestPendingSeconds)
+		m.stalled.sendBool(ch, writes.Stalled)
 		if writes.Stalled {
-			out.add(m.cause, 1, string(writes.Cause))
+			m.cause.send(ch, 1, string(writes.Cause))
 		}
 		if suspect := writes.Suspect; suspect != nil {
-			out.add(m.suspect, 1, suspect.Application, suspect.Attempt, suspect.User, suspect.AMHost, suspect.AMContainer, strconv.FormatBool(suspect.Confirmed))
+			m.suspect.send(ch, 1, suspect.Application, suspect.Attempt, suspect.User, suspect.AMHost, suspect.AMContainer, strconv.FormatBool(suspect.Confirmed))
 		}
 	}
 	if largest := store.Largest; largest != nil {
-		out.add(m.znode, float64(largest.Znode.Bytes)/float64(store.MaxBuffer))
-		out.add(m.listing, float64(largest.Listing.Bytes)/float64(store.MaxBuffer))
+		m.znode.send(ch, float64(largest.Znode.Bytes)/float64(store.MaxBuffer))
+		m.listing.send(ch, float64(largest.Listing.Bytes)/float64(store.MaxBuffer))
 	}
 	for _, missing := range store.Missing {
-		out.add(m.missing, 1, missing.Signal, missing.Cause)
+		m.missing.send(ch, 1, missing.Signal, missing.Cause)
 	}
 	for _, server := range s.ZooKeeper {
 		if server.Up != nil {
-			out.addBool(m.up, *server.Up, server.Address)
+			m.up.sendBool(ch, *server.Up, server.Address)
 		}
 	}
-	out.add(m.maxBuffer, float64(store.MaxBuffer))
+	m.maxBuffer.send(ch, float64(store.MaxBuffer))
 }

@@ -1,7 +1,10 @@
 package collector
 
 import (
+	"slices"
 	"testing"
+
+	dto "github.com/prometheus/client_model/go"
 
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/clustertest"
@@ -9,20 +12,29 @@ import (
 )
 
 func TestClusterOutput(t *testing.T) {
-	troubled := exposition(t, Cluster().Gather(clustertest.Troubled()))
+	troubled := exposition(t, NewCluster().Gather, clustertest.Troubled())
 	testenv.Golden(t, "testdata/cluster.prom", troubled)
-	requireAll(t, Cluster().Metrics(), troubled)
+	requireAll(t, NewCluster().Metrics(), troubled)
 
 	unknown := cluster.Snapshot{ResourceManagers: []cluster.ResourceManager{{ID: "rm"}}, Store: cluster.StateStore{MaxBuffer: 1}}
-	testenv.Golden(t, "testdata/cluster_unknown.prom", exposition(t, Cluster().Gather(unknown)))
+	testenv.Golden(t, "testdata/cluster_unknown.prom", exposition(t, NewCluster().Gather, unknown))
 }
 
-func TestScrapesThatArriveTogetherShareTheirSeries(t *testing.T) {
-	gather, snapshot := SharedCluster(), clustertest.Troubled()
-	first := gather(snapshot)[0]
-	for _, shared := range []bool{true, false} {
-		if snapshot.Time = snapshot.Time.Add(SharedFor); (gather(snapshot)[0] == first) != shared {
-			t.Errorf("shared is not %t", shared)
+func TestScrapesShareTheSeriesOfOneNodeList(t *testing.T) {
+	collectors, snapshot := NewCluster(), clustertest.Troubled()
+	nodeStates := func() *dto.MetricFamily {
+		families, err := collectors.Gather(snapshot)
+		if err != nil {
+			t.Fatal(err)
 		}
+		return families[slices.IndexFunc(families, func(f *dto.MetricFamily) bool { return f.GetName() == "yarn_cluster_node_state" })]
+	}
+	first := nodeStates()
+	if snapshot.Failovers++; nodeStates() != first {
+		t.Error("the same list was gathered again")
+	}
+	snapshot.Nodes = slices.Clone(snapshot.Nodes[:2])
+	if got := len(nodeStates().GetMetric()); got != 2 {
+		t.Errorf("a new list of 2 nodes has %d series", got)
 	}
 }

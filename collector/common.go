@@ -1,10 +1,9 @@
 package collector
 
 import (
-	"maps"
 	"runtime"
-	"slices"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/version"
 
 	"yarn_health_exporter/internal/hadoop/settings"
@@ -13,7 +12,7 @@ import (
 
 // common is what both commands say about themselves and their configuration.
 type common struct {
-	build, success, duration, valid, failure, findings *Metric
+	build, success, duration, valid, failure, findings Metric
 }
 
 func newCommon(c *catalog) common {
@@ -28,21 +27,21 @@ func newCommon(c *catalog) common {
 	}
 }
 
-func (m common) write(config settings.Status, parts []probe.CollectorResult, out *sink) {
-	out.add(m.build, 1, version.Version, version.GetRevision(), runtime.Version())
+func (m common) update(config settings.Status, parts []probe.CollectorResult, ch chan<- prometheus.Metric) {
+	m.build.send(ch, 1, version.Version, version.GetRevision(), runtime.Version())
 	for _, part := range parts {
-		out.addBool(m.success, part.Err == nil, part.Name)
-		out.add(m.duration, part.Duration.Seconds(), part.Name)
+		m.success.sendBool(ch, part.Err == nil, part.Name)
+		m.duration.send(ch, part.Duration.Seconds(), part.Name)
 	}
-	out.addBool(m.valid, config.Err == nil)
+	m.valid.sendBool(ch, config.Err == nil)
 	if err := config.Err; err != nil {
-		out.add(m.failure, 1, err.Source.File, err.Key, string(err.Cause))
+		m.failure.send(ch, 1, err.Source.File, err.Key, string(err.Cause))
 	}
 	counts := map[settings.FindingKind]float64{}
 	for _, finding := range config.Findings {
 		counts[finding.Kind]++
 	}
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		out.add(m.findings, counts[kind], string(kind))
+	for kind, count := range counts {
+		m.findings.send(ch, count, string(kind))
 	}
 }

@@ -3,15 +3,17 @@ package collector
 import (
 	"strconv"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node"
 )
 
 // dirs is the local and log directories and their limits.
 type dirs struct {
-	healthy, size, utilization, headroom, failure, hazard  *Metric
-	count, spare                                           *Metric
-	enabled, interval, minHealthy, maxUtilization, minFree *Metric
+	healthy, size, utilization, headroom, failure, hazard  Metric
+	count, spare                                           Metric
+	enabled, interval, minHealthy, maxUtilization, minFree Metric
 }
 
 func newDirs(c *catalog) dirs {
@@ -37,54 +39,54 @@ func newDirs(c *catalog) dirs {
 	}
 }
 
-func (m dirs) collect(s *node.Snapshot, out *sink) {
+func (m dirs) Update(s *node.Snapshot, ch chan<- prometheus.Metric) {
 	if !s.Enabled.Dirs || s.Decision.Local.Kind == "" {
 		return
 	}
 	for _, dir := range s.Dirs {
-		m.collectDir(dir, out)
+		m.updateDir(dir, ch)
 	}
 	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
 		kind := string(tally.Kind)
-		out.add(m.count, float64(tally.Good), kind, string(health.Good))
-		out.add(m.count, float64(tally.Full), kind, string(health.Full))
-		out.add(m.count, float64(tally.Errored), kind, string(health.Errored))
-		out.add(m.count, float64(tally.Unjudged), kind, string(health.Unjudged))
+		m.count.send(ch, float64(tally.Good), kind, string(health.Good))
+		m.count.send(ch, float64(tally.Full), kind, string(health.Full))
+		m.count.send(ch, float64(tally.Errored), kind, string(health.Errored))
+		m.count.send(ch, float64(tally.Unjudged), kind, string(health.Unjudged))
 		if tally.Spare != nil {
-			out.add(m.spare, float64(*tally.Spare), kind)
+			m.spare.send(ch, float64(*tally.Spare), kind)
 		}
 	}
 	checker := s.Settings.Checker
-	out.addBool(m.enabled, checker.Enabled)
-	out.add(m.interval, checker.Interval.Seconds())
-	out.add(m.minHealthy, asWritten(checker.MinHealthy, 0))
+	m.enabled.sendBool(ch, checker.Enabled)
+	m.interval.send(ch, checker.Interval.Seconds())
+	m.minHealthy.send(ch, asWritten(checker.MinHealthy, 0))
 	watermark := func(name string, mark health.Mark) {
 		if checker.Limits.CheckUtilization {
-			out.add(m.maxUtilization, asWritten(mark.MaxUsedPercent, -2), name)
+			m.maxUtilization.send(ch, asWritten(mark.MaxUsedPercent, -2), name)
 		}
 		if checker.Limits.CheckFreeSpace {
-			out.add(m.minFree, float64(mark.MinFreeMB)*(1<<20), name)
+			m.minFree.send(ch, float64(mark.MinFreeMB)*(1<<20), name)
 		}
 	}
 	watermark("fail", checker.Limits.Fail)
 	watermark("recover", checker.Limits.Recover)
 }
 
-func (m dirs) collectDir(dir node.Dir, out *sink) {
+func (m dirs) updateDir(dir node.Dir, ch chan<- prometheus.Metric) {
 	kind := string(dir.Kind)
 	if dir.State != health.Unjudged {
-		out.addBool(m.healthy, dir.State == health.Good, kind, dir.Path)
+		m.healthy.sendBool(ch, dir.State == health.Good, kind, dir.Path)
 	}
 	if dir.Space.Total > 0 {
-		out.add(m.size, float64(dir.Space.Total), kind, dir.Path)
-		out.add(m.utilization, float64(dir.Space.UsedPercent())/100, kind, dir.Path)
-		out.add(m.headroom, float64(dir.Headroom), kind, dir.Path)
+		m.size.send(ch, float64(dir.Space.Total), kind, dir.Path)
+		m.utilization.send(ch, float64(dir.Space.UsedPercent())/100, kind, dir.Path)
+		m.headroom.send(ch, float64(dir.Headroom), kind, dir.Path)
 	}
 	if dir.Fault.Cause != "" {
-		out.add(m.failure, 1, kind, dir.Path, string(dir.Fault.Cause))
+		m.failure.send(ch, 1, kind, dir.Path, string(dir.Fault.Cause))
 	}
 	for _, hazard := range dir.Hazards {
-		out.add(m.hazard, 1, kind, dir.Path, string(hazard.Kind))
+		m.hazard.send(ch, 1, kind, dir.Path, string(hazard.Kind))
 	}
 }
 

@@ -1,6 +1,8 @@
 package collector
 
 import (
+	"github.com/prometheus/client_golang/prometheus"
+
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node"
 )
@@ -8,15 +10,15 @@ import (
 // Node returns the collectors of the node and check commands.
 func Node() Set[*node.Snapshot] {
 	c := &catalog{}
-	return Set[*node.Snapshot]{c, []collector[*node.Snapshot]{
+	return Set[*node.Snapshot]{c, []topic[*node.Snapshot]{
 		newVerdict(c), newDirs(c), newScripts(c), newNodeManager(c), newShuffle(c),
 	}}
 }
 
 // verdict is the node's decision, and what it rests on.
 type verdict struct {
-	info, healthy, enforced, unhealthyCause, unknownCause *Metric
-	maintenance, maintenanceStart, drift                  *Metric
+	info, healthy, enforced, unhealthyCause, unknownCause Metric
+	maintenance, maintenanceStart, drift                  Metric
 	common                                                common
 }
 
@@ -27,31 +29,33 @@ func newVerdict(c *catalog) verdict {
 		unhealthyCause: c.gauge("yarn_node_unhealthy_cause",
 			"1 while this makes the node unhealthy. Causes: local_dirs, log_dirs, script.", "cause"),
 		unknownCause: c.gauge("yarn_node_unknown_cause",
-			"1 while this leaves the verdict unknown. Causes: config, client_config, dirs, scripts.", "cause"),
+			"1 while this leaves the verdict unknown. Causes: config, client_config, dirs, scripts, exporter (it is out of resources).", "cause"),
 		info: c.gauge("yarn_node_info", "Always 1: the host's name as YARN has it, and the rules that are followed.",
 			"yarn_node", "hadoop_version", "scripts_policy"),
-		maintenance:      c.gauge("yarn_node_maintenance", "Whether the maintenance marker file exists."),
+		maintenance:      c.gauge("yarn_node_maintenance", "Whether the maintenance marker file exists. Absent when that cannot be told."),
 		maintenanceStart: c.gauge("yarn_node_maintenance_start_timestamp_seconds", "When the marker file was last touched."),
 		drift:            c.gauge("yarn_config_drift", "1 while this key differs on disk from what the NodeManager started with.", "key"),
 		common:           newCommon(c),
 	}
 }
 
-func (m verdict) collect(s *node.Snapshot, out *sink) {
-	out.addVerdict(m.healthy, s.Decision.Verdict)
-	out.addVerdict(m.enforced, s.Decision.Enforced)
+func (m verdict) Update(s *node.Snapshot, ch chan<- prometheus.Metric) {
+	m.healthy.sendVerdict(ch, s.Decision.Verdict)
+	m.enforced.sendVerdict(ch, s.Decision.Enforced)
 	cause := m.unknownCause
 	if s.Decision.Verdict == health.Unhealthy {
 		cause = m.unhealthyCause
 	}
 	for _, reason := range s.Decision.Reasons {
-		out.add(cause, 1, string(reason))
+		cause.send(ch, 1, string(reason))
 	}
-	out.add(m.info, 1, s.Host, s.Release.String(), string(s.Policy))
-	out.addBool(m.maintenance, !s.Maintenance.IsZero())
-	out.addTime(m.maintenanceStart, s.Maintenance)
+	m.info.send(ch, 1, s.Host, s.Release.String(), string(s.Policy))
+	if s.MaintenanceErr == nil {
+		m.maintenance.sendBool(ch, !s.Maintenance.IsZero())
+	}
+	m.maintenanceStart.sendTime(ch, s.Maintenance)
 	for _, key := range s.Drift {
-		out.add(m.drift, 1, key)
+		m.drift.send(ch, 1, key)
 	}
-	m.common.write(s.Config, s.Collectors, out)
+	m.common.update(s.Config, s.Collectors, ch)
 }

@@ -1,28 +1,31 @@
 package collector
 
 import (
+	"github.com/prometheus/client_golang/prometheus"
+
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node"
 )
 
 // requestCauses are webclient's, for help texts.
-const requestCauses = "refused, unreachable, timeout (these mean down), dns, tls, unauthorized, forbidden, credentials, redirect, http_status, too_large, bad_reply"
+const requestCauses = "refused, unreachable, timeout (these mean down), dns, tls, unauthorized, forbidden, credentials, redirect, http_status, too_large, bad_reply, " +
+	"exporter_error (the exporter is out of resources), scrape_timeout (the scrape could not wait)"
 
 // nodeManager is the local daemon's own view, and its recovery settings.
 type nodeManager struct {
-	up, requestError, processes, info, healthy, mismatch, lastCheck, started *Metric
-	badDirs, containers, heapUsed, heapMax, gc                               *Metric
-	shuffleBytes, shuffleOutputs, shuffleConnections                         *Metric
-	recovery, supervised, recoveryDir, expiry, stop                          *Metric
+	up, requestError, processes, info, healthy, mismatch, lastCheck, started Metric
+	badDirs, containers, heapUsed, heapMax, gc                               Metric
+	shuffleBytes, shuffleOutputs, shuffleConnections                         Metric
+	recovery, supervised, recoveryDir, expiry, stop                          Metric
 }
 
 func newNodeManager(c *catalog) nodeManager {
 	const p = "yarn_nodemanager_"
 	return nodeManager{
-		up:           c.gauge(p+"up", "Whether the NodeManager answers. Absent when it refuses us."),
+		up:           c.gauge(p+"up", "Whether the NodeManager answers. Absent when it refuses us, or the exporter could not ask or wait."),
 		requestError: c.gauge(p+"request_error", "1 while a request (info, jmx) fails. Causes: "+requestCauses+".", "api", "cause"),
-		processes:    c.gauge(p+"processes", "NodeManager processes under our uid (self) and under others (other).", "owner"),
+		processes:    c.gauge(p+"processes", "NodeManager processes under our uid (self) and under others (other). Absent when the process list cannot be read.", "owner"),
 		info:         c.gauge(p+"info", "1 while it answers: the version that it reports.", "version"),
 		healthy:      c.gauge(p+"reported_healthy", "The NodeManager's own verdict. Absent when it does not answer."),
 		mismatch: c.gauge(p+"verdict_mismatch", "1 while its verdict differs from ours. Causes: check_not_due, resourcemanager_lost, "+
@@ -46,54 +49,57 @@ func newNodeManager(c *catalog) nodeManager {
 	}
 }
 
-func (m nodeManager) collect(s *node.Snapshot, out *sink) {
+func (m nodeManager) Update(s *node.Snapshot, ch chan<- prometheus.Metric) {
 	if !s.Enabled.NodeManager {
 		return
 	}
 	daemon := s.NodeManager
-	out.addVerdict(m.up, daemon.Up)
-	out.addFailure(m.requestError, daemon.InfoErr, "info")
-	out.addFailure(m.requestError, daemon.MetricsErr, "jmx")
-	out.add(m.processes, float64(daemon.OwnProcesses), "self")
-	out.add(m.processes, float64(daemon.OtherProcesses), "other")
+	m.up.sendVerdict(ch, daemon.Up)
+	m.requestError.sendFailure(ch, daemon.InfoErr, "info")
+	m.requestError.sendFailure(ch, daemon.MetricsErr, "jmx")
+	for owner, count := range map[string]*int{"self": daemon.OwnProcesses, "other": daemon.OtherProcesses} {
+		if count != nil {
+			m.processes.send(ch, float64(*count), owner)
+		}
+	}
 	if info := daemon.Info; info != nil {
-		out.add(m.info, 1, info.Version)
-		out.addBool(m.healthy, info.Healthy)
-		out.addTime(m.lastCheck, info.LastCheck)
-		out.addTime(m.started, info.Started)
+		m.info.send(ch, 1, info.Version)
+		m.healthy.sendBool(ch, info.Healthy)
+		m.lastCheck.sendTime(ch, info.LastCheck)
+		m.started.sendTime(ch, info.Started)
 	}
 	if daemon.Mismatch != "" {
-		out.add(m.mismatch, 1, string(daemon.Mismatch))
+		m.mismatch.send(ch, 1, string(daemon.Mismatch))
 	}
 	if daemon.Metrics != nil {
-		m.collectJMX(daemon.Metrics, out)
+		m.updateJMX(daemon.Metrics, ch)
 	}
 	if s.Settings == nil {
 		return
 	}
 	recovery := s.Settings.Recovery
-	out.addBool(m.recovery, recovery.Enabled)
-	out.addBool(m.supervised, recovery.Supervised)
-	out.addVerdict(m.recoveryDir, daemon.RecoveryDirUsable)
-	out.add(m.expiry, recovery.Expiry.Seconds())
+	m.recovery.sendBool(ch, recovery.Enabled)
+	m.supervised.sendBool(ch, recovery.Supervised)
+	m.recoveryDir.sendVerdict(ch, daemon.RecoveryDirUsable)
+	m.expiry.send(ch, recovery.Expiry.Seconds())
 	if recovery.StopsAsLost {
-		out.add(m.stop, 1, "lost")
+		m.stop.send(ch, 1, "lost")
 	} else {
-		out.add(m.stop, 1, "shutdown")
+		m.stop.send(ch, 1, "shutdown")
 	}
 }
 
-func (m nodeManager) collectJMX(metrics *api.NodeMetrics, out *sink) {
-	out.addKnown(m.badDirs, metrics.BadLocalDirs, string(health.Local))
-	out.addKnown(m.badDirs, metrics.BadLogDirs, string(health.Log))
-	out.addKnown(m.containers, metrics.ContainersRunning)
-	out.addKnown(m.heapUsed, metrics.JVM.HeapUsedBytes)
-	out.addKnown(m.heapMax, metrics.JVM.HeapMaxBytes)
-	out.addKnown(m.gc, metrics.JVM.GCSeconds)
+func (m nodeManager) updateJMX(metrics *api.NodeMetrics, ch chan<- prometheus.Metric) {
+	m.badDirs.sendKnown(ch, metrics.BadLocalDirs, string(health.Local))
+	m.badDirs.sendKnown(ch, metrics.BadLogDirs, string(health.Log))
+	m.containers.sendKnown(ch, metrics.ContainersRunning)
+	m.heapUsed.sendKnown(ch, metrics.JVM.HeapUsedBytes)
+	m.heapMax.sendKnown(ch, metrics.JVM.HeapMaxBytes)
+	m.gc.sendKnown(ch, metrics.JVM.GCSeconds)
 	if shuffle := metrics.Shuffle; shuffle != nil {
-		out.add(m.shuffleBytes, shuffle.OutputBytes)
-		out.add(m.shuffleOutputs, shuffle.OutputsOK, "ok")
-		out.add(m.shuffleOutputs, shuffle.OutputsFailed, "failed")
-		out.add(m.shuffleConnections, shuffle.Connections)
+		m.shuffleBytes.send(ch, shuffle.OutputBytes)
+		m.shuffleOutputs.send(ch, shuffle.OutputsOK, "ok")
+		m.shuffleOutputs.send(ch, shuffle.OutputsFailed, "failed")
+		m.shuffleConnections.send(ch, shuffle.Connections)
 	}
 }

@@ -1,7 +1,7 @@
 package collector
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -11,10 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	dto "github.com/prometheus/client_model/go"
-
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/node"
+	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/server"
 	"yarn_health_exporter/internal/testenv"
 )
@@ -25,20 +24,21 @@ func BenchmarkScrape(b *testing.B) {
 	dirs := make([]string, 24)
 	for i := range dirs {
 		dirs[i] = filepath.Join(root, fmt.Sprint("data", i))
-		if err := os.Mkdir(dirs[i], 0o755); err != nil {
+		if err := errors.Join(os.MkdirAll(dirs[i]+"/local", 0o755), os.Mkdir(dirs[i]+"/logs", 0o755)); err != nil {
 			b.Fatal(err)
 		}
 	}
-	list := strings.Join(dirs, ",")
-	testenv.WriteSite(b, filepath.Join(root, "yarn-site.xml"), settings.KeyLocalDirs+"="+list, settings.KeyLogDirs+"="+list)
+	list := func(name string) string { return strings.Join(dirs, name+",") + name }
+	testenv.WriteSite(b, filepath.Join(root, "yarn-site.xml"), settings.KeyLocalDirs+"="+list("/local"), settings.KeyLogDirs+"="+list("/logs"))
+	threads, err := probe.NewThreads()
+	if err != nil {
+		b.Fatal(err)
+	}
 	monitor := node.Start(b.Context(), node.Options{
-		Source: settings.Source{Dir: root}, Enabled: node.Enabled{Dirs: true}, Logger: slog.New(slog.DiscardHandler),
+		Source: settings.Source{Dir: root}, Enabled: node.Enabled{Dirs: true}, Threads: threads, Logger: slog.New(slog.DiscardHandler),
 	})
-	monitor.Settle(b.Context())
-	collectors, process := Node(), Process()
-	handler := server.Site{Metrics: func(ctx context.Context) []*dto.MetricFamily {
-		return append(collectors.Gather(monitor.Snapshot(ctx)), process()...)
-	}}.Handler()
+	monitor.Once(b.Context())
+	handler := server.Site[*node.Snapshot]{Snapshot: monitor.Snapshot, Gather: Node().Gather, Registry: Exporter(func() float64 { return 0 })}.Handler()
 	request := httptest.NewRequest(http.MethodGet, "/metrics", nil)
 	request.Header.Set("Accept-Encoding", "gzip")
 	b.ReportAllocs()

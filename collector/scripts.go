@@ -1,13 +1,15 @@
 package collector
 
 import (
+	"github.com/prometheus/client_golang/prometheus"
+
 	"yarn_health_exporter/internal/node"
 	"yarn_health_exporter/internal/probe/script"
 )
 
 // scripts is the health scripts' cached results.
 type scripts struct {
-	healthy, enforced, ineffective, result, exitCode, duration, lastRun, interval, timeout, runs *Metric
+	healthy, enforced, ineffective, result, exitCode, duration, lastRun, interval, timeout, runs Metric
 }
 
 func newScripts(c *catalog) scripts {
@@ -27,29 +29,29 @@ func newScripts(c *catalog) scripts {
 	}
 }
 
-func (m scripts) collect(s *node.Snapshot, out *sink) {
+func (m scripts) Update(s *node.Snapshot, ch chan<- prometheus.Metric) {
 	if !s.Enabled.Scripts {
 		return
 	}
 	for _, one := range s.Scripts {
-		out.addVerdict(m.healthy, one.Verdict, one.Name)
-		out.addBool(m.enforced, one.Enforced, one.Name)
+		m.healthy.sendVerdict(ch, one.Verdict, one.Name)
+		m.enforced.sendBool(ch, one.Enforced, one.Name)
 		for _, cause := range one.Ineffective() {
-			out.add(m.ineffective, 1, one.Name, cause)
+			m.ineffective.send(ch, 1, one.Name, cause)
 		}
-		out.add(m.interval, one.Interval.Seconds(), one.Name)
-		out.add(m.timeout, one.Timeout.Seconds(), one.Name)
+		m.interval.send(ch, one.Interval.Seconds(), one.Name)
+		m.timeout.send(ch, one.Timeout.Seconds(), one.Name)
 		if one.Last.Outcome == "" {
 			continue
 		}
-		out.add(m.result, 1, one.Name, string(one.Last.Outcome))
+		m.result.send(ch, 1, one.Name, string(one.Last.Outcome))
 		if one.Last.ExitCode != nil {
-			out.add(m.exitCode, float64(*one.Last.ExitCode), one.Name)
+			m.exitCode.send(ch, float64(*one.Last.ExitCode), one.Name)
 		}
-		out.add(m.duration, one.Last.Duration.Seconds(), one.Name)
-		out.addTime(m.lastRun, one.Last.Ended, one.Name)
+		m.duration.send(ch, one.Last.Duration.Seconds(), one.Name)
+		m.lastRun.sendTime(ch, one.Last.Ended, one.Name)
 		for _, outcome := range script.Outcomes() {
-			out.add(m.runs, float64(one.Runs[outcome]), one.Name, string(outcome))
+			m.runs.send(ch, float64(one.Runs[outcome]), one.Name, string(outcome))
 		}
 	}
 }

@@ -48,7 +48,7 @@ func exported(t *testing.T) schema {
 	target := labels{"job", "instance", "yarn_cluster"}
 	// Service discovery adds yarn_node, which is all that names a worker whose exporter never answered.
 	s := schema{"up": target.with("yarn_node"), "ALERTS": {"alertname", "alertstate"}}
-	for _, metric := range collector.Catalog() {
+	for _, metric := range slices.Concat(collector.Node().Metrics(), collector.NewCluster().Metrics()) {
 		s[metric.Name] = target.with(metric.Labels...)
 	}
 	// Rules read each other and themselves, so repeat until no label is added.

@@ -19,9 +19,9 @@ func TestMetricsPageMatchesTheCollectors(t *testing.T) {
 
 An absent series means unknown, never 0. A series described as "1 while" exists only while it holds.
 A healthy directory has four series. Free text, such as reports and script output, is on the status page and never in a label.
-A label value that is not valid UTF-8 is escaped as in a Go string. ` + "`make generate`" + ` writes this page from the collectors.
+In a label value, unprintable characters and invalid UTF-8 are escaped as in a Go string. ` + "`make generate`" + ` writes this page from the collectors.
 `)
-	node, cluster := collector.Node().Metrics(), collector.Cluster().Metrics()
+	node, cluster := collector.Node().Metrics(), collector.NewCluster().Metrics()
 	in := func(metrics []collector.Metric, name string) bool {
 		return slices.ContainsFunc(metrics, func(m collector.Metric) bool { return m.Name == name })
 	}
@@ -29,13 +29,31 @@ A label value that is not valid UTF-8 is escaped as in a Go string. ` + "`make g
 		fmt.Fprintf(&page, "\n## %s\n\n| Metric | Labels | Type | Meaning |\n|---|---|---|---|\n", title)
 		for _, m := range metrics {
 			if belongs(m.Name) {
-				fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", m.Name, strings.Join(m.Labels, ", "), strings.ToLower(m.Type.String()), m.Help)
+				fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", m.Name, strings.Join(m.Labels, ", "), strings.ToLower(m.Type.ToDTO().String()), m.Help)
 			}
 		}
 	}
 	section("`node` and `check`", node, func(name string) bool { return !in(cluster, name) })
 	section("`cluster`", cluster, func(name string) bool { return !in(node, name) })
-	section("Both", collector.Catalog(), func(name string) bool { return in(node, name) == in(cluster, name) })
+	section("Both", node, func(name string) bool { return in(cluster, name) })
+	page.WriteString(`
+## The exporter itself
+
+A scrape also has client_golang's standard Go, process and promhttp metrics, as node_exporter's does, and the one below.
+A textfile has none of these, because they would collide with node_exporter's.
+
+| Metric | Type | Meaning |
+|---|---|---|
+`)
+	families, err := collector.Exporter(func() float64 { return 0 }).Gather()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, family := range families {
+		if strings.HasPrefix(family.GetName(), "yarn_") {
+			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", family.GetName(), strings.ToLower(family.GetType().String()), family.GetHelp())
+		}
+	}
 	testenv.Golden(t, "metrics.md", page.String())
 }
 

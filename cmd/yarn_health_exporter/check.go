@@ -8,17 +8,14 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/alecthomas/kingpin/v2"
+	"github.com/prometheus/common/expfmt"
 
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/node"
 	"yarn_health_exporter/internal/report"
-	"yarn_health_exporter/internal/server"
 )
-
-const checkTimeout = 10 * time.Second
 
 func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 	cmd := app.Command("check", "Give this worker's verdict once, explained. Exits 0 if healthy, 2 if unhealthy, 3 if it cannot tell.")
@@ -36,26 +33,22 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 			return exitUnknown, err
 		}
 		options.Logger = slog.New(slog.DiscardHandler) // the report says it all
-		monitor := node.Start(ctx, options)
-		monitor.Settle(ctx)
-		bounded, cancel := context.WithTimeout(ctx, checkTimeout)
-		defer cancel()
-		snapshot := monitor.Snapshot(bounded)
+		snapshot := node.Start(ctx, options).Once(ctx)
 		if ctx.Err() != nil {
-			return exitUnknown, errors.New("interrupted")
+			return exitUnknown, errInterrupted
 		}
 
 		view := report.OfNode(snapshot)
 		view.Changes = nil
 		if *usage {
-			view.Usage = snapshot.MeasureUsage(ctx)
+			view.Usage = snapshot.MeasureUsage(ctx, options.Threads)
 		}
 		write := view.WriteText
 		switch *format {
 		case "json":
 			write = view.WriteJSON
 		case "prometheus":
-			write = func(w io.Writer) error { return server.WriteMetrics(w, collector.Node().Gather(snapshot)) }
+			write = func(w io.Writer) error { return writeTextfile(w, snapshot) }
 		}
 		if err := writeOutput(*file, write); err != nil {
 			return exitFailure, err
@@ -65,6 +58,17 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 		}
 		return exitCodeOf(snapshot.Decision.Verdict), nil
 	}
+}
+
+// writeTextfile, like a scrape, leaves out a series that the registry refuses and keeps the rest.
+func writeTextfile(w io.Writer, snapshot *node.Snapshot) error {
+	families, _ := collector.Node().Gather(snapshot)
+	for _, family := range families {
+		if _, err := expfmt.MetricFamilyToText(w, family); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeOutput never lets a reader see half a file.

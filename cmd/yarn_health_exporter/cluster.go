@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/alecthomas/kingpin/v2"
-	dto "github.com/prometheus/client_model/go"
 
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/cluster"
@@ -41,13 +39,13 @@ type clusterFlags struct {
 
 func addCluster(app *kingpin.Application, shared *sharedFlags) command {
 	cmd := app.Command("cluster", "Watch the ResourceManagers, their node list and their state store in ZooKeeper.")
-	f := &clusterFlags{shared: shared, web: addWebFlags(cmd, ":10888")}
+	f := &clusterFlags{shared: shared, web: addWebFlags(cmd, shared, ":10888")}
 	source := &f.options.Source
-	cmd.Flag("once", "Print the picture and exit: 0 healthy, 2 unhealthy, 3 cannot tell.").BoolVar(&f.once)
+	cmd.Flag("once", "Print the state of the cluster and exit: 0 healthy, 2 unhealthy, 3 cannot tell.").BoolVar(&f.once)
 	cmd.Flag("output", "Format for --once: text or json.").Default("text").EnumVar(&f.output, "text", "json")
 	cmd.Flag("resourcemanager.url", "A ResourceManager's web address, instead of those in yarn-site.xml. Repeatable. "+
 		"Without --hadoop.conf-dir, no file is then read.").PlaceHolder("[ID=]URL").StringsVar(&f.urls)
-	cmd.Flag("resourcemanager.poll-interval", "Time between two looks at the ResourceManagers and ZooKeeper.").Default("5s").DurationVar(&f.options.Interval)
+	cmd.Flag("resourcemanager.poll-interval", "Time between two polls of the ResourceManagers and ZooKeeper.").Default("5s").DurationVar(&f.options.Interval)
 	cmd.Flag("resourcemanager.requests-per-second", "Most requests a second to all ResourceManagers together; 10 at most.").
 		Default("10").Float64Var(&f.options.RequestsPerSecond)
 	cmd.Flag("zookeeper.address", "ZooKeeper's servers and chroot, instead of those in the configuration.").
@@ -82,30 +80,28 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 	defer cancel()
 	polling.Go(func() { monitor.Run(ctx) })
 
-	gather := collector.SharedCluster()
-	site := server.Site{
-		Metrics: func(ctx context.Context) []*dto.MetricFamily { return gather(monitor.Snapshot(ctx)) },
-		Ready:   monitor.Ready,
-		Page: func(ctx context.Context, w io.Writer) error {
-			return report.OfCluster(monitor.Snapshot(ctx)).WritePage(w)
-		},
-		Status: func(ctx context.Context, w io.Writer) error {
-			return report.OfCluster(monitor.Snapshot(ctx)).WriteJSON(w)
-		},
-		Routes: map[string]http.Handler{"GET /sd": server.Rendered("application/json", func(ctx context.Context, w io.Writer) error {
-			return report.WriteTargets(w, monitor.Snapshot(ctx), f.name, f.nodePort)
-		})},
+	site := server.Site[cluster.Snapshot]{
+		Snapshot: monitor.Snapshot, Ready: monitor.Ready, Gather: collector.NewCluster().Gather,
+		Pages: []server.Page[cluster.Snapshot]{{Path: "/sd", ContentType: "application/json", Render: func(w io.Writer, s cluster.Snapshot) error {
+			return report.WriteTargets(w, s, f.name, f.nodePort)
+		}}},
 	}
-	return f.web.serve(ctx, site, func() {}, f.options.Logger) // the configuration is read again at every poll
+	return serve(ctx, f.web, site, report.OfCluster, func() {}, f.options.Logger) // the configuration is read again at every poll
 }
 
 func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) (int, error) {
 	view := report.OfCluster(monitor.Once(ctx))
+	if ctx.Err() != nil {
+		return exitUnknown, errInterrupted
+	}
 	write := view.WriteText
 	if f.output == "json" {
 		write = view.WriteJSON
 	}
-	return exitCodeOf(view.Verdict), write(os.Stdout)
+	if err := write(os.Stdout); err != nil {
+		return exitFailure, err
+	}
+	return exitCodeOf(view.Verdict), nil
 }
 
 func (f *clusterFlags) newMonitor() (*cluster.Monitor, error) {
@@ -131,7 +127,7 @@ func (f *clusterFlags) newMonitor() (*cluster.Monitor, error) {
 	options.Source.Source, options.Source.ResourceManagers = setup.source, managers
 	options.Client, options.Logger = setup.client, setup.logger
 	if f.once {
-		options.Logger = slog.New(slog.DiscardHandler) // the picture says it all
+		options.Logger = slog.New(slog.DiscardHandler) // the report says it all
 	}
 	return cluster.New(*options), nil
 }

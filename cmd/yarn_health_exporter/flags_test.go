@@ -13,7 +13,7 @@ import (
 )
 
 func TestFlagsPageMatchesTheBinary(t *testing.T) {
-	app, _ := newApp()
+	app, _ := newApp(nil)
 	var page strings.Builder
 	page.WriteString("# Commands and flags\n\nA wrong flag, or a failure to start serving, exits 1. `make generate` writes this page from the binary.\n")
 	table := func(title, intro string, flags []*kingpin.FlagModel) {

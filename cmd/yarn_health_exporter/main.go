@@ -4,15 +4,19 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/common/version"
 
+	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/logging"
 	"yarn_health_exporter/internal/probe/script"
 )
 
@@ -26,18 +30,29 @@ const (
 	exitUnknown   = 3
 )
 
+// exitGrace is how long a command may take to end after a signal. One that is stuck on a hung mount never would.
+const exitGrace = 3 * time.Second
+
+var errInterrupted = errors.New("interrupted")
+
 // command runs until it is done or the context ends. Its error is printed, whatever the exit code.
 type command func(context.Context) (exitCode int, err error)
 
 func main() {
 	script.SuperviseIfAsked()
-	os.Exit(run(os.Args[1:]))
+	stderr := logging.NewQueue(os.Stderr)
+	code, err := run(os.Args[1:], stderr)
+	if err != nil {
+		fmt.Fprintf(stderr, "%s: %s\n", program, escape.Lines(err.Error()))
+	}
+	stderr.Flush()
+	os.Exit(code)
 }
 
-func newApp() (*kingpin.Application, map[string]command) {
+func newApp(stderr *logging.Queue) (*kingpin.Application, map[string]command) {
 	app := kingpin.New(program, "Prometheus exporter for the health of Hadoop YARN nodes and ResourceManagers.")
 	app.Version(version.Print(program)).UsageWriter(os.Stdout).HelpFlag.Short('h')
-	shared := addSharedFlags(app)
+	shared := addSharedFlags(app, stderr)
 	return app, map[string]command{
 		"cluster": addCluster(app, shared),
 		"node":    addNode(app, shared),
@@ -45,20 +60,27 @@ func newApp() (*kingpin.Application, map[string]command) {
 	}
 }
 
-func run(args []string) int {
-	app, commands := newApp()
+func run(args []string, stderr *logging.Queue) (int, error) {
+	app, commands := newApp(stderr)
 	name, err := app.Parse(args)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %v; try --help\n", program, err)
-		return exitFailure
+		return exitFailure, fmt.Errorf("%w; try --help", err)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
 	defer stop()
-	code, err := commands[name](ctx)
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", program, err)
+	var code int
+	ended, abandon := make(chan struct{}), make(chan struct{})
+	context.AfterFunc(ctx, func() { time.Sleep(exitGrace); close(abandon) })
+	go func() {
+		defer close(ended)
+		code, err = commands[name](ctx)
+	}()
+	select {
+	case <-ended:
+		return code, err
+	case <-abandon:
+		return exitUnknown, fmt.Errorf("%w while a file could not be read or written; its disk may be hung", errInterrupted)
 	}
-	return code
 }
 
 func exitCodeOf(verdict health.Verdict) int {

@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
+	"runtime"
 
 	"github.com/alecthomas/kingpin/v2"
-	dto "github.com/prometheus/client_model/go"
 
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/node"
+	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/report"
 	"yarn_health_exporter/internal/server"
 )
@@ -33,26 +33,28 @@ func addNodeFlags(cmd *kingpin.CmdClause, shared *sharedFlags) func() (node.Opti
 			return options, errors.New("--scripts.policy=relay needs the NodeManager's report; drop --no-collector.nodemanager")
 		}
 		started, err := shared.start("yarn")
+		if err != nil {
+			return options, err
+		}
 		options.Source, options.Client, options.Logger = started.source, started.client, started.logger
+		// As in node_exporter: the work is small, and spreading it over a worker's many cores costs CPU and threads.
+		runtime.GOMAXPROCS(1)
+		options.Threads, err = probe.NewThreads()
 		return options, err
 	}
 }
 
 func addNode(app *kingpin.Application, shared *sharedFlags) command {
 	cmd := app.Command("node", "Serve this worker's health. This is the default command.").Default()
-	nodeOptions, web := addNodeFlags(cmd, shared), addWebFlags(cmd, ":10842")
+	nodeOptions, web := addNodeFlags(cmd, shared), addWebFlags(cmd, shared, ":10842")
 
 	return func(ctx context.Context) (int, error) {
 		options, err := nodeOptions()
 		if err != nil {
 			return exitFailure, err
 		}
-		monitor, collectors := node.Start(ctx, options), collector.Node()
-		return web.serve(ctx, server.Site{
-			Metrics: func(ctx context.Context) []*dto.MetricFamily { return collectors.Gather(monitor.Snapshot(ctx)) },
-			Ready:   monitor.Ready,
-			Page:    func(ctx context.Context, w io.Writer) error { return report.OfNode(monitor.Snapshot(ctx)).WritePage(w) },
-			Status:  func(ctx context.Context, w io.Writer) error { return report.OfNode(monitor.Snapshot(ctx)).WriteJSON(w) },
-		}, monitor.Reload, options.Logger)
+		monitor := node.Start(ctx, options)
+		site := server.Site[*node.Snapshot]{Snapshot: monitor.Snapshot, Ready: monitor.Ready, Gather: collector.Node().Gather}
+		return serve(ctx, web, site, report.OfNode, monitor.Reload, options.Logger)
 	}
 }

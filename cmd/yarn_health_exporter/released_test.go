@@ -42,7 +42,7 @@ func TestEverythingReleasedStillWorks(t *testing.T) {
 }
 
 func flagLines() (lines []string) {
-	app, _ := newApp()
+	app, _ := newApp(nil)
 	add := func(command string, flags []*kingpin.FlagModel) {
 		for _, flag := range flags {
 			if !flag.Hidden {
@@ -101,8 +101,8 @@ func exitCodeLines(t *testing.T) (lines []string) {
 	return lines
 }
 
-// serve starts the exporter on a socket of the test's, and returns its URL.
-func serve(t *testing.T, args ...string) string {
+// startServing starts the exporter on a socket of the test's, and returns its URL.
+func startServing(t *testing.T, args ...string) string {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	must(t, err)
 	defer listener.Close()
@@ -135,7 +135,7 @@ func get(t *testing.T, url string) (mediaType, body string) {
 // servedLines lists the routes of both commands, the fields of /sd, and the metrics that libraries add to a scrape.
 func servedLines(t *testing.T) (lines []string) {
 	_, nodeFlags := sample(t)
-	urls := map[string]string{"node": serve(t, nodeFlags...), "cluster": serve(t, "cluster", oneNodeCluster(t, "RUNNING"), "--sd.cluster-name=c")}
+	urls := map[string]string{"node": startServing(t, nodeFlags...), "cluster": startServing(t, "cluster", oneNodeCluster(t, "RUNNING"), "--sd.cluster-name=c")}
 	routes := []string{"/-/healthy", "/-/ready", "/metrics", "/", "/status.json", "/runbooks"}
 	for _, command := range []string{"node", "cluster"} {
 		if command == "cluster" {
@@ -176,9 +176,9 @@ func libraryMetricLines(t *testing.T, command, scrape string) (lines []string) {
 
 // metricLines can trust the declarations, because the collectors' own tests fail for a metric that is never exported.
 func metricLines() (lines []string) {
-	for command, metrics := range map[string][]collector.Metric{"node": collector.Node().Metrics(), "cluster": collector.Cluster().Metrics()} {
+	for command, metrics := range map[string][]collector.Metric{"node": collector.Node().Metrics(), "cluster": collector.NewCluster().Metrics()} {
 		for _, metric := range metrics {
-			lines = append(lines, metricLine(command, metric.Name, metric.Type.String(), metric.Labels))
+			lines = append(lines, metricLine(command, metric.Name, metric.Type.ToDTO().String(), metric.Labels))
 		}
 	}
 	slices.Sort(lines)

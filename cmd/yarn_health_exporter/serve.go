@@ -2,36 +2,47 @@ package main
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/alecthomas/kingpin/v2"
-	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/version"
 	"github.com/prometheus/exporter-toolkit/web"
 	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
 
 	"yarn_health_exporter/collector"
+	"yarn_health_exporter/internal/logging"
 	"yarn_health_exporter/internal/server"
 )
 
 // webFlags are the flags of a command that serves HTTP.
 type webFlags struct {
-	toolkit    *web.FlagConfig
-	statusPage *bool
+	toolkit     *web.FlagConfig
+	statusPage  *bool
+	maxRequests *uint16
+	stderr      *logging.Queue
 }
 
-func addWebFlags(cmd *kingpin.CmdClause, address string) webFlags {
+func addWebFlags(cmd *kingpin.CmdClause, shared *sharedFlags, address string) webFlags {
 	return webFlags{
-		toolkit:    kingpinflag.AddFlags(cmd, address),
-		statusPage: cmd.Flag("web.status-page", "Serve the status page at / and /status.json.").Default("true").Bool(),
+		toolkit:     kingpinflag.AddFlags(cmd, address),
+		statusPage:  cmd.Flag("web.status-page", "Serve the status page at / and /status.json.").Default("true").Bool(),
+		maxRequests: cmd.Flag("web.max-requests", "Most scrapes to serve at once; others get 503. 0 for no limit.").Default("40").Uint16(),
+		stderr:      shared.stderr,
 	}
 }
 
-// serve adds what every site has, calls reload on SIGHUP, and returns when the context ends.
-func (f webFlags) serve(ctx context.Context, site server.Site, reload func(), logger *slog.Logger) (int, error) {
+// view is a snapshot made ready for showing.
+type view interface {
+	WritePage(io.Writer) error
+	WriteJSON(io.Writer) error
+}
+
+// serve adds what both commands' sites have, calls reload on SIGHUP, and returns when the context ends.
+func serve[S any, V view](ctx context.Context, f webFlags, site server.Site[S], show func(S) V, reload func(), logger *slog.Logger) (int, error) {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	go func() {
@@ -39,14 +50,14 @@ func (f webFlags) serve(ctx context.Context, site server.Site, reload func(), lo
 			reload()
 		}
 	}()
-	if !*f.statusPage {
-		site.Page, site.Status = nil, nil
+	site.Registry, site.MaxRequests = collector.Exporter(f.stderr.Dropped), int(*f.maxRequests)
+	if *f.statusPage {
+		site.Pages = append(site.Pages,
+			server.Page[S]{Path: "/{$}", ContentType: "text/html; charset=utf-8", Render: func(w io.Writer, s S) error { return show(s).WritePage(w) }},
+			server.Page[S]{Path: "/status.json", ContentType: "application/json", Render: func(w io.Writer, s S) error { return show(s).WriteJSON(w) }})
 	}
-	own, process := site.Metrics, collector.Process()
-	site.Metrics = func(ctx context.Context) []*dto.MetricFamily { return append(own(ctx), process()...) }
-
 	logger.Info("Starting "+program, "version", version.Version, "uid", os.Geteuid())
-	if err := server.Run(ctx, site, f.toolkit, logger); err != nil {
+	if err := server.Run(ctx, site.Handler(), f.toolkit, logger); err != nil {
 		return exitFailure, err
 	}
 	logger.Info("Stopped")

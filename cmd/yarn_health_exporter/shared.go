@@ -11,13 +11,12 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kingpin/v2"
-	"github.com/go-kit/log"
-	sloggokit "github.com/tjhop/slog-gokit"
 
 	"yarn_health_exporter/internal/account"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/hadoop/settings"
+	"yarn_health_exporter/internal/logging"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -27,10 +26,11 @@ type sharedFlags struct {
 	overrides, properties  assignments
 	client                 webclient.Options
 	logLevel, logFormat    string
+	stderr                 *logging.Queue
 }
 
-func addSharedFlags(app *kingpin.Application) *sharedFlags {
-	f := &sharedFlags{overrides: assignments{}, properties: assignments{}}
+func addSharedFlags(app *kingpin.Application, stderr *logging.Queue) *sharedFlags {
+	f := &sharedFlags{overrides: assignments{}, properties: assignments{}, stderr: stderr}
 	app.Flag("hadoop.conf-dir", "Directory of core-site.xml and yarn-site.xml. Default: the running NodeManager's, "+
 		"else $HADOOP_CONF_DIR, $YARN_CONF_DIR, $HADOOP_HOME/etc/hadoop or /etc/hadoop/conf.").PlaceHolder("DIR").StringVar(&f.confDir)
 	app.Flag("hadoop.version", "Hadoop release whose rules to follow. Default: the NodeManager's, else the newest.").
@@ -98,23 +98,12 @@ func (f *sharedFlags) start(defaultUser string) (s setup, err error) {
 			return s, fmt.Errorf("--hadoop.version: %w", err)
 		}
 	}
-	if s.logger, err = f.logger(); err != nil {
-		return s, err
-	}
+	var level slog.Level
+	_ = level.UnmarshalText([]byte(f.logLevel)) // the flag takes only levels
+	s.logger = f.stderr.Logger(f.logFormat, level)
 	if f.user != "" && f.user != s.user.Name && f.user != strconv.Itoa(s.user.UID) {
 		s.logger.Warn("Only root can become --yarn.user; permissions are judged as the current user's", "user", s.user.Name)
 	}
 	s.client, err = webclient.New(f.client)
 	return s, err
-}
-
-// logger puts go-kit/log behind slog, which the exporter toolkit wants, so that there is one format.
-func (f *sharedFlags) logger() (*slog.Logger, error) {
-	newLogger := log.NewLogfmtLogger
-	if f.logFormat == "json" {
-		newLogger = log.NewJSONLogger
-	}
-	var level slog.Level
-	err := level.UnmarshalText([]byte(f.logLevel))
-	return slog.New(sloggokit.NewGoKitHandler(newLogger(log.NewSyncWriter(os.Stderr)), level)), err
 }

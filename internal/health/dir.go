@@ -90,9 +90,10 @@ type DirFacts struct {
 	MkdirFails bool
 	// RoundTripFails is set when the read-write validator's file could not be written and read back.
 	RoundTripFails bool
-	// Content is the content check's complaint, and ContentPending is set before its first walk has ended.
-	Content        string
-	ContentPending bool
+	// Content is the content check's complaint.
+	Content string
+	// Incomplete is set if a check has no result. The directory can then be found bad, but not good.
+	Incomplete bool
 }
 
 // DirHistory is what the NodeManager's next check of a directory depends on besides the directory itself.
@@ -130,7 +131,7 @@ func (c DiskChecker) JudgeDir(path string, facts DirFacts, history DirHistory) (
 		return Errored, AccessFault(CannotCreate, path+"/XXXXX") // the NodeManager draws five random characters
 	case facts.Content != "":
 		return Errored, Fault{Content, facts.Content}
-	case facts.ContentPending:
+	case facts.Incomplete:
 		return Unjudged, Fault{}
 	}
 	return Good, Fault{}

@@ -52,7 +52,7 @@ func TestJudgeDir(t *testing.T) {
 		"read-write creates none":   {readWrite, DirFacts{Missing: true}, DirHistory{Created: true}, Errored, "Disk Check failed!"},
 		"read-write on 2.10":        {func(c *DiskChecker) { old(c); readWrite(c) }, DirFacts{}, DirHistory{}, Errored, "Disk Check failed!"},
 		"content":                   {same, DirFacts{Content: "Can not read /d/f"}, DirHistory{}, Errored, "Can not read /d/f"},
-		"content not yet walked":    {same, DirFacts{ContentPending: true}, DirHistory{}, Unjudged, ""},
+		"content not yet walked":    {same, DirFacts{Incomplete: true}, DirHistory{}, Unjudged, ""},
 	} {
 		checker := defaultChecker()
 		test.set(&checker)

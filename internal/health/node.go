@@ -43,13 +43,15 @@ const (
 	ReasonScripts      Reason = "scripts"
 	ReasonConfig       Reason = "config"
 	ReasonClientConfig Reason = "client_config"
+	// ReasonExporter is added when an input is unknown because the exporter is out of descriptors, memory or threads.
+	ReasonExporter Reason = "exporter"
 )
 
 // Dir is one judged directory.
 type Dir struct {
 	Kind Kind
 	Path string
-	// Copies is how often the directory is listed. Each copy of a good one counts; a failed one counts once.
+	// Copies is how often the directory is listed. If that is twice, YARN counts it twice until it first fails.
 	Copies int
 	State  State
 	Fault  Fault
@@ -63,16 +65,16 @@ type ScriptVerdict struct {
 	Enforced bool
 }
 
-// Node is the decision.
+// Node is the decision about one worker.
 type Node struct {
-	// Enforced leaves out the scripts that the NodeManager ignores.
+	// Verdict counts every script that the policy counts. Enforced leaves out the scripts that the NodeManager ignores.
 	Verdict, Enforced Verdict
 	Reasons           []Reason
 	Report            string
 	Local, Log        Tally
 }
 
-// Undecided is the decision when there is nothing to decide on.
+// Undecided is the decision when there are no usable settings.
 func Undecided(reason Reason) Node {
 	return Node{Verdict: Unknown, Enforced: Unknown, Reasons: []Reason{reason}}
 }
@@ -91,16 +93,16 @@ func Decide(checker DiskChecker, dirs []Dir, scripts []ScriptVerdict) Node {
 	node.Verdict, node.Enforced = disks.and(allScripts), disks.and(enforcedScripts)
 	node.Report = checker.report(node, dirs, scripts)
 
-	blame := func(part, verdict Verdict, reason Reason) {
+	addReason := func(part, verdict Verdict, reason Reason) {
 		if part == verdict && node.Verdict == verdict {
 			node.Reasons = append(node.Reasons, reason)
 		}
 	}
-	blame(node.Local.Verdict, Unhealthy, ReasonLocalDirs)
-	blame(node.Log.Verdict, Unhealthy, ReasonLogDirs)
-	blame(allScripts, Unhealthy, ReasonScript)
-	blame(disks, Unknown, ReasonDirs)
-	blame(allScripts, Unknown, ReasonScripts)
+	addReason(node.Local.Verdict, Unhealthy, ReasonLocalDirs)
+	addReason(node.Log.Verdict, Unhealthy, ReasonLogDirs)
+	addReason(allScripts, Unhealthy, ReasonScript)
+	addReason(disks, Unknown, ReasonDirs)
+	addReason(allScripts, Unknown, ReasonScripts)
 	return node
 }
 
@@ -148,7 +150,7 @@ func (c DiskChecker) tally(kind Kind, dirs []Dir) Tally {
 	return tally
 }
 
-// enough is min-healthy-disks. With no directories at all the share is NaN, which passes.
+// enough applies min-healthy-disks. With no directories at all the share is NaN, which passes.
 func (c DiskChecker) enough(good, failed int) bool {
 	tooFew := float32(good)/float32(good+failed) < c.MinHealthy
 	return !c.Enabled || !tooFew

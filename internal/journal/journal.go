@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"sync"
 	"time"
 )
 
@@ -20,10 +19,9 @@ type Change struct {
 	Cause   string    `json:"cause,omitempty"`
 }
 
-// Journal logs each change once and remembers the latest ones.
+// Journal logs each change once and remembers the latest ones. It belongs to one goroutine.
 type Journal struct {
 	logger *slog.Logger
-	mu     sync.Mutex
 	states map[string]string
 	recent []Change
 }
@@ -35,8 +33,6 @@ func New(logger *slog.Logger) *Journal {
 
 // Trouble notes that a subject is in a bad state. It is silent while that state lasts.
 func (j *Journal) Trouble(subject, state, cause string) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
 	if j.states[subject] != state {
 		j.states[subject] = state
 		j.record(slog.LevelWarn, Change{time.Now(), subject, state, fmt.Sprintf("%.500s", cause)}) // a report can be long
@@ -45,8 +41,6 @@ func (j *Journal) Trouble(subject, state, cause string) {
 
 // Fine notes that a subject is in its good state. It is silent unless the subject was in trouble.
 func (j *Journal) Fine(subject, state string) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
 	if _, troubled := j.states[subject]; troubled {
 		delete(j.states, subject)
 		j.record(slog.LevelInfo, Change{Time: time.Now(), Subject: subject, State: state})
@@ -55,8 +49,6 @@ func (j *Journal) Fine(subject, state string) {
 
 // Recent returns the latest changes, newest first.
 func (j *Journal) Recent() []Change {
-	j.mu.Lock()
-	defer j.mu.Unlock()
 	return j.recent
 }
 

@@ -2,57 +2,74 @@ package node
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
+	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/probe/script"
 )
 
-// noteChanges tells the journal every subject's state; it logs only what is new. Causes come before the verdict.
-func noteChanges(journal *journal.Journal, s *Snapshot) {
-	note := func(subject string, fine bool, state, cause string) {
+func recordConfig(changes *journal.Journal, status settings.Status) {
+	if status.Err != nil {
+		changes.Trouble("configuration", "invalid: "+status.Err.Error(), "")
+	} else {
+		changes.Fine("configuration", "valid")
+	}
+}
+
+// recordChanges tells the journal every subject's state, and the journal logs only what is new. Causes come before the verdict.
+func recordChanges(changes *journal.Journal, s *Snapshot) {
+	record := func(subject string, fine bool, state, cause string) {
 		if fine {
-			journal.Fine(subject, state)
+			changes.Fine(subject, state)
 		} else {
-			journal.Trouble(subject, state, cause)
+			changes.Trouble(subject, state, cause)
 		}
 	}
+	recordConfig(changes, s.Config)
 	for _, dir := range s.Dirs {
 		state, cause := string(dir.State), dir.Fault.Message
 		for _, hazard := range dir.Hazards {
 			state, cause = state+", "+string(hazard.Kind), cmp.Or(cause, hazard.Detail)
 		}
-		note(string(dir.Kind)+" dir "+dir.Path, !dir.State.Failed() && len(dir.Hazards) == 0, state, cause)
+		if dir.Err != nil {
+			cause = cmp.Or(cause, dir.Err.Error())
+		}
+		record(string(dir.Kind)+" dir "+dir.Path, !dir.State.Failed() && cause == "", state, cause)
 	}
 	for _, one := range s.Scripts {
 		if outcome := one.Last.Outcome; outcome != "" {
-			note("script "+one.Name, outcome == script.OK, string(outcome), one.Last.Summary)
+			record("script "+one.Name, outcome == script.OK, string(outcome), one.Last.Summary)
 		}
 	}
-	service := func(subject string, up health.Verdict, err error) {
+	recordService := func(subject string, up health.Verdict, err error) {
 		switch {
 		case up == health.Healthy:
-			journal.Fine(subject, "up")
+			changes.Fine(subject, "up")
 		case up == health.Unhealthy:
-			note(subject, false, "down", err.Error())
-		case err != nil:
-			note(subject, false, "unknown", err.Error())
+			changes.Trouble(subject, "down", err.Error())
+		case err != nil && !errors.Is(err, errScrapeTimeout):
+			changes.Trouble(subject, "unknown", err.Error())
 		}
 	}
-	service("NodeManager", s.NodeManager.Up, s.NodeManager.InfoErr)
+	recordService("NodeManager", s.NodeManager.Up, s.NodeManager.InfoErr)
 	for _, aux := range s.Shuffle {
-		service(aux.Name, aux.Up, aux.Err)
+		recordService(aux.Name, aux.Up, aux.Err)
 	}
-	if s.Maintenance.IsZero() {
-		journal.Fine("maintenance", "off")
-	} else {
-		journal.Trouble("maintenance", "on", "")
+	switch {
+	case !s.Maintenance.IsZero():
+		changes.Trouble("maintenance", "on", "")
+	case s.MaintenanceErr == nil:
+		changes.Fine("maintenance", "off")
+	case !errors.Is(s.MaintenanceErr, errScrapeTimeout):
+		changes.Trouble("maintenance", "unknown", s.MaintenanceErr.Error())
 	}
 	var reasons []string
 	for _, reason := range s.Decision.Reasons {
 		reasons = append(reasons, string(reason))
 	}
 	cause := strings.TrimSuffix(strings.Join(reasons, ", ")+": "+s.Decision.Report, ": ")
-	note("node", s.Decision.Verdict == health.Healthy, string(s.Decision.Verdict), cause)
+	record("node", s.Decision.Verdict == health.Healthy, string(s.Decision.Verdict), cause)
 }

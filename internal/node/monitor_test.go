@@ -15,7 +15,7 @@ import (
 
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/testenv"
 	"yarn_health_exporter/internal/webclient"
@@ -43,6 +43,10 @@ func newWorker(t *testing.T, properties ...string) *worker {
 		Enabled: Enabled{Dirs: true, Scripts: true}, Policy: Documented, MaintenanceFile: filepath.Join(w.dir, "maintenance"),
 		Logger: slog.New(slog.NewTextHandler(&w.log, nil)),
 	}
+	var err error
+	if w.options.Threads, err = probe.NewThreads(); err != nil {
+		t.Fatal(err)
+	}
 	w.write("good.sh", "#!/bin/sh\necho >>\"$0.runs\"")
 	w.write("bad.sh", "#!/bin/sh\necho ERROR bad")
 	w.configure(properties...)
@@ -60,7 +64,7 @@ func (w *worker) configure(properties ...string) {
 
 func (w *worker) start() *Monitor {
 	monitor := Start(w.t.Context(), w.options)
-	monitor.Settle(w.t.Context())
+	monitor.Once(w.t.Context())
 	return monitor
 }
 
@@ -146,28 +150,19 @@ func TestAConfigurationThatArrivesLateIsPickedUp(t *testing.T) {
 	w.await(monitor, "there is a verdict", func(s *Snapshot) bool { return s.Decision.Verdict == health.Healthy && !s.Maintenance.IsZero() })
 }
 
-func TestHistoryDecidesBetweenTheWatermarks(t *testing.T) {
-	checker := health.DiskChecker{Enabled: true, Limits: health.Limits{
-		CheckUtilization: true, Fail: health.Mark{MaxUsedPercent: 90}, Recover: health.Mark{MaxUsedPercent: 80},
-	}}
-	dir := watchedDir{Dir: settings.Dir{Kind: health.Local, Path: "/d", Copies: 2}, prober: disk.NewProber("/d"), memory: &dirMemory{}}
-	used := func(percent int64) *disk.Observation {
-		return &disk.Observation{Facts: health.DirFacts{Space: health.Space{Total: 100, Usable: 100 - percent}}}
+func TestADeletedSiteFileLeavesTheOldConfiguration(t *testing.T) {
+	w := newWorker(t)
+	w.write("core-site.xml", "<configuration/>")
+	monitor := w.start()
+	if err := os.Remove(filepath.Join(w.dir, "yarn-site.xml")); err != nil {
+		t.Fatal(err)
 	}
-	listed := &view{report: health.ParseReport("1/1 local-dirs are bad: /d; ")}
-	for i, step := range []struct {
-		seen   *disk.Observation
-		theirs *view
-		state  health.State
-		copies int
-	}{
-		{nil, nil, health.Unjudged, 2}, {used(85), nil, health.Good, 2}, {used(95), nil, health.Full, 2}, {used(85), nil, health.Full, 1},
-		{nil, nil, health.Full, 1}, {used(85), &view{}, health.Good, 1}, {used(85), listed, health.Full, 1}, {used(75), listed, health.Good, 1},
-	} {
-		if got := dir.judge(checker, step.seen, step.theirs); got.State != step.state || got.Copies != step.copies || got.unresponsive() != (step.seen == nil) {
-			t.Errorf("step %d: got %+v", i, got)
-		}
-	}
+	monitor.Reload()
+	w.await(monitor, "the error shows beside the old directories", func(s *Snapshot) bool {
+		return s.Config.Err != nil && s.Decision.Verdict == health.Healthy && s.Dirs[0].Path == filepath.Join(w.dir, "local")
+	})
+	w.configure()
+	w.await(monitor, "the error goes", func(s *Snapshot) bool { return s.Config.Err == nil })
 }
 
 // The race detector does most of this test's work.

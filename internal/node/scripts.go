@@ -1,73 +1,47 @@
 package node
 
 import (
-	"context"
 	"errors"
-	"os"
-	"reflect"
 	"slices"
 
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
-	"yarn_health_exporter/internal/probe/process"
 	"yarn_health_exporter/internal/probe/script"
 )
 
-// counts reports whether the policy gives the script a say in the verdict.
+// Policy says which scripts run and count.
+type Policy string
+
+// The policies.
+const (
+	// Documented runs every script, as Hadoop's documentation promises.
+	Documented Policy = "documented"
+	// LikeNodeManager runs only the script that the NodeManager runs.
+	LikeNodeManager Policy = "nodemanager"
+	// Relay runs none and takes the result from the NodeManager's report.
+	Relay Policy = "relay"
+)
+
+// counts reports whether the script counts towards the verdict.
 func (p Policy) counts(configured settings.Script) bool {
 	return p == Documented || configured.SkipReason == ""
 }
 
-// runScripts returns a runner by name for each script that is to run. One whose command is unchanged keeps its schedule.
-func runScripts(ctx context.Context, old map[string]*script.Runner, scripts []settings.Script, process *process.Process, options Options) map[string]*script.Runner {
-	runners := map[string]*script.Runner{}
-	for _, configured := range scripts {
-		if !options.Enabled.Scripts || options.Policy == Relay || !options.Policy.counts(configured) || configured.Location == "" {
-			continue
-		}
-		command := script.Command{
-			Path: configured.Location, Args: configured.Args, Dir: ".", Env: os.Environ(),
-			Interval: configured.Interval, Timeout: configured.Timeout,
-		}
-		if process != nil {
-			command.Dir, command.Env = process.WorkDir, process.Env
-		}
-		switch previous := old[configured.Name]; {
-		case previous == nil || previous.Command.Path != command.Path || !slices.Equal(previous.Command.Args, command.Args):
-			runners[configured.Name] = script.Start(ctx, command, script.History{})
-		case reflect.DeepEqual(previous.Command, command):
-			runners[configured.Name] = previous
-		default:
-			runners[configured.Name] = script.Start(ctx, command, previous.History())
-		}
+func (st state) judgeScripts(seen observations, theirs *nodeManagerVerdict) (scripts []Script) {
+	for _, configured := range seen.config.inForce.node.Scripts {
+		history := seen.scripts[configured.Name]
+		verdict := health.ScriptVerdict{Verdict: history.Last.Outcome.Verdict(), Report: history.Last.Report, Enforced: configured.SkipReason == ""}
+		scripts = append(scripts, Script{configured, verdict, history, st.policy.counts(configured)})
 	}
-	for name, previous := range old {
-		if runners[name] != previous {
-			previous.Stop()
-		}
-	}
-	return runners
-}
-
-func (m *Monitor) judgeScripts(current *plan, theirs *view) []Script {
-	scripts := make([]Script, len(current.settings.Scripts))
-	for i, configured := range current.settings.Scripts {
-		s := Script{Script: configured, Counted: m.options.Policy.counts(configured)}
-		if runner := current.runners[s.Name]; runner != nil {
-			s.History = runner.History()
-		}
-		s.ScriptVerdict = health.ScriptVerdict{Verdict: s.Last.Outcome.Verdict(), Report: s.Last.Report, Enforced: s.SkipReason == ""}
-		scripts[i] = s
-	}
-	if m.options.Policy == Relay && m.options.Enabled.Scripts && theirs != nil && len(scripts) > 0 {
-		relay(scripts, theirs)
+	if st.policy == Relay && st.enabled.Scripts && theirs != nil && len(scripts) > 0 {
+		relay(&scripts[max(0, slices.IndexFunc(scripts, isEnforced))], theirs)
 	}
 	return scripts
 }
 
-// relay believes a reported failure even of a script that we cannot see, but not a silence that has gone stale.
-func relay(scripts []Script, theirs *view) {
-	s := &scripts[max(0, slices.IndexFunc(scripts, func(s Script) bool { return s.Enforced }))]
+// relay copies the script result from the NodeManager's report. A failure always counts.
+// No failure counts as healthy only while the report is fresh.
+func relay(s *Script, theirs *nodeManagerVerdict) {
 	if theirs.report.Script != "" {
 		s.ScriptVerdict, s.Counted, s.SkipReason = health.ScriptVerdict{Verdict: health.Unhealthy, Report: theirs.report.Script, Enforced: true}, true, ""
 	} else if s.Enforced && !theirs.stale {
@@ -75,6 +49,9 @@ func relay(scripts []Script, theirs *view) {
 	}
 }
 
+func isEnforced(s Script) bool { return s.Enforced }
+
+// scriptsError is the exporter's own failure to run a script, if there was one.
 func scriptsError(scripts []Script) error {
 	for _, s := range scripts {
 		if s.Last.Outcome == script.ExporterError {
@@ -83,5 +60,3 @@ func scriptsError(scripts []Script) error {
 	}
 	return nil
 }
-
-func (s Script) timedOut() bool { return s.Last.Outcome == script.TimedOut }

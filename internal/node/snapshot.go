@@ -32,8 +32,9 @@ type Snapshot struct {
 	Scripts     []Script
 	NodeManager Daemon
 	Shuffle     []Shuffle
-	// Maintenance is when the marker file was made, or zero without one.
-	Maintenance time.Time
+	// Maintenance is when the marker file was made, or zero without one. It is unknown while MaintenanceErr is set.
+	Maintenance    time.Time
+	MaintenanceErr error
 
 	Collectors []probe.CollectorResult
 	Changes    []journal.Change
@@ -50,6 +51,8 @@ type Dir struct {
 	// Recovering is set when the stricter limits of a failed directory applied.
 	Recovering bool
 	Hazards    []disk.Hazard
+	// Err is set if the exporter lacked the resources to check the directory.
+	Err error
 }
 
 // Script is one health script and its results.
@@ -57,15 +60,16 @@ type Script struct {
 	settings.Script
 	health.ScriptVerdict
 	script.History
-	// Counted is set if the policy gives the script a say in the verdict.
+	// Counted is set if the policy counts the script towards the verdict.
 	Counted bool
 }
 
 // Daemon is the local NodeManager, as its process and its web server show it.
 type Daemon struct {
 	// PID is 0 unless it runs under our uid.
-	PID                          int
-	OwnProcesses, OtherProcesses int
+	PID int
+	// OwnProcesses and OtherProcesses are nil when the process list cannot be read.
+	OwnProcesses, OtherProcesses *int
 	// Up is unknown when it refuses us or was not asked.
 	Up health.Verdict
 	// Info and Metrics are nil when their call failed or was not made.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
 )
 
@@ -17,7 +18,7 @@ const (
 )
 
 // MeasureUsage says what fills each full or nearly full disk. It walks them, so it is never part of a scrape.
-func (s *Snapshot) MeasureUsage(ctx context.Context) []disk.Usage {
+func (s *Snapshot) MeasureUsage(ctx context.Context, threads *probe.Threads) []disk.Usage {
 	ctx, cancel := context.WithTimeout(ctx, usageTimeLimit)
 	defer cancel()
 	var crowded []string
@@ -32,7 +33,7 @@ func (s *Snapshot) MeasureUsage(ctx context.Context) []disk.Usage {
 	usages := make([]disk.Usage, len(crowded))
 	var walks sync.WaitGroup
 	for i, mountPoint := range crowded {
-		walks.Go(func() { usages[i] = disk.MeasureUsage(ctx, mountPoint, dirsOn[mountPoint]) })
+		walks.Go(func() { usages[i] = disk.MeasureUsage(ctx, mountPoint, dirsOn[mountPoint], threads) })
 	}
 	walks.Wait()
 	return usages

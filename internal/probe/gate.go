@@ -2,62 +2,90 @@ package probe
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 )
+
+// maxResultAge is as long as Prometheus itself believes a sample.
+const maxResultAge = 5 * time.Minute
 
 // Gate keeps at most one call in flight. A system call on a hung mount cannot be cancelled,
 // so without a gate every scrape would strand another thread.
 type Gate[T any] struct {
 	mu      sync.Mutex
-	current *Flight[T]
+	running *Call[T]
+	last    Outcome[T]
 }
 
-// Flight is one call, which any number of callers may wait for.
-type Flight[T any] struct {
-	started time.Time
-	done    chan struct{}
-	result  T
+// Call is one run of a probe. Any number of callers may wait for it, each for as long as it can.
+type Call[T any] struct {
+	// Done is closed when the call has returned.
+	Done     chan struct{}
+	started  time.Time
+	patience context.Context
+	previous Outcome[T]
+	outcome  Outcome[T]
 }
 
-// Start begins the call, or joins the one that is still running.
-func (g *Gate[T]) Start(call func() T) *Flight[T] {
+// Outcome is what a caller knows when it stops waiting.
+type Outcome[T any] struct {
+	// Value is from the latest call that has returned, and is nil if none has.
+	Value *T
+	Ended time.Time
+	Took  time.Duration
+	// Current is set if Value can be taken as the present state. Either it is the awaited call's, or every call
+	// takes longer than the caller can wait, and a late result is the best there will ever be.
+	Current bool
+	// Slow is set if the call, or the one that gave a Current value, took longer than its patience.
+	Slow bool
+}
+
+// Start begins a call, or joins the one that is still running.
+func (g *Gate[T]) Start(patience time.Duration, probe func() T) *Call[T] {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.current != nil && !g.current.landed() {
-		return g.current
+	if g.running != nil {
+		return g.running
 	}
-	flight := &Flight[T]{started: time.Now(), done: make(chan struct{})}
-	g.current = flight
+	ctx, cancel := WithTimeout(context.Background(), patience)
+	call := &Call[T]{Done: make(chan struct{}), started: time.Now(), patience: ctx, previous: g.last}
+	g.running = call
 	go func() {
-		flight.result = call()
-		close(flight.done)
+		defer cancel()
+		value := probe()
+		call.outcome = Outcome[T]{Value: &value, Ended: time.Now(), Took: time.Since(call.started), Current: true, Slow: ctx.Err() != nil}
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.running, g.last = nil, call.outcome
+		close(call.Done)
 	}()
-	return flight
+	return call
 }
 
-// Wait gives up when the context ends or the call is older than patience, so an overdue call costs no wait at all.
-func (f *Flight[T]) Wait(ctx context.Context, patience time.Duration) (result T, answered bool) {
-	if !f.landed() {
-		overdue := time.NewTimer(patience - time.Since(f.started))
-		defer overdue.Stop()
-		select {
-		case <-f.done:
-		case <-overdue.C:
-		case <-ctx.Done():
-		}
-	}
-	if !f.landed() {
-		return result, false
-	}
-	return f.result, true
+// Last is the outcome of the latest call that has returned.
+func (g *Gate[T]) Last() Outcome[T] {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.last
 }
 
-func (f *Flight[T]) landed() bool {
+// Wait gives up when the context ends or the call's patience does. So only the first scrape waits for a hung mount.
+func (c *Call[T]) Wait(ctx context.Context) Outcome[T] {
 	select {
-	case <-f.done:
-		return true
-	default:
-		return false
+	case <-c.patience.Done(): // also when the call returns
+	case <-ctx.Done():
 	}
+	select {
+	case <-c.Done:
+		return c.outcome
+	default:
+	}
+	outcome, running := c.previous, time.Since(c.started)
+	outcome.Current = running < 2*outcome.Took && c.started.Sub(outcome.Ended) < maxResultAge
+	outcome.Slow = errors.Is(context.Cause(c.patience), context.DeadlineExceeded) || outcome.Current && outcome.Slow
+	if !outcome.Current {
+		outcome.Took = running
+	}
+	return outcome
 }

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,19 +17,26 @@ const (
 // The context has no Deadline, and its Cause is context.DeadlineExceeded.
 func WithTimeout(parent context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(parent)
-	go func() {
-		for limit > 0 {
-			step, started := min(limit, timeoutStep), time.Now()
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(step):
-			}
-			if slept := time.Since(started); slept < step+pauseThreshold {
-				limit -= slept
-			}
+	var timer atomic.Pointer[time.Timer]
+	var countDown func(left time.Duration)
+	countDown = func(left time.Duration) {
+		if left <= 0 || ctx.Err() != nil {
+			cancel(context.DeadlineExceeded)
+			return
 		}
-		cancel(context.DeadlineExceeded)
-	}()
-	return ctx, func() { cancel(context.Canceled) }
+		step, started := min(left, timeoutStep), time.Now()
+		timer.Store(time.AfterFunc(step, func() {
+			if slept := time.Since(started); slept < step+pauseThreshold {
+				left -= slept
+			}
+			countDown(left)
+		}))
+	}
+	countDown(limit)
+	return ctx, func() {
+		cancel(context.Canceled)
+		if running := timer.Load(); running != nil {
+			running.Stop()
+		}
+	}
 }

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"strconv"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/escape"
 )
 
 type targetGroup struct {
@@ -38,5 +40,9 @@ func WriteTargets(w io.Writer, s cluster.Snapshot, clusterName string, port uint
 			targetLabels{cmp.Or(clusterName, s.ID), node.Host, node.Rack},
 		})
 	}
-	return json.NewEncoder(w).Encode(groups)
+	encoded, err := json.Marshal(groups)
+	if err == nil {
+		_, err = fmt.Fprintln(w, escape.JSON(string(encoded)))
+	}
+	return err
 }

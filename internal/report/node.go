@@ -12,27 +12,27 @@ import (
 	"yarn_health_exporter/internal/probe/script"
 )
 
-// Node is a worker's snapshot as every format shows it. Its JSON names are a promise to users.
+// Node is a worker's snapshot as every format shows it. Its JSON names are a promise to users,
+// and the JSON holds everything, so that a report can be read back and shown elsewhere.
 type Node struct {
-	Healthy         *bool          `json:"healthy"`
-	EnforcedHealthy *bool          `json:"enforced_healthy"`
-	Verdict         health.Verdict `json:"-"`
-	Summary         string         `json:"summary"`
-	Report          string         `json:"report"`
-	Host            string         `json:"host"`
-	Time            time.Time      `json:"time"`
-	HadoopVersion   string         `json:"hadoop_version"`
-	ScriptsPolicy   node.Policy    `json:"scripts_policy"`
-	Maintenance     time.Time      `json:"maintenance_since,omitzero"`
-	Problems        []Problem      `json:"problems"`
-	Tallies         []string       `json:"-"`
-	Dirs            []Dir          `json:"dirs"`
-	Scripts         []Script       `json:"scripts"`
-	NodeManager     NodeManager    `json:"nodemanager"`
-	Shuffle         []Shuffle      `json:"shuffle"`
-	Config          Config         `json:"config"`
-	Settings        []Setting      `json:"settings"`
-	Findings        []Finding      `json:"findings"`
+	Healthy         *bool       `json:"healthy"`
+	EnforcedHealthy *bool       `json:"enforced_healthy"`
+	Summary         string      `json:"summary"`
+	Report          string      `json:"report"`
+	Host            string      `json:"host"`
+	Time            time.Time   `json:"time"`
+	HadoopVersion   string      `json:"hadoop_version"`
+	ScriptsPolicy   node.Policy `json:"scripts_policy"`
+	Maintenance     time.Time   `json:"maintenance_since,omitzero"`
+	Problems        []Problem   `json:"problems"`
+	DirsSummary     []string    `json:"dirs_summary,omitempty"`
+	Dirs            []Dir       `json:"dirs"`
+	Scripts         []Script    `json:"scripts"`
+	NodeManager     NodeManager `json:"nodemanager"`
+	Shuffle         []Shuffle   `json:"shuffle"`
+	Config          Config      `json:"config"`
+	Settings        []Setting   `json:"settings"`
+	Findings        []Finding   `json:"findings"`
 	// Changes is empty for a single check, and Usage is filled in only on request.
 	Changes []journal.Change `json:"changes,omitempty"`
 	Usage   []disk.Usage     `json:"usage,omitzero"`
@@ -63,7 +63,6 @@ type Script struct {
 	Name            string           `json:"name"`
 	Path            string           `json:"path"`
 	Healthy         *bool            `json:"healthy"`
-	Verdict         health.Verdict   `json:"-"`
 	Enforced        bool             `json:"enforced"`
 	Result          script.Outcome   `json:"result,omitempty"`
 	ExitCode        *int             `json:"exit_code,omitempty"`
@@ -86,8 +85,8 @@ type NodeManager struct {
 	Error          string          `json:"error,omitempty"`
 	Mismatch       health.Mismatch `json:"mismatch,omitempty"`
 	MismatchReason string          `json:"mismatch_reason,omitempty"`
-	// Lines say the same, and what a stop would lead to, in sentences.
-	Lines []string `json:"-"`
+	// Summary says the same in sentences, and what a stop would lead to.
+	Summary []string `json:"summary,omitempty"`
 }
 
 // Shuffle is one shuffle service.
@@ -115,10 +114,10 @@ type Setting struct {
 // OfNode prepares a snapshot for showing.
 func OfNode(s *node.Snapshot) Node {
 	view := Node{
-		Healthy: known(s.Decision.Verdict), EnforcedHealthy: known(s.Decision.Enforced), Verdict: s.Decision.Verdict,
+		Healthy: known(s.Decision.Verdict), EnforcedHealthy: known(s.Decision.Enforced),
 		Summary: summary(s), Report: s.Decision.Report, Host: s.Host, Time: s.Time,
 		HadoopVersion: s.Release.String(), ScriptsPolicy: s.Policy, Maintenance: s.Maintenance,
-		Problems: problems(s), Tallies: tallies(s), NodeManager: nodeManagerOf(s),
+		Problems: problems(s), DirsSummary: dirsSummary(s), NodeManager: nodeManagerOf(s),
 		Config:   Config{Dir: s.Config.Dir, Drift: append([]string{}, s.Drift...)},
 		Findings: findings(s.Config), Changes: s.Changes,
 		Dirs: []Dir{}, Scripts: []Script{}, Shuffle: []Shuffle{}, Settings: []Setting{},
@@ -131,7 +130,7 @@ func OfNode(s *node.Snapshot) Node {
 	}
 	for _, one := range s.Scripts {
 		view.Scripts = append(view.Scripts, Script{
-			Name: one.Name, Path: one.Path.Text, Healthy: known(one.Verdict), Verdict: one.Verdict, Enforced: one.Enforced,
+			Name: one.Name, Path: one.Path.Text, Healthy: known(one.Verdict), Enforced: one.Enforced,
 			Result: one.Last.Outcome, ExitCode: one.Last.ExitCode, LastRun: one.Last.Ended, DurationSeconds: one.Last.Duration.Seconds(),
 			Output: cmp.Or(one.Last.Stdout, one.Report), Stderr: one.Last.Stderr, Recent: one.Recent,
 		})
@@ -163,7 +162,7 @@ func nodeManagerOf(s *node.Snapshot) NodeManager {
 	daemon := s.NodeManager
 	view := NodeManager{
 		Up: known(daemon.Up), PID: daemon.PID, Error: errorText(daemon.InfoErr),
-		Mismatch: daemon.Mismatch, MismatchReason: mismatchReason(s), Lines: daemonLines(s),
+		Mismatch: daemon.Mismatch, MismatchReason: mismatchReason(s), Summary: daemonSummary(s),
 	}
 	if info := daemon.Info; info != nil {
 		view.Healthy, view.Report, view.Version = &info.Healthy, info.Report, info.Version
@@ -178,6 +177,12 @@ func errorText(err error) string {
 	}
 	return err.Error()
 }
+
+// Verdict is Healthy in words.
+func (n Node) Verdict() health.Verdict { return verdictOf(n.Healthy) }
+
+// Verdict is Healthy in words.
+func (s Script) Verdict() health.Verdict { return verdictOf(s.Healthy) }
 
 // WriteJSON writes the report for a script.
 func (n Node) WriteJSON(w io.Writer) error { return writeJSON(w, n) }

@@ -21,18 +21,24 @@ type Problem struct {
 	Cure    string `json:"cure"`
 }
 
-const locateCure = "start the NodeManager under this user, make the path absolute, or give its variables with --jvm.property"
+const (
+	locateCure = "start the NodeManager under this user, make the path absolute, or give its variables with --jvm.property"
+	limitsCure = "check the exporter's limits on open files, processes and memory (ulimit, or its systemd unit)"
+)
 
 func problems(s *node.Snapshot) []Problem {
 	var list []Problem
 	if s.Config.Err != nil {
-		list = append(list, Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "mend the file, then send a running exporter SIGHUP"})
+		list = append(list, Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "fix the file, then send SIGHUP to the exporter if one is running"})
+	}
+	if s.MaintenanceErr != nil {
+		list = append(list, Problem{Subject: "maintenance marker", Cause: s.MaintenanceErr.Error(), Cure: "let the exporter's user look for --maintenance.file"})
 	}
 	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
 		if tally.Verdict == health.Unhealthy {
 			problem := Problem{
-				Subject: string(tally.Kind) + " dirs", Cause: fmt.Sprintf("%d of %d are good, which is too few", tally.Good, tally.Total()),
-				Setting: setting(s.Settings.Value(settings.KeyMinHealthy)), Cure: "mend the directories below",
+				Subject: string(tally.Kind) + " dirs", Cause: fmt.Sprintf("%d of %d are usable, which is too few", tally.Good, tally.Total()),
+				Setting: setting(s.Settings.Value(settings.KeyMinHealthy)), Cure: "fix the directories below",
 			}
 			if s.Settings.Checker.MinHealthy > 1 {
 				problem.Cure = "set a fraction between 0 and 1"
@@ -77,6 +83,9 @@ func dirProblems(dir node.Dir, config *settings.Node) []Problem {
 	if dir.Location == "" {
 		list = append(list, Problem{subject, "the path is relative or unresolved, and no NodeManager process was found", setting(config.Value(key)), locateCure})
 	}
+	if dir.Err != nil {
+		list = append(list, Problem{Subject: subject, Cause: "the exporter could not finish its check: " + dir.Err.Error(), Cure: limitsCure})
+	}
 	if dir.State.Failed() {
 		deciding, cure := dirCure(dir, config.Checker.Limits)
 		list = append(list, Problem{subject, dir.Fault.Message, setting(config.Value(cmp.Or(deciding, key))), cure})
@@ -116,9 +125,9 @@ func dirCure(dir node.Dir, limits health.Limits) (key, cure string) {
 func hazardCure(kind disk.HazardKind) string {
 	switch kind {
 	case disk.Unresponsive:
-		return "look for a hung mount or device in the kernel's log; the NodeManager's check hangs too, so its verdict stands still"
+		return "look for a hung mount or device in the kernel's log; the NodeManager's own check waits too, so its verdict may be out of date"
 	case disk.NoInodes:
-		return "delete files, or trees of small files; bytes are not what is short"
+		return "delete files, however small; the disk is out of inodes, not bytes"
 	case disk.FilesystemError:
 		return "read the kernel's log, then unmount and repair the filesystem, or replace the disk"
 	case disk.Unmounted:
@@ -140,22 +149,22 @@ func scriptProblems(one node.Script, config *settings.Node) []Problem {
 	case outcome == script.StartFailed:
 		add(one.Path, one.Last.Summary, "make it exist and be executable, with an installed interpreter and no CRLF after #!")
 	case outcome == script.ExporterError:
-		add(one.Path, one.Last.Summary, "check the exporter's limits on processes and memory")
+		add(one.Path, one.Last.Summary, limitsCure)
 	case one.Verdict == health.Unhealthy:
-		add(one.Path, fmt.Sprintf("%.500s", cmp.Or(one.Last.Summary, one.Report)), "mend what it reports; the next good run recovers")
+		add(one.Path, fmt.Sprintf("%.500s", cmp.Or(one.Last.Summary, one.Report)), "fix what it reports; the node recovers when the script next passes")
 	}
 	for _, cause := range one.Ineffective() {
 		switch cause {
 		case string(settings.NotFirst):
-			add(one.Path, "the NodeManager runs only the first usable script", "call this one from the first")
+			add(one.Path, "the NodeManager runs only the first usable script", "call this script from the first one")
 		case string(settings.UnusableAtStart):
-			add(one.Path, "the NodeManager skips a script that is missing or not executable when it starts", "mend the file, then restart the NodeManager")
+			add(one.Path, "the NodeManager skips a script that is missing or not executable when it starts", "fix the file, then restart the NodeManager")
 		case string(settings.NotListed):
 			add(one.Path, "the NodeManager ignores the key that lists it", "list it in yarn.nodemanager.health-checker.scripts")
 		case string(script.ErrorIgnored):
 			add(one.Path, fmt.Sprintf("it prints %.200q but does not exit 0, so YARN counts it as healthy", one.Last.Summary), "exit 0 after printing ERROR")
 		case node.AlwaysCrashes:
-			add(one.Path, "it crashes ("+one.Last.Summary+"), which YARN counts as healthy", "mend it; to fail the node, print ERROR and exit 0")
+			add(one.Path, "it crashes ("+one.Last.Summary+"), which YARN counts as healthy", "fix the script; to mark the node unhealthy it must print ERROR and exit 0")
 		}
 	}
 	return list

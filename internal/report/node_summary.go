@@ -15,60 +15,62 @@ func summary(s *node.Snapshot) string {
 	for _, reason := range s.Decision.Reasons {
 		switch reason {
 		case health.ReasonLocalDirs:
-			parts = append(parts, "too few local dirs are good")
+			parts = append(parts, "too few local directories are usable")
 		case health.ReasonLogDirs:
-			parts = append(parts, "too few log dirs are good")
+			parts = append(parts, "too few log directories are usable")
 		case health.ReasonScript:
 			parts = append(parts, "a health script fails")
 		case health.ReasonDirs:
-			parts = append(parts, "some directories could not be judged")
+			parts = append(parts, "some directories could not be checked")
 		case health.ReasonScripts:
 			parts = append(parts, "a health script has no result")
 		case health.ReasonConfig:
 			parts = append(parts, "there is no usable configuration")
 		case health.ReasonClientConfig:
 			parts = append(parts, "the configuration has no NodeManager keys")
+		case health.ReasonExporter:
+			parts = append(parts, "the exporter itself is short of descriptors, memory or threads")
 		}
 	}
 	if s.Decision.Verdict == health.Unhealthy && s.Decision.Enforced == health.Healthy {
-		parts = append(parts, "YARN will not act on it")
+		parts = append(parts, "the NodeManager does not run that script, so YARN will not act on it")
 	}
 	if len(parts) == 0 {
-		return "YARN's rules are met"
+		return "the directories and health scripts pass YARN's checks"
 	}
 	return strings.Join(parts, "; ")
 }
 
-// tallies is a sentence for each kind of directory.
-func tallies(s *node.Snapshot) []string {
+// dirsSummary is a sentence for each kind of directory.
+func dirsSummary(s *node.Snapshot) []string {
 	if s.Decision.Local.Kind == "" {
 		return nil
 	}
 	var lines []string
 	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
-		line := fmt.Sprintf("%d of %d %s dirs are good", tally.Good, tally.Total(), tally.Kind)
+		line := fmt.Sprintf("%d of %d %s directories are usable", tally.Good, tally.Total(), tally.Kind)
 		switch {
 		case !s.Settings.Checker.Enabled:
 			line += "; the disk checker is off"
 		case tally.Spare == nil:
 		case *tally.Spare < 0:
-			line += fmt.Sprintf("; %d must recover", -*tally.Spare)
+			line += fmt.Sprintf("; %d must recover before the node is healthy", -*tally.Spare)
 		default:
-			line += fmt.Sprintf("; %d more can fail", *tally.Spare)
+			line += fmt.Sprintf("; %d more can fail before the node is unhealthy", *tally.Spare)
 		}
 		lines = append(lines, line+".")
 	}
 	return lines
 }
 
-func daemonLines(s *node.Snapshot) []string {
+func daemonSummary(s *node.Snapshot) []string {
 	var lines []string
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	daemon := s.NodeManager
 	switch info := daemon.Info; {
 	case info != nil:
-		add("It is up (version %s) and says %s, as of %s ago.",
-			info.Version, health.VerdictOf(info.Healthy), s.Time.Sub(info.LastCheck).Round(time.Second))
+		add("It is up (version %s). Its own last check, %s ago, found the node %s.",
+			info.Version, s.Time.Sub(info.LastCheck).Round(time.Second), health.VerdictOf(info.Healthy))
 		if info.Report != "" {
 			add("Its report: %.500s", info.Report)
 		}
@@ -80,10 +82,10 @@ func daemonLines(s *node.Snapshot) []string {
 		add("Its state is unknown: %v.", daemon.InfoErr)
 	}
 	if daemon.Mismatch != "" {
-		add("It disagrees with us: %s.", mismatchReason(s))
+		add("Its verdict differs from the exporter's: %s.", mismatchReason(s))
 	}
 	if len(s.Drift) > 0 {
-		add("Changed on disk since it started: %s.", strings.Join(s.Drift, ", "))
+		add("These keys have changed on disk since it started: %s.", strings.Join(s.Drift, ", "))
 	}
 	for _, service := range s.Shuffle {
 		switch service.Up {
@@ -121,7 +123,7 @@ func mismatchReason(s *node.Snapshot) string {
 	case health.CheckHung:
 		return "its check has probably hung, on a directory that does not answer or a script that does not end"
 	case health.ConfigDrift:
-		return "the config changed on disk since it started, and it reads that only at start"
+		return "the configuration has been edited since it started, and it reads the files only at start"
 	case health.Unexplained:
 		return "the cause is not known; check that both run as the same user and see the same mounts"
 	}

@@ -1,10 +1,13 @@
 package report
 
 import (
+	"encoding/json"
 	"io"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
 
 	"yarn_health_exporter/internal/node/nodetest"
 	"yarn_health_exporter/internal/probe/disk"
@@ -36,6 +39,26 @@ func TestNodeReports(t *testing.T) {
 		}
 		if !strings.Contains(page, view.Summary) {
 			t.Errorf("%s: the page lacks %q", name, view.Summary)
+		}
+	}
+}
+
+func TestAReportSurvivesARoundTripThroughJSON(t *testing.T) {
+	troubled := nodetest.Troubled(t, "../../fixtures/troubled")
+	troubled.Dirs[3].Path = "/data3/\u009b2J\x7f\U000e0001" // JSON has no way to say invalid UTF-8
+	withUsage := OfNode(nodetest.Unconfigured())
+	withUsage.Usage = []disk.Usage{}
+	for _, view := range []Node{OfNode(troubled), OfNode(nodetest.Unconfigured()), withUsage} {
+		encoded := written(t, view.WriteJSON)
+		var read Node
+		if err := json.Unmarshal([]byte(encoded), &read); err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(view, read); diff != "" {
+			t.Errorf("(-written +read)\n%s", diff)
+		}
+		if strings.ContainsAny(encoded, "\u009b\x7f") {
+			t.Errorf("a control character is raw in:\n%s", encoded)
 		}
 	}
 }

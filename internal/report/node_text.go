@@ -12,28 +12,28 @@ import (
 // WriteText writes the report for a terminal: the verdict first, then the tables, then what to do.
 func (n Node) WriteText(w io.Writer) error {
 	var t text
-	t.linef("%s: %s.", strings.ToUpper(string(n.Verdict)), n.Summary)
+	t.linef("%s: %s.", strings.ToUpper(string(n.Verdict())), n.Summary)
 	t.linef("%s, by the rules of Hadoop %s, from %s", n.Host, n.HadoopVersion, n.Config.Dir)
 	if !n.Maintenance.IsZero() {
 		t.linef("In maintenance since %s.", clock(n.Maintenance))
 	}
 	t.table(n.dirRows())
-	for _, line := range n.Tallies {
+	for _, line := range n.DirsSummary {
 		t.linef("%s", line)
 	}
 	t.table(n.scriptRows())
 	for _, problem := range n.Problems {
-		t.heading(printable(problem.Subject))
+		t.heading(problem.Subject)
 		t.linef("  cause:   %s", problem.Cause)
 		if problem.Setting != "" {
 			t.linef("  setting: %s", problem.Setting)
 		}
 		t.linef("  cure:    %s", problem.Cure)
 	}
-	if len(n.NodeManager.Lines) > 0 {
+	if len(n.NodeManager.Summary) > 0 {
 		t.heading("NodeManager")
 	}
-	for _, line := range n.NodeManager.Lines {
+	for _, line := range n.NodeManager.Summary {
 		t.linef("  %s", line)
 	}
 	t.findings(n.Findings)
@@ -65,13 +65,13 @@ func (n Node) scriptRows() [][]string {
 		if one.Enforced {
 			enforced = "yes"
 		}
-		rows = append(rows, []string{one.Name, string(one.Verdict), cmp.Or(string(one.Result), "not run"), enforced, one.Path})
+		rows = append(rows, []string{one.Name, string(one.Verdict()), cmp.Or(string(one.Result), "not run"), enforced, one.Path})
 	}
 	return rows
 }
 
 func (t *text) usage(usage disk.Usage) {
-	t.heading("What fills " + printable(usage.MountPoint))
+	t.heading("What fills " + usage.MountPoint)
 	t.linef("  %s used: %s in YARN's directories, %s not YARN's or not read",
 		bytesText(usage.UsedBytes), bytesText(usage.YARNBytes), bytesText(usage.OtherBytes))
 	for _, share := range usage.Applications {

@@ -7,16 +7,14 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/prometheus/common/version"
 
+	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
 )
@@ -41,9 +39,11 @@ func findings(status settings.Status) []Finding {
 }
 
 func writeJSON[View any](w io.Writer, view View) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(view)
+	encoded, err := json.MarshalIndent(view, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintln(w, escape.JSON(string(encoded)))
+	}
+	return err
 }
 
 // writePage fills layout.html with the page's "title" and "body". Parsing on each request keeps it out of idle memory.
@@ -59,23 +59,20 @@ func writePage[View any](w io.Writer, page string, view View) error {
 		return err
 	}
 	// The template escapes markup, but passes control characters and invalid UTF-8, and people read pages with curl too.
-	var safe text
-	for line := range strings.Lines(html.String()) {
-		safe.linef("%s", strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
-	}
-	return safe.writeTo(w)
+	_, err = io.WriteString(w, escape.Lines(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(html.String())))
+	return err
 }
 
-// text collects a report for a terminal. Outside text goes through printable, so it cannot move the cursor or forge a line.
+// text collects a report for a terminal. Every line is escaped, as it may hold outside text.
 type text struct {
 	strings.Builder
 }
 
 func (t *text) linef(format string, args ...any) {
-	t.WriteString(printable(fmt.Sprintf(format, args...)) + "\n")
+	t.WriteString(escape.Line(fmt.Sprintf(format, args...)) + "\n")
 }
 
-func (t *text) heading(title string) { t.WriteString("\n" + title + "\n") }
+func (t *text) heading(title string) { t.WriteString("\n" + escape.Line(title) + "\n") }
 
 // table writes aligned rows after an empty line, or nothing if there is only the header.
 func (t *text) table(rows [][]string) {
@@ -86,7 +83,7 @@ func (t *text) table(rows [][]string) {
 	aligned := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i := range row {
-			row[i] = printable(row[i])
+			row[i] = escape.Line(row[i])
 		}
 		_, _ = io.WriteString(aligned, strings.TrimRight(strings.Join(row, "\t"), "\t")+"\n") // a Builder cannot fail
 	}
@@ -115,21 +112,6 @@ func parenthesised(text string) string {
 	return "(" + text + ")"
 }
 
-// printable escapes control characters and invalid UTF-8.
-func printable(outside string) string {
-	var safe strings.Builder
-	for outside != "" {
-		r, size := utf8.DecodeRuneInString(outside)
-		if unicode.IsGraphic(r) && r != utf8.RuneError {
-			safe.WriteRune(r)
-		} else {
-			safe.WriteString(strings.Trim(strconv.Quote(outside[:size]), `"`))
-		}
-		outside = outside[size:]
-	}
-	return safe.String()
-}
-
 func bytesText(bytes int64) string {
 	if bytes < 0 {
 		return "-" + bytesText(-bytes)
@@ -145,4 +127,12 @@ func known(verdict health.Verdict) *bool {
 		return nil
 	}
 	return new(verdict == health.Healthy)
+}
+
+// verdictOf undoes known.
+func verdictOf(healthy *bool) health.Verdict {
+	if healthy == nil {
+		return health.Unknown
+	}
+	return health.VerdictOf(*healthy)
 }

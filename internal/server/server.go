@@ -5,34 +5,53 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/exporter-toolkit/web"
 
 	"yarn_health_exporter/docs"
 )
 
-// Render writes one reply. It returns before the context ends.
-type Render func(context.Context, io.Writer) error
+const (
+	defaultScrapeTimeout = 5 * time.Second
+	maxScrapeTimeout     = 20 * time.Second
+	// sendingTime is the part of a scrape's timeout that is kept for sending the reply.
+	sendingTime = 500 * time.Millisecond
+	// maxPagesInFlight bounds memory: a page is built whole, and that of a large cluster takes megabytes.
+	maxPagesInFlight = 4
+)
+
+// Page is a route that shows a snapshot. An error from Render becomes a 503.
+type Page[Snapshot any] struct {
+	Path, ContentType string
+	Render            func(io.Writer, Snapshot) error
+}
 
 // Site is what one command serves.
-type Site struct {
-	Metrics func(context.Context) []*dto.MetricFamily
-	Ready   func() bool
-	// Page and Status are the status page and its JSON, or nil when they are turned off.
-	Page, Status Render
-	// Routes are the command's own, by ServeMux pattern.
-	Routes map[string]http.Handler
+type Site[Snapshot any] struct {
+	// Snapshot returns before the context ends.
+	Snapshot func(context.Context) Snapshot
+	Ready    func() bool
+	Gather   func(Snapshot) ([]*dto.MetricFamily, error)
+	Pages    []Page[Snapshot]
+	// Registry has the metrics about the exporter itself.
+	Registry *prometheus.Registry
+	// MaxRequests is the most scrapes in flight, or 0 for no limit.
+	MaxRequests int
 }
 
 // Handler routes requests to the site.
-func (s Site) Handler() http.Handler {
+func (s Site[Snapshot]) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", newMetricsHandler(s.Metrics))
+	mux.Handle("GET /metrics", promhttp.InstrumentMetricHandler(s.Registry, s.metricsHandler()))
 	mux.HandleFunc("GET /-/healthy", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "Healthy\n") })
 	mux.HandleFunc("GET /-/ready", func(w http.ResponseWriter, _ *http.Request) {
 		if !s.Ready() {
@@ -41,45 +60,87 @@ func (s Site) Handler() http.Handler {
 		}
 		_, _ = io.WriteString(w, "Ready\n")
 	})
-	mux.Handle("GET /runbooks", Rendered("text/plain; charset=utf-8", func(_ context.Context, w io.Writer) error {
-		_, err := io.WriteString(w, docs.Runbooks)
-		return err
-	}))
-	if s.Page != nil {
-		mux.Handle("GET /{$}", Rendered("text/html; charset=utf-8", s.Page))
-		mux.Handle("GET /status.json", Rendered("application/json", s.Status))
+	mux.HandleFunc("GET /runbooks", func(w http.ResponseWriter, _ *http.Request) {
+		send(w, "text/plain; charset=utf-8", []byte(docs.Runbooks))
+	})
+	inFlight := make(chan struct{}, maxPagesInFlight)
+	for _, page := range s.Pages {
+		mux.Handle("GET "+page.Path, s.pageHandler(page, inFlight))
 	}
-	for pattern, handler := range s.Routes {
-		mux.Handle(pattern, handler)
-	}
-	return mux
+	return cutOffSlowReaders(mux)
 }
 
-// Rendered serves what render writes, or 503 with its error.
-func Rendered(contentType string, render Render) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := answerBy(r)
-		defer cancel()
+// snapshot has the request's deadline, less the time to send the reply.
+func (s Site[Snapshot]) snapshot(r *http.Request) Snapshot {
+	timeout := defaultScrapeTimeout
+	if seconds, err := strconv.ParseFloat(r.Header.Get("X-Prometheus-Scrape-Timeout-Seconds"), 64); err == nil && seconds > 0 {
+		timeout = time.Duration(min(seconds, maxScrapeTimeout.Seconds()) * float64(time.Second))
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout-min(sendingTime, timeout/4))
+	defer cancel()
+	return s.Snapshot(ctx)
+}
+
+// metricsHandler makes a promhttp handler for each request, as only so can a gatherer know the request's deadline.
+// promhttp's own limit on requests is for one handler, so it is kept here.
+func (s Site[Snapshot]) metricsHandler() http.HandlerFunc {
+	inFlight := make(chan struct{}, s.MaxRequests)
+	return func(w http.ResponseWriter, r *http.Request) {
+		if s.MaxRequests > 0 {
+			select {
+			case inFlight <- struct{}{}:
+				defer func() { <-inFlight }()
+			default:
+				http.Error(w, fmt.Sprintf("Already serving %d scrapes, which is --web.max-requests.", s.MaxRequests), http.StatusServiceUnavailable)
+				return
+			}
+		}
+		// The two share no metric. prometheus.Gatherers would check and sort every series again.
+		gather := func() ([]*dto.MetricFamily, error) {
+			families, err := s.Gather(s.snapshot(r))
+			own, ownErr := s.Registry.Gather()
+			return append(own, families...), errors.Join(err, ownErr)
+		}
+		promhttp.HandlerFor(prometheus.GathererFunc(gather), promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, Registry: s.Registry}).ServeHTTP(w, r)
+	}
+}
+
+func (s Site[Snapshot]) pageHandler(page Page[Snapshot], inFlight chan struct{}) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		snapshot := s.snapshot(r)
 		var body bytes.Buffer
-		if err := render(ctx, &body); err != nil {
+		err := errors.New("too many pages are being sent; try again")
+		select {
+		case inFlight <- struct{}{}:
+			defer func() { <-inFlight }()
+			err = page.Render(&body, snapshot)
+		case <-time.After(defaultScrapeTimeout):
+		}
+		if err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
-		w.Header().Set("Content-Type", contentType)
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
-		_, _ = body.WriteTo(w) // a client that has left needs no error
-	})
+		send(w, page.ContentType, body.Bytes())
+	}
+}
+
+func send(w http.ResponseWriter, contentType string, body []byte) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
+	_, _ = w.Write(body) // a client that has left needs no error
 }
 
 // Run serves until the context ends.
-func Run(ctx context.Context, site Site, flags *web.FlagConfig, logger *slog.Logger) error {
+func Run(ctx context.Context, handler http.Handler, flags *web.FlagConfig, logger *slog.Logger) error {
 	server := &http.Server{
-		Handler:        site.Handler(),
+		Handler:        handler,
 		ReadTimeout:    10 * time.Second,
-		WriteTimeout:   longestAnswer + 10*time.Second,
+		WriteTimeout:   maxReplyTime,
 		IdleTimeout:    5 * time.Minute,
 		MaxHeaderBytes: 64 << 10,
+		ConnState:      newConnectionLimit().track,
+		ErrorLog:       slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- web.ListenAndServe(server, flags, logger) }()

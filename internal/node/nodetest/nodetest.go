@@ -64,19 +64,19 @@ func Troubled(t testing.TB, confDir string) *node.Snapshot {
 	s.Dirs[3].Hazards = []disk.Hazard{{Kind: disk.NoInodes, Detail: "every inode is in use"}}
 
 	const output = "ERROR <script>alert(1)</script>"
-	var says []health.ScriptVerdict
+	var verdicts []health.ScriptVerdict
 	for i, outcome := range []script.Outcome{script.ErrorIgnored, script.ErrorLine} {
 		last := script.Result{Outcome: outcome, ExitCode: new(1 - i), Ended: s.Time, Duration: time.Second, Summary: output, Stdout: output + "\n"}
-		says = append(says, health.ScriptVerdict{Verdict: outcome.Verdict(), Report: last.Stdout, Enforced: i == 0})
+		verdicts = append(verdicts, health.ScriptVerdict{Verdict: outcome.Verdict(), Report: last.Stdout, Enforced: i == 0})
 		s.Scripts = append(s.Scripts, node.Script{
-			Script: s.Settings.Scripts[i], ScriptVerdict: says[i], Counted: true,
+			Script: s.Settings.Scripts[i], ScriptVerdict: verdicts[i], Counted: true,
 			History: script.History{Last: last, Recent: []script.Outcome{outcome, script.OK}, Runs: map[script.Outcome]int{outcome: 1, script.OK: 1}},
 		})
 	}
-	s.Decision = health.Decide(checker, judged, says)
+	s.Decision = health.Decide(checker, judged, verdicts)
 
 	s.NodeManager = node.Daemon{
-		PID: 4242, OwnProcesses: 1, Up: health.Healthy, Mismatch: health.ConfigDrift, RecoveryDirUsable: health.Healthy,
+		PID: 4242, OwnProcesses: new(1), OtherProcesses: new(0), Up: health.Healthy, Mismatch: health.ConfigDrift, RecoveryDirUsable: health.Healthy,
 		Info: &api.NodeInfo{Healthy: true, Version: "3.5.0", LastCheck: s.Time.Add(-time.Minute), Started: s.Time.Add(-time.Hour)},
 		Metrics: &api.NodeMetrics{
 			BadLocalDirs: new(1.0), BadLogDirs: new(0.0), ContainersRunning: new(12.0),

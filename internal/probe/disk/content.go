@@ -5,82 +5,99 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/probe"
 )
+
+// contentRetry is the pause after a walk that failed through the exporter's own fault.
+const contentRetry = 5 * time.Second
+
+// Content is the result of the NodeManager's content check on one directory.
+type Content struct {
+	// Complaint is the NodeManager's words for the first fault.
+	Complaint string
+	// Pending is set until the first walk has ended, and Err if the exporter lacked the resources for the latest.
+	Pending bool
+	Err     error
+}
 
 // ContentWatch repeats the content check of one directory in the background, because it walks the whole tree.
 type ContentWatch struct {
-	// Stop ends the watch.
 	Stop context.CancelFunc
 	// Walked is closed when the first walk has ended.
-	Walked    chan struct{}
-	complaint atomic.Pointer[string]
+	Walked chan struct{}
+	latest atomic.Pointer[Content]
 }
 
 // WatchContent walks at once and then at every interval. With an interval of 0 it walks only once.
-func WatchContent(ctx context.Context, path string, interval time.Duration) *ContentWatch {
+func WatchContent(ctx context.Context, path string, interval time.Duration, threads *probe.Threads) *ContentWatch {
 	ctx, stop := context.WithCancel(ctx)
 	watch := &ContentWatch{Stop: stop, Walked: make(chan struct{})}
+	watch.latest.Store(&Content{Pending: true})
+	walked := sync.OnceFunc(func() { close(watch.Walked) })
 	go func() {
-		due := time.Tick(interval)
-		watch.complaint.Store(new(checkContent(ctx, path)))
-		close(watch.Walked)
-		for {
+		for due := time.Tick(interval); ; {
+			var content Content
+			if err := threads.Use(time.Minute, func() { content = checkContent(ctx, path) }); err != nil {
+				content.Err = err
+			}
+			if ctx.Err() != nil {
+				return
+			}
+			watch.latest.Store(&content)
+			walked()
+			next := due
+			if content.Err != nil {
+				next = time.After(contentRetry)
+			}
 			select {
 			case <-ctx.Done():
-				return
-			case <-due:
-				watch.complaint.Store(new(checkContent(ctx, path)))
+			case <-next:
 			}
 		}
 	}()
 	return watch
 }
 
-// Result is the latest walk's complaint, if it had one.
-func (w *ContentWatch) Result() (complaint string, pending bool) {
-	if latest := w.complaint.Load(); latest != nil {
-		return *latest, false
-	}
-	return "", true
-}
+// Latest never waits for a walk.
+func (w *ContentWatch) Latest() Content { return *w.latest.Load() }
 
-// checkContent returns the NodeManager's words for the first fault. It lists the whole tree before it checks
-// any entry, so a directory that cannot be listed comes first. What vanishes meanwhile is no fault.
-func checkContent(ctx context.Context, root string) (complaint string) {
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // the callback returns no error
-		if ctx.Err() != nil {
-			return fs.SkipAll
+// checkContent follows the NodeManager, which lists the whole tree before it checks any entry.
+// So a directory that cannot be listed is the complaint, even if a bad entry came first.
+func checkContent(ctx context.Context, root string) (content Content) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	unlistable := func(path string, err error) {
+		switch {
+		case probe.OutOfResources(err):
+			content.Err = err
+		case path == root, errors.Is(err, fs.ErrNotExist): // the validator judges the root, and what vanishes is no fault
+			return
+		case errors.Is(err, fs.ErrPermission):
+			content.Complaint = "java.nio.file.AccessDeniedException: " + path
+		default:
+			content.Complaint = "java.nio.file.FileSystemException: " + path + ": " + errors.Unwrap(err).Error()
 		}
-		if path == root { // the validator has judged it
-			return nil
-		}
-		var fault string
-		if err == nil {
-			if fault = entryFault(path, entry); fault != "" {
-				_, err = os.Lstat(path)
+		stop()
+	}
+	visit := func(path string, entry fs.DirEntry) bool {
+		if fault := entryFault(path, entry); fault != "" {
+			if _, err := os.Lstat(path); err != nil {
+				unlistable(path, err)
+			} else if content.Complaint == "" {
+				content.Complaint = fault
 			}
 		}
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-		case errors.Is(err, fs.ErrPermission):
-			complaint = "java.nio.file.AccessDeniedException: " + path
-			return fs.SkipAll
-		case err != nil:
-			complaint = "java.nio.file.FileSystemException: " + path + ": " + errors.Unwrap(err).Error()
-			return fs.SkipAll
-		case complaint == "":
-			complaint = fault
-		}
-		return nil
-	})
-	return complaint
+		return true
+	}
+	walker{visit, unlistable}.walk(ctx, root)
+	return content
 }
 
 func entryFault(path string, entry fs.DirEntry) string {

@@ -2,16 +2,21 @@ package disk
 
 import (
 	"context"
+	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/testenv"
 )
 
@@ -24,6 +29,13 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func threads(t *testing.T) *probe.Threads {
+	t.Helper()
+	threads, err := probe.NewThreads()
+	must(t, err)
+	return threads
+}
+
 func TestProbeLeavesNoTrace(t *testing.T) {
 	root := t.TempDir()
 	testenv.WriteFile(t, filepath.Join(root, "file"), "", 0o644)
@@ -33,7 +45,9 @@ func TestProbeLeavesNoTrace(t *testing.T) {
 		".": {}, "link": {}, "new/deeper": {Missing: true}, "file": {Access: health.NotDirectory}, "file/below": {Access: health.CannotCreate},
 		"dangling": {Missing: true, Access: health.CannotCreate}, "dangling/below": {Missing: true, Access: health.CannotCreate},
 	} {
-		seen, _ := NewProber(filepath.Join(root, path)).Start(NewRound(true, true)).Wait(t.Context(), time.Minute)
+		call := NewProber(filepath.Join(root, path), threads(t)).Start(&Round{Validator: true, WriteProbe: true})
+		<-call.Done
+		seen := *call.Wait(t.Context()).Value
 		if want.Access == "" && (seen.Facts.Space.Total == 0 || seen.MountPoint == "") {
 			t.Errorf("%s: no filesystem in %+v", path, seen)
 		}
@@ -58,25 +72,55 @@ func TestFstabMountPoint(t *testing.T) {
 	}
 }
 
-func TestExt4Faults(t *testing.T) {
-	const mountinfo = "30 1 7:0 / /a rw,relatime - ext4 /dev/loop0 rw,errors=remount-ro,emergency_ro\n" +
-		"31 1 259:12 / /b rw shared:1 - ext4 /dev/nvme1n1 rw,shutdown\n32 1 7:2 / /shutdown rw - ext4 /dev/loop2 rw\n"
-	want := map[uint64]string{unix.Mkdev(7, 0): "emergency_ro", unix.Mkdev(259, 12): "shutdown"}
-	if diff := cmp.Diff(want, ext4Faults([]byte(mountinfo))); diff != "" {
-		t.Error(diff)
+func TestExt4Fault(t *testing.T) {
+	for options, want := range map[string]string{
+		"rw\nerrors=remount-ro\nemergency_ro\n": "emergency_ro", "rw\nshutdown\n": "shutdown", "rw\nusrjquota=shutdown\n": "", "": "",
+	} {
+		if got := faultAmong([]byte(options)); got != want {
+			t.Errorf("%q: got %q, want %q", options, got, want)
+		}
+	}
+}
+
+func TestAWalkVisitsEveryEntryOnceAndFollowsNoLink(t *testing.T) {
+	root := t.TempDir()
+	const subdirs = walkBatch + 10
+	for i := range subdirs {
+		must(t, os.MkdirAll(fmt.Sprintf("%s/%d/below", root, i), 0o755))
+	}
+	must(t, os.Symlink(".", root+"/link"))
+	visits := map[string]int{}
+	walker{
+		visit:      func(path string, _ fs.DirEntry) bool { visits[path]++; return path != root+"/0" },
+		unlistable: func(path string, err error) { t.Errorf("%s: %v", path, err) },
+	}.walk(t.Context(), root)
+	if len(visits) != 2*subdirs || slices.Max(slices.Collect(maps.Values(visits))) != 1 || visits[root+"/0/below"] != 0 {
+		t.Errorf("visited %d paths, want %d", len(visits), 2*subdirs)
+	}
+}
+
+func TestAFullTableOfSharesKeepsTheLargest(t *testing.T) {
+	shares := map[string]Share{}
+	addShare(shares, Share{"large", "etl", 5})
+	for i := range 2 * maxTracked {
+		addShare(shares, Share{Name: strconv.Itoa(i), Bytes: 1})
+	}
+	addShare(shares, Share{Name: "large", Bytes: 2})
+	if got := largestFirst(shares)[0]; got != (Share{"large", "etl", 7}) || len(shares) > maxTracked {
+		t.Errorf("the largest of %d is %+v", len(shares), got)
 	}
 }
 
 func TestContentWatchNoticesAndRecovers(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "link")
 	must(t, os.Symlink("nowhere", link))
-	watch := WatchContent(t.Context(), filepath.Dir(link), 10*time.Millisecond)
+	watch := WatchContent(t.Context(), filepath.Dir(link), 10*time.Millisecond, threads(t))
 	<-watch.Walked
-	if complaint, pending := watch.Result(); complaint != "Can not read "+link || pending {
-		t.Fatalf("got %q, %t", complaint, pending)
+	if got := watch.Latest(); got != (Content{Complaint: "Can not read " + link}) {
+		t.Fatalf("got %+v", got)
 	}
 	must(t, os.Remove(link))
-	testenv.Eventually(t, "the complaint goes", func() bool { complaint, _ := watch.Result(); return complaint == "" })
+	testenv.Eventually(t, "the complaint goes", func() bool { return watch.Latest() == Content{} })
 }
 
 func TestMeasureUsage(t *testing.T) {
@@ -92,7 +136,7 @@ func TestMeasureUsage(t *testing.T) {
 	write("hdfs/block", 3)
 	dirs := []string{filepath.Join(root, "local"), filepath.Join(root, "local/logs"), filepath.Join(root, "local")}
 
-	usage := MeasureUsage(t.Context(), root, dirs)
+	usage := MeasureUsage(t.Context(), root, dirs, threads(t))
 	got := append(usage.Applications, usage.Users...) //nolint:gocritic // one list to compare
 	for i := range got {
 		got[i].Bytes >>= 20
@@ -104,7 +148,7 @@ func TestMeasureUsage(t *testing.T) {
 
 	over, cancel := context.WithCancel(t.Context())
 	cancel()
-	if usage := MeasureUsage(over, root, dirs); !usage.TimedOut || usage.YARNBytes != 0 {
+	if usage := MeasureUsage(over, root, dirs, threads(t)); !usage.TimedOut || usage.YARNBytes != 0 {
 		t.Errorf("with no time: %+v", usage)
 	}
 }

@@ -1,45 +1,48 @@
 package disk
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"yarn_health_exporter/internal/probe"
 )
 
-// mountHistory notices a directory that has fallen through to the filesystem below its own.
-type mountHistory struct {
+// mountWatch notices that a directory's disk is not mounted, so that the directory lies on the filesystem below.
+type mountWatch struct {
 	device uint64
-	// point is where the directory's filesystem is mounted now, and home where it was when all was well.
-	point, home string
+	// current is where the directory's filesystem is mounted now, and expected where it was when all was well.
+	current, expected string
 }
 
-// update returns why the directory counts as unmounted, if it does. It makes no call while nothing changes.
-func (m *mountHistory) update(path, existing string, device uint64) string {
-	if device == m.device && m.point == m.home && m.home != "" {
-		return ""
+// update returns why the directory counts as unmounted, if it does. It makes no system call while nothing changes.
+func (m *mountWatch) update(path, existing string, device uint64) (why string, err error) {
+	if device == m.device && m.current == m.expected && m.expected != "" {
+		return "", nil
 	}
 	resolved, err := filepath.EvalSymlinks(existing)
 	if err != nil {
-		return ""
+		return "", err
 	}
-	m.device, m.point = device, mountPoint(resolved, device)
-	if m.home != m.point && m.home != "" && within(m.home, m.point) {
-		return fmt.Sprintf("%s is no longer mounted, so the directory now lies on %s", m.home, m.point)
+	m.device, m.current = device, mountPoint(resolved, device)
+	if m.expected != m.current && m.expected != "" && within(m.expected, m.current) {
+		return fmt.Sprintf("%s is no longer mounted, so the directory now lies on %s", m.expected, m.current), nil
 	}
-	fstab, _ := os.ReadFile("/etc/fstab") // without one, nothing is expected
-	expected := fstabMountPoint(string(fstab), filepath.Join(resolved, strings.TrimPrefix(path, existing)))
-	if expected != m.point && within(expected, m.point) {
-		m.home = ""
-		return fmt.Sprintf("/etc/fstab lists %s, which is not mounted, so the directory lies on %s", expected, m.point)
+	m.expected = ""
+	fstab, err := os.ReadFile("/etc/fstab") // without one, nothing is expected
+	if probe.OutOfResources(err) {
+		return "", err
 	}
-	m.home = m.point
-	return ""
+	listed := fstabMountPoint(string(fstab), filepath.Join(resolved, strings.TrimPrefix(path, existing)))
+	if listed != m.current && within(listed, m.current) {
+		return fmt.Sprintf("/etc/fstab lists %s, which is not mounted, so the directory lies on %s", listed, m.current), nil
+	}
+	m.expected = m.current
+	return "", nil
 }
 
 // mountPoint climbs until the device changes. Unlike the mount table, this sees through a service manager's bind mounts.
@@ -76,29 +79,4 @@ func fstabMountPoint(fstab, path string) string {
 		}
 	}
 	return deepest
-}
-
-// ext4FaultsOnce reads the mount table at most once, and only if some directory is on ext4.
-func ext4FaultsOnce() func() map[uint64]string {
-	return sync.OnceValue(func() map[uint64]string {
-		table, _ := os.ReadFile("/proc/self/mountinfo") // without it, no fault can be seen
-		return ext4Faults(table)
-	})
-}
-
-// ext4Faults finds, by device, the filesystems that refuse every write although stat, access and statfs succeed.
-func ext4Faults(mountinfo []byte) map[uint64]string {
-	faults := map[uint64]string{}
-	for line := range bytes.Lines(mountinfo) {
-		superOptions := bytes.TrimSpace(line[bytes.LastIndexByte(line, ' ')+1:])
-		for option := range bytes.SplitSeq(superOptions, []byte(",")) {
-			if string(option) == "emergency_ro" || string(option) == "shutdown" {
-				var id, parent, major, minor uint32
-				if _, err := fmt.Sscanf(string(line), "%d %d %d:%d", &id, &parent, &major, &minor); err == nil {
-					faults[unix.Mkdev(major, minor)] = string(option)
-				}
-			}
-		}
-	}
-	return faults
 }

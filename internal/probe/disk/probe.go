@@ -4,6 +4,8 @@ package disk
 import (
 	"errors"
 	"path/filepath"
+	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -34,37 +36,64 @@ type Observation struct {
 	Facts      health.DirFacts
 	Hazards    []Hazard
 	MountPoint string
+	// Err is set if a check was left out because the exporter is out of descriptors, memory or threads.
+	// Skipped is set too if all of them were.
+	Err     error
+	Skipped bool
 }
+
+// Patience is how long a disk may take before it counts as unresponsive.
+const Patience = 2 * time.Second
 
 // Round is what the probes of one scrape share.
 type Round struct {
-	readWrite, writeProbe bool
-	ext4Faults            func() map[uint64]string
-}
-
-// NewRound says which writes the probes make: the read-write validator's, and the synced one of the write probe.
-func NewRound(readWrite, writeProbe bool) Round {
-	return Round{readWrite, writeProbe, ext4FaultsOnce()}
+	// Validator and WriteProbe ask for the checks that write a file: the NodeManager's read-write validator, and --dirs.write-probe.
+	Validator, WriteProbe bool
+	// ext4Faults has the fault of each device that has been asked about, as a disk usually holds two directories.
+	ext4Faults sync.Map
 }
 
 // Prober looks at one directory, with at most one probe in flight.
 type Prober struct {
-	path  string
-	gate  probe.Gate[Observation]
-	mount mountHistory
+	path    string
+	threads *probe.Threads
+	gate    probe.Gate[Observation]
+	mount   mountWatch
+	// ext4Options is the file with the options of the ext4 filesystem on ext4Device.
+	ext4Options string
+	ext4Device  uint64
 }
 
 // NewProber takes an absolute path.
-func NewProber(path string) *Prober { return &Prober{path: path} }
-
-// Start begins a probe, or joins the one that has not returned.
-func (p *Prober) Start(round Round) *probe.Flight[Observation] {
-	return p.gate.Start(func() Observation { return p.probe(round) })
+func NewProber(path string, threads *probe.Threads) *Prober {
+	return &Prober{path: path, threads: threads}
 }
 
-func (p *Prober) probe(round Round) (seen Observation) {
+// Start begins a probe, or joins the one that has not returned.
+func (p *Prober) Start(round *Round) *probe.Call[Observation] {
+	return p.gate.Start(Patience, func() (seen Observation) {
+		// Give up early, or other disks that hold every thread would make this one look unresponsive.
+		if err := p.threads.Use(Patience/4, func() { seen = p.observe(round) }); err != nil {
+			seen.Err, seen.Skipped = err, true
+		}
+		return seen
+	})
+}
+
+// WasSlow reports whether the latest probe returned late.
+func (p *Prober) WasSlow() bool { return p.gate.Last().Slow }
+
+func (p *Prober) observe(round *Round) (seen Observation) {
 	facts := &seen.Facts
 	hazard := func(kind HazardKind, detail string) { seen.Hazards = append(seen.Hazards, Hazard{kind, detail}) }
+	// diskFault keeps the exporter's own errors from being blamed on the disk.
+	diskFault := func(err error) bool {
+		if probe.OutOfResources(err) {
+			seen.Err = err
+			return false
+		}
+		return err != nil
+	}
 
 	var stat unix.Stat_t
 	existing, dangling, err := nearestExisting(p.path, &stat)
@@ -93,20 +122,20 @@ func (p *Prober) probe(round Round) (seen Observation) {
 	}
 	if fs.Type == unix.EXT4_SUPER_MAGIC {
 		facts.MkdirFails = facts.MkdirFails || fs.Bavail == 0 // here a directory takes a block
-		if fault := round.ext4Faults()[stat.Dev]; fault != "" {
+		if fault, err := p.ext4Fault(stat.Dev, round); !diskFault(err) && fault != "" {
 			facts.MkdirFails = true
 			hazard(FilesystemError, "the kernel has marked the filesystem "+fault)
 		}
 	}
-	if why := p.mount.update(p.path, existing, stat.Dev); why != "" {
+	if why, err := p.mount.update(p.path, existing, stat.Dev); !diskFault(err) && why != "" {
 		hazard(Unmounted, why)
 	}
-	seen.MountPoint = p.mount.point
+	seen.MountPoint = p.mount.current
 
 	if facts.Access == "" && !facts.Missing {
-		facts.RoundTripFails = round.readWrite && roundTrip(p.path, false) != nil
-		if round.writeProbe {
-			if err := roundTrip(p.path, true); err != nil {
+		facts.RoundTripFails = round.Validator && diskFault(roundTrip(p.path, false))
+		if round.WriteProbe {
+			if err := roundTrip(p.path, true); diskFault(err) {
 				hazard(WriteFailed, err.Error())
 			}
 		}

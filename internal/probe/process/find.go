@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/probe"
 )
 
 // Process is a running NodeManager.
@@ -31,90 +32,125 @@ type Process struct {
 	startTicks uint64
 }
 
-// Alive reports whether the process still runs, and not another with its PID. It never blocks.
-func (p Process) Alive() bool {
-	proc, err := procfs.NewProc(p.PID)
-	if err != nil {
-		return false
-	}
-	stat, err := proc.Stat()
-	return err == nil && stat.Starttime == p.startTicks && stat.State != "Z"
+// Is reports whether the two are one process, and not just one PID.
+func (p Process) Is(other Process) bool {
+	return p.PID == other.PID && p.startTicks == other.startTicks
 }
 
-// Find returns the NodeManagers of our own uid, oldest first, and the uid of each that runs as somebody else.
-// The error names one of ours that could not be read; the other results hold all the same.
-//
-// Find can block for as long as some JVM outside the NodeManager is stuck on a disk while it maps memory.
-func Find() (own []Process, otherUIDs []int, err error) { return find("java") }
+// Exited is false if the exporter is out of descriptors and cannot tell. It never blocks.
+func (p Process) Exited() bool {
+	stat, err := readStat(p.PID)
+	return !probe.OutOfResources(err) && (err != nil || stat.Starttime != p.startTicks || stat.State == "Z")
+}
 
-func find(program string) (own []Process, otherUIDs []int, err error) {
-	procs, err := procfs.AllProcs()
+// Found is the NodeManagers on this host.
+type Found struct {
+	// Own run under our uid, oldest first. OtherUIDs has the uid of each that runs as somebody else.
+	Own       []Process
+	OtherUIDs []int
+	// OwnErr is why Own may be incomplete, and OthersHidden is set if OtherUIDs may be.
+	OwnErr       error
+	OthersHidden bool
+}
+
+const (
+	// While no NodeManager runs, a search is made every few seconds, and a busy host has thousands of processes.
+	// So a search looks at the new ones, and at only about this many of the rest, in turn.
+	oldProcessesPerSearch = 200
+	// newForSearches gives Hadoop's start script the time to replace itself with the JVM.
+	newForSearches = 8
+)
+
+// Finder searches /proc. It is not safe for concurrent use.
+type Finder struct {
+	// program is the name of a JVM's process.
+	program  string
+	searches int
+	// newUntil has, for each PID that has been seen, the last search in which it counts as new.
+	newUntil map[int]int
+}
+
+// NewFinder returns a finder that has seen no process yet.
+func NewFinder() *Finder { return &Finder{program: "java"} }
+
+// Find looks at every process the first time, and whenever thorough is set.
+// It can block for as long as some JVM is stuck on a disk while it maps memory.
+func (f *Finder) Find(thorough bool) Found {
+	jvms, err := f.listJVMs(thorough)
 	if err != nil {
-		return nil, nil, fmt.Errorf("listing processes: %w", err)
+		return Found{OwnErr: fmt.Errorf("cannot list processes: %w", err), OthersHidden: true}
 	}
-	// Reading stat takes no lock on a process's memory, as cmdline and environ do, so it narrows the search first.
-	type jvm struct {
-		proc procfs.Proc
-		stat procfs.ProcStat
+	_, err = readStat(1) // fails if /proc is mounted with hidepid
+	found := Found{OthersHidden: err != nil}
+	var nodeManagers []int
+	for _, stat := range jvms {
+		// With the default executor, containers run as the NodeManager's user and can copy its command line.
+		if descends(stat, nodeManagers) {
+			continue
+		}
+		process, uid, err := describe(stat)
+		if errors.Is(err, errNotNodeManager) || process.Exited() {
+			continue
+		}
+		nodeManagers, f.newUntil[stat.PID] = append(nodeManagers, stat.PID), f.searches+1
+		switch {
+		case errors.Is(err, fs.ErrPermission):
+			found.OwnErr = fmt.Errorf("NodeManager process %d has our uid but not our gid, or is privileged: %w", stat.PID, err)
+		case err != nil:
+			found.OwnErr, found.OthersHidden = fmt.Errorf("process %d: %w", stat.PID, err), true
+		case uid != os.Geteuid():
+			found.OtherUIDs = append(found.OtherUIDs, uid)
+		case process.WorkDir != "" && !process.inContainer(): // an exiting process has lost its directory
+			found.Own = append(found.Own, process)
+		}
 	}
-	var jvms []jvm
-	parents := map[int]int{}
+	return found
+}
+
+// listJVMs returns them oldest first. It reads only stat, which takes no lock on a process's memory as cmdline does.
+func (f *Finder) listJVMs(thorough bool) (jvms []procfs.ProcStat, err error) {
+	procs, err := procfs.AllProcs()
+	if err != nil || len(procs) == 0 {
+		return nil, cmp.Or(err, errors.New("/proc is empty"))
+	}
+	f.searches++
+	newUntil, turns := make(map[int]int, len(procs)), 1+len(procs)/oldProcessesPerSearch
 	for _, proc := range procs {
-		if stat, err := proc.Stat(); err == nil {
-			parents[proc.PID] = stat.PPID
-			if stat.Comm == program {
-				jvms = append(jvms, jvm{proc, stat})
+		until, seen := f.newUntil[proc.PID]
+		if !seen && f.newUntil != nil {
+			until = f.searches + newForSearches
+		}
+		newUntil[proc.PID] = until
+		if !seen || thorough || until >= f.searches || (proc.PID+f.searches)%turns == 0 {
+			if stat, err := proc.Stat(); probe.OutOfResources(err) {
+				return nil, err
+			} else if stat.Comm == f.program {
+				jvms = append(jvms, stat)
 			}
 		}
 	}
-	slices.SortFunc(jvms, func(a, b jvm) int {
-		return cmp.Or(cmp.Compare(a.stat.Starttime, b.stat.Starttime), a.proc.PID-b.proc.PID)
-	})
-
-	var nodeManagers []int
-	for _, j := range jvms {
-		// With the default executor, containers run as the NodeManager's user and can copy its command line.
-		if descends(j.proc.PID, nodeManagers, parents) {
-			continue
-		}
-		args, _ := j.proc.CmdLine() // none if it has exited
-		command := parseCommand(args)
-		if !command.isNodeManager() {
-			continue
-		}
-		status, statusErr := j.proc.NewStatus()
-		if statusErr != nil {
-			continue
-		}
-		nodeManagers = append(nodeManagers, j.proc.PID)
-		if uid := int(status.UIDs[0]); uid != os.Geteuid() {
-			otherUIDs = append(otherUIDs, uid)
-			continue
-		}
-		process, readErr := describe(j.proc, j.stat, command)
-		switch {
-		case !process.Alive():
-		case errors.Is(readErr, fs.ErrPermission):
-			err = fmt.Errorf("NodeManager process %d has our uid but not our gid, or is privileged: %w", j.proc.PID, readErr)
-		case readErr != nil:
-			err = fmt.Errorf("NodeManager process %d: %w", j.proc.PID, readErr)
-		case process.WorkDir != "" && !process.inContainer(): // an exiting process has lost its directory
-			own = append(own, process)
-		}
-	}
-	return own, otherUIDs, err
+	f.newUntil = newUntil
+	slices.SortFunc(jvms, func(a, b procfs.ProcStat) int { return cmp.Or(cmp.Compare(a.Starttime, b.Starttime), a.PID-b.PID) })
+	return jvms, nil
 }
 
-func descends(pid int, ancestors []int, parents map[int]int) bool {
-	for range len(parents) { // bounded, because a PID reused during the listing could close a loop
-		if pid = parents[pid]; pid == 0 {
-			break
-		}
-		if slices.Contains(ancestors, pid) {
-			return true
-		}
+func readStat(pid int) (procfs.ProcStat, error) {
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
+		return procfs.ProcStat{}, err
 	}
-	return false
+	return proc.Stat()
+}
+
+func descends(child procfs.ProcStat, ancestors []int) bool {
+	for len(ancestors) > 0 && !slices.Contains(ancestors, child.PPID) {
+		parent, err := readStat(child.PPID)
+		if err != nil || parent.Starttime > child.Starttime { // a younger "parent" has only reused the PID
+			return false
+		}
+		child = parent
+	}
+	return len(ancestors) > 0
 }
 
 // inContainer catches a container that has outlived its NodeManager and so no longer descends from it.
@@ -131,19 +167,31 @@ func (p Process) getenv(name string) string {
 	return ""
 }
 
-func describe(proc procfs.Proc, stat procfs.ProcStat, command command) (Process, error) {
-	p := Process{PID: proc.PID, startTicks: stat.Starttime}
-	started, err := stat.StartTime()
+var errNotNodeManager = errors.New("not a NodeManager")
+
+// describe reads no more than the uid of another user's NodeManager.
+func describe(stat procfs.ProcStat) (p Process, uid int, err error) {
+	p = Process{PID: stat.PID, startTicks: stat.Starttime}
+	proc, err := procfs.NewProc(stat.PID)
 	if err != nil {
-		return p, err
+		return p, 0, err
 	}
-	p.Started = time.UnixMilli(int64(started * 1000))
-	if p.Env, err = proc.Environ(); err != nil {
-		return p, err
+	args, err := proc.CmdLine()
+	command := parseCommand(args)
+	if !probe.OutOfResources(err) && !command.isNodeManager() {
+		return p, 0, errNotNodeManager
 	}
-	if p.WorkDir, err = proc.Cwd(); err != nil {
-		return p, err
+	status, statusErr := proc.NewStatus()
+	if err, uid = cmp.Or(err, statusErr), int(status.UIDs[0]); err != nil || uid != os.Geteuid() {
+		return p, uid, err
 	}
+	started, startErr := stat.StartTime()
+	env, envErr := proc.Environ()
+	workDir, dirErr := proc.Cwd()
+	if err := cmp.Or(startErr, envErr, dirErr); err != nil {
+		return p, uid, err
+	}
+	p.Started, p.Env, p.WorkDir = time.UnixMilli(int64(started*1000)), env, workDir
 	p.apply(command)
-	return p, nil
+	return p, uid, nil
 }

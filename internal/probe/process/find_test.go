@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"yarn_health_exporter/internal/testenv"
 )
 
 // standIn is not named java, so that an exporter running meanwhile does not take it for a NodeManager.
@@ -72,8 +74,7 @@ func TestFindPassesOverContainers(t *testing.T) {
 	older := startJava(t, dir, []string{"HADOOP_CONF_DIR=conf"}, "-Dyarn.log.dir=/var/log/a b", mainClass, "parent")
 	newer := startJava(t, dir, []string{"CONTAINER_ID=toolbox"}, mainClass)
 
-	found, _, _ := find(standIn)
-	found = slices.DeleteFunc(found, func(p Process) bool { return !strings.HasPrefix(p.WorkDir, dir) })
+	found := slices.DeleteFunc((&Finder{program: standIn}).Find(false).Own, func(p Process) bool { return !strings.HasPrefix(p.WorkDir, dir) })
 	if len(found) != 2 || found[0].PID != older.Process.Pid || found[1].PID != newer.Process.Pid {
 		t.Fatalf("found %+v, want PIDs %d and %d", found, older.Process.Pid, newer.Process.Pid)
 	}
@@ -84,14 +85,31 @@ func TestFindPassesOverContainers(t *testing.T) {
 
 	process, successor := found[1], found[1]
 	successor.startTicks++
-	if !process.Alive() || successor.Alive() {
-		t.Errorf("alive: %t, and %t with another start time", process.Alive(), successor.Alive())
+	if process.Exited() || !successor.Exited() {
+		t.Errorf("exited: %t, and %t with another start time", process.Exited(), successor.Exited())
 	}
 	_ = newer.Process.Kill()
 	if err := unix.Waitid(unix.P_PID, process.PID, nil, unix.WEXITED|unix.WNOWAIT, nil); err != nil {
 		t.Fatal(err)
 	}
-	if process.Alive() {
+	if !process.Exited() {
 		t.Error("a zombie counts as alive")
+	}
+}
+
+// Hadoop's start script replaces itself with the JVM, so a process that has been seen can still become a NodeManager.
+func TestAKnownProcessIsLookedAtAgainInTurn(t *testing.T) {
+	pid := startJava(t, t.TempDir(), nil, mainClass).Process.Pid
+	finder := &Finder{program: "not yet"}
+	finder.Find(false)
+	finder.program = standIn
+	finds := func() bool {
+		return slices.ContainsFunc(finder.Find(false).Own, func(p Process) bool { return p.PID == pid })
+	}
+	testenv.Eventually(t, "it has its turn", finds)
+	for range 2 * newForSearches {
+		if !finds() {
+			t.Fatal("a NodeManager that was found is left out of a later search")
+		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/probe"
 )
 
 // Outcome is how a run ended.
@@ -70,6 +71,8 @@ type Result struct {
 }
 
 // run publishes the result as soon as it is known, but returns only when every process of the run has gone.
+// It publishes nothing for a run that ended past its timeout only because the exporter was paused:
+// whether the script itself was late is then unknown.
 func (c Command) run(ctx context.Context, publish func(Result)) {
 	started := time.Now()
 	var stdout, stderr capture
@@ -81,27 +84,30 @@ func (c Command) run(ctx context.Context, publish func(Result)) {
 	}
 	supervisor, err := c.startSupervisor(&stdout, &stderr)
 	if err != nil {
-		finish(Result{Outcome: ExporterError, Summary: "cannot start a supervisor: " + err.Error()})
+		finish(Result{Outcome: ExporterError, Summary: "the exporter cannot start the script's supervisor: " + err.Error()})
 		return
 	}
 	defer supervisor.stop()
 
-	limit := ctx
+	limit, due := ctx, time.Now().Add(c.Timeout)
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
-		limit, cancel = context.WithTimeout(ctx, c.Timeout)
+		limit, cancel = probe.WithTimeout(ctx, c.Timeout)
 		defer cancel()
 	}
 	result := Result{Outcome: TimedOut, Report: health.TimedOutReport, Summary: fmt.Sprintf("still running after %s", c.Timeout)}
 	select {
 	case end, reported := <-supervisor.ended:
-		// A background child may hold the output open. Its lines count, and waiting for it is no timeout.
-		select {
-		case <-supervisor.drained:
-		case <-limit.Done():
+		if c.Timeout > 0 && time.Now().After(due) {
+			return
 		}
-		result = Result{Outcome: ExporterError, Summary: "its supervisor died"}
+		result = Result{Outcome: ExporterError, Summary: "the script's supervisor was stopped during the run"}
 		if reported {
+			// A background child may hold the output open. Its lines count, and waiting for it is no timeout.
+			select {
+			case <-supervisor.drained:
+			case <-limit.Done():
+			}
 			result = c.judge(end, &stdout)
 		}
 	case <-limit.Done():
@@ -112,6 +118,9 @@ func (c Command) run(ctx context.Context, publish func(Result)) {
 }
 
 func (c Command) judge(end ending, stdout *capture) Result {
+	if probe.OutOfResources(end.StartError) {
+		return Result{Outcome: ExporterError, Summary: "the exporter cannot start the script: " + end.StartError.Error()}
+	}
 	if end.StartError != 0 {
 		cause := end.StartError.Error()
 		return Result{
@@ -184,9 +193,12 @@ func (c Command) startSupervisor(stdout, stderr io.Writer) (*supervisor, error) 
 	go func() {
 		defer endings.Close()
 		defer close(s.ended)
+		var scriptPID int
 		var end ending
-		if json.NewDecoder(endings).Decode(&end) == nil {
+		if messages := json.NewDecoder(endings); messages.Decode(&scriptPID) == nil && messages.Decode(&end) == nil {
 			s.ended <- end
+		} else if scriptPID > 0 { // after SIGKILL the supervisor could not clean up
+			_ = syscall.Kill(-scriptPID, syscall.SIGKILL)
 		}
 	}()
 	return s, nil

@@ -9,7 +9,11 @@ import (
 	"time"
 )
 
-const recentRuns = 10
+const (
+	recentRuns = 10
+	// retryAfterOwnError keeps a moment's trouble in the exporter from leaving the verdict unknown for a whole interval.
+	retryAfterOwnError = 15 * time.Second
+)
 
 // History is a script's results so far. It is immutable.
 type History struct {
@@ -20,7 +24,7 @@ type History struct {
 	Runs   map[Outcome]int
 }
 
-// AlwaysCrashes reports whether no recent run got as far as a verdict that the NodeManager would heed.
+// AlwaysCrashes reports whether every recent run ended with a non-zero exit or a signal, which YARN counts as healthy.
 func (h History) AlwaysCrashes() bool {
 	return len(h.Recent) > 0 && !slices.ContainsFunc(h.Recent, func(o Outcome) bool { return o != ExitNonZero && o != Killed })
 }
@@ -51,12 +55,22 @@ func Start(ctx context.Context, command Command, history History) *Runner {
 	go func() {
 		defer ran()
 		for due := time.Tick(command.Interval); ctx.Err() == nil; {
+			var outcome Outcome
 			command.run(ctx, func(result Result) {
+				outcome = result.Outcome
 				runner.history.Store(new(runner.History().with(result)))
 				ran()
 			})
+			var retry <-chan time.Time
+			switch outcome {
+			case "": // the run was discarded
+				continue
+			case ExporterError:
+				retry = time.After(retryAfterOwnError)
+			}
 			select {
 			case <-due:
+			case <-retry:
 			case <-ctx.Done():
 			}
 		}

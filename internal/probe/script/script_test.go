@@ -53,6 +53,7 @@ func TestOutcomes(t *testing.T) {
 		{"#!/usr/bin/env no-such-interpreter\n", ExitNonZero, ""},
 		{sh + "kill 0", Killed, ""},
 		{sh + "kill -9 $PPID", ExporterError, ""},
+		{sh + "kill $PPID; sleep 300", ExporterError, ""},
 		{"#!/bin/sh\r\n", StartFailed, `java.io.IOException: Cannot run program "PATH": error=2, No such file or directory`},
 	} {
 		c := command(t, test.text)

@@ -1,10 +1,12 @@
 package script
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"sync/atomic"
@@ -19,8 +21,8 @@ import (
 // starting a file on a hung mount freezes the whole process that tries, and only a subreaper of the run's own
 // can find every process that the script leaves behind.
 //
-// Its arguments are the working directory and the command. It writes one ending to descriptor 3,
-// and kills what is left when its standard input closes, as it also does when the exporter dies.
+// Its arguments are the working directory and the command. On descriptor 3 it writes the script's PID, and later its ending.
+// It kills what is left when it gets a signal, or when its standard input closes, as that also does when the exporter dies.
 const (
 	supervisorName = "yarn_health_exporter: script supervisor"
 	endingFD       = 3
@@ -48,9 +50,15 @@ func supervise(dir string, command []string) {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return
 	}
-	var decided atomic.Bool // whoever sets it decides whether the script starts at all
+	stdinOpen, stdinClosed := context.WithCancel(context.Background())
+	stopped, _ := signal.NotifyContext(stdinOpen, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin) // an error ends the run just as well
+		stdinClosed()
+	}()
+	var decided atomic.Bool // whoever sets it decides whether the script starts at all
+	go func() {
+		<-stopped.Done()
 		if decided.CompareAndSwap(false, true) {
 			os.Exit(0)
 		}
@@ -69,15 +77,16 @@ func supervise(dir string, command []string) {
 	endings := json.NewEncoder(os.NewFile(endingFD, "ending"))
 	script, err := spawn(command, neverWritten[0])
 	_ = os.Stdout.Close()
+	_ = endings.Encode(script) // fails only if the exporter has gone
 	if errno, failed := errors.AsType[syscall.Errno](err); failed {
-		_ = endings.Encode(ending{StartError: errno}) // fails only if the exporter has gone
+		_ = endings.Encode(ending{StartError: errno})
 	}
 	for {
 		var status syscall.WaitStatus
 		switch pid, err := syscall.Wait4(-1, &status, 0, nil); {
 		case errors.Is(err, syscall.ECHILD):
 			return
-		case pid == script:
+		case pid == script && stopped.Err() == nil: // otherwise we killed it, which is no result
 			_ = endings.Encode(ending{Status: status})
 		}
 	}

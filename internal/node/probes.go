@@ -1,0 +1,124 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"os"
+	"reflect"
+	"slices"
+	"time"
+
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/settings"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/probe/shuffle"
+)
+
+// probeSet is the means to look at all that one configuration names. Its maps never change.
+type probeSet struct {
+	settings    *settings.Node
+	nodeManager *api.NodeManager
+	// dirs and content are by location, and scripts by name.
+	dirs            map[string]*disk.Prober
+	content         map[string]*disk.ContentWatch
+	contentInterval time.Duration
+	recoveryDir     *disk.Prober
+	scripts         map[string]*script.Runner
+	shuffle         map[shuffle.Service]*probe.Gate[reply[struct{}]]
+}
+
+// update starts and stops probes to match the settings in force. It keeps those that have not changed,
+// so that a reload strands no second thread on a hung mount and a script keeps its schedule.
+func (old *probeSet) update(ctx context.Context, state configState, nodeManager *api.NodeManager, options Options) *probeSet {
+	node := state.inForce.node
+	if node == old.settings {
+		return old
+	}
+	next := &probeSet{
+		settings: node, nodeManager: nodeManager, dirs: map[string]*disk.Prober{}, content: map[string]*disk.ContentWatch{},
+		scripts: map[string]*script.Runner{}, shuffle: map[shuffle.Service]*probe.Gate[reply[struct{}]]{},
+	}
+	if node != nil {
+		next.addDaemon(old, options)
+	}
+	if state.inForce.valid() && !node.ClientOnly {
+		next.addDirs(ctx, old, options)
+		next.addScripts(ctx, old, state, options)
+	}
+	for location, watch := range old.content {
+		if next.content[location] != watch {
+			watch.Stop()
+		}
+	}
+	for name, runner := range old.scripts {
+		if next.scripts[name] != runner {
+			runner.Stop()
+		}
+	}
+	return next
+}
+
+func (p *probeSet) addDaemon(old *probeSet, options Options) {
+	if location := p.settings.Recovery.Location; options.Enabled.NodeManager && location != "" {
+		if p.recoveryDir = old.recoveryDir; p.recoveryDir == nil || old.settings.Recovery.Location != location {
+			p.recoveryDir = disk.NewProber(location, options.Threads)
+		}
+	}
+	for _, aux := range p.settings.Shuffle {
+		service := p.shuffleService(aux)
+		p.shuffle[service] = cmp.Or(old.shuffle[service], &probe.Gate[reply[struct{}]]{})
+	}
+}
+
+func (p *probeSet) shuffleService(aux settings.AuxService) shuffle.Service {
+	service := shuffle.Service{Address: net.JoinHostPort(p.settings.Web.ListenHost, aux.Port), TLS: aux.TLS}
+	if aux.Spark {
+		service.Protocol = shuffle.Spark
+	}
+	return service
+}
+
+func (p *probeSet) addDirs(ctx context.Context, old *probeSet, options Options) {
+	checker := p.settings.Checker
+	p.contentInterval = checker.Interval
+	for _, dir := range p.settings.Dirs {
+		location := dir.Location
+		if !options.Enabled.Dirs || location == "" || p.dirs[location] != nil {
+			continue
+		}
+		p.dirs[location] = cmp.Or(old.dirs[location], disk.NewProber(location, options.Threads))
+		switch {
+		case !checker.ContentCheck:
+		case old.content[location] != nil && old.contentInterval == checker.Interval:
+			p.content[location] = old.content[location]
+		default:
+			p.content[location] = disk.WatchContent(ctx, location, checker.Interval, options.Threads)
+		}
+	}
+}
+
+func (p *probeSet) addScripts(ctx context.Context, old *probeSet, state configState, options Options) {
+	for _, configured := range p.settings.Scripts {
+		if !options.Enabled.Scripts || options.Policy == Relay || !options.Policy.counts(configured) || configured.Location == "" {
+			continue
+		}
+		command := script.Command{
+			Path: configured.Location, Args: configured.Args, Dir: ".", Env: os.Environ(),
+			Interval: configured.Interval, Timeout: configured.Timeout,
+		}
+		if state.process != nil {
+			command.Dir, command.Env = state.process.WorkDir, state.process.Env
+		}
+		switch previous := old.scripts[configured.Name]; {
+		case previous == nil || previous.Command.Path != command.Path || !slices.Equal(previous.Command.Args, command.Args):
+			p.scripts[configured.Name] = script.Start(ctx, command, script.History{})
+		case reflect.DeepEqual(previous.Command, command):
+			p.scripts[configured.Name] = previous
+		default:
+			p.scripts[configured.Name] = script.Start(ctx, command, previous.History())
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package probe
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// reservedThreads are for the Go runtime and the few other calls that can hang.
+	reservedThreads = 12
+	// plentyOfThreads is more than the largest configuration can use.
+	plentyOfThreads = 10_000
+	cgroupRoot      = "/sys/fs/cgroup"
+)
+
+// Threads limits how many calls may be blocked on disks at once. Each holds a thread,
+// and the Go runtime crashes when the kernel refuses it another.
+type Threads struct {
+	inUse chan struct{}
+	limit string
+}
+
+// NewThreads takes half of what the limits on processes leave, as health scripts need some too. It fails if that is none.
+func NewThreads() (*Threads, error) {
+	spare, limit := plentyOfThreads, "the exporter's own limit"
+	var user unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_NPROC, &user) == nil && user.Cur != unix.RLIM_INFINITY && os.Geteuid() != 0 {
+		spare, limit = min(spare, int(user.Cur)-threadsOfOurUser()), fmt.Sprintf("ulimit -u (LimitNPROC) is %d", user.Cur)
+	}
+	cgroups, _ := os.ReadFile("/proc/self/cgroup") // without it, no such limit can be seen
+	for line := range strings.Lines(string(cgroups)) {
+		fields := strings.SplitN(strings.TrimSpace(line), ":", 3) // the id, the controller (none in cgroup v2) and the path
+		if len(fields) < 3 || fields[1] != "" && fields[1] != "pids" {
+			continue
+		}
+		for dir := filepath.Join(cgroupRoot, fields[1], fields[2]); strings.HasPrefix(dir, cgroupRoot); dir = filepath.Dir(dir) {
+			most := readNumber(dir + "/pids.max")
+			if left := most - readNumber(dir+"/pids.current"); most > 0 && left < spare {
+				spare, limit = left, fmt.Sprintf("%s/pids.max (TasksMax) is %d", dir, most)
+			}
+		}
+	}
+	if spare < reservedThreads+2 {
+		return nil, fmt.Errorf("%s, which leaves room for %d more threads; the exporter needs at least %d", limit, max(spare, 0), reservedThreads+2)
+	}
+	return &Threads{make(chan struct{}, (spare-reservedThreads)/2), limit}, nil
+}
+
+// Use runs a call that may block on a disk. It fails if no thread becomes free in time.
+func (t *Threads) Use(wait time.Duration, call func()) error {
+	select {
+	case t.inUse <- struct{}{}:
+		defer func() { <-t.inUse }()
+		call()
+		return nil
+	case <-time.After(wait):
+		return fmt.Errorf("all %d threads for disks are blocked, because %s", cap(t.inUse), t.limit)
+	}
+}
+
+func threadsOfOurUser() (threads int) {
+	pids, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
+	for _, pid := range pids {
+		var tasks unix.Stat_t
+		if unix.Stat(pid+"/task", &tasks) == nil && int(tasks.Uid) == os.Geteuid() {
+			threads += int(tasks.Nlink) - 2 // a link for each thread, and for . and ..
+		}
+	}
+	return threads
+}
+
+// readNumber is 0 for a missing file, and for "max".
+func readNumber(path string) int {
+	text, _ := os.ReadFile(path)
+	number, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return number
+}
