@@ -10,6 +10,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/roster"
 )
 
 // Cluster gathers the metrics of the cluster command. It is safe for concurrent use.
@@ -19,9 +20,8 @@ import (
 type Cluster struct {
 	summary, perNode Set[cluster.Snapshot]
 
-	mu sync.Mutex
-	// list is the first node of the list from which series were gathered. A list is never changed, only replaced.
-	list   *cluster.Node
+	mu     sync.Mutex
+	list   []roster.Node // from which series were gathered
 	series []*dto.MetricFamily
 }
 
@@ -45,8 +45,8 @@ func (c *Cluster) Gather(s cluster.Snapshot) ([]*dto.MetricFamily, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.list != &s.Nodes[0] {
-		c.list, c.series = &s.Nodes[0], nil // let go of the old series before the new are made
+	if !cluster.SameList(c.list, s.Nodes) {
+		c.list, c.series = s.Nodes, nil // let go of the old series before the new are made
 		var nodesErr error
 		c.series, nodesErr = c.perNode.Gather(s)
 		err = errors.Join(err, nodesErr)

@@ -4,6 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/roster"
 )
 
 // nodeCounts is how many nodes the ResourceManager has, and should have.
@@ -29,7 +30,7 @@ func (m nodeCounts) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 		return
 	}
 	counts := s.NodeCounts()
-	for _, state := range cluster.NodeStates() {
+	for _, state := range roster.States() {
 		m.count.send(ch, float64(counts[state]), string(state))
 	}
 }

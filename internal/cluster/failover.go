@@ -3,15 +3,11 @@ package cluster
 import (
 	"slices"
 	"time"
+
+	"yarn_health_exporter/internal/cluster/stall"
 )
 
 const recentFailovers = 20
-
-// term is one ResourceManager's unbroken time as the active one. The zero value means that none is.
-type term struct {
-	id      string
-	started time.Time // on that ResourceManager's clock
-}
 
 // Failover is one or more activations of a ResourceManager, noticed together.
 type Failover struct {
@@ -27,20 +23,21 @@ type failovers struct {
 	recent []Failover // newest first; replaced, never changed, because snapshots keep it
 
 	epoch       *int64
-	term        term
+	term        stall.Term
 	totalAtTerm int64 // total when term was first seen
 	ahead       int64 // counted from terms, and not yet seen in the epoch
 }
 
-// observe returns how many failovers are new. epoch is nil while it cannot be read.
-func (f *failovers) observe(now time.Time, active term, epoch *int64) (added int64) {
+// observe takes a nil epoch while it cannot be read.
+func (f *failovers) observe(now time.Time, active stall.Term, epoch *int64) {
+	var added int64
 	followsEpoch := epoch != nil && f.epoch != nil && *epoch >= *f.epoch // a formatted store begins again
 	if followsEpoch {
 		added = max(0, *epoch-*f.epoch-f.ahead)
 	}
-	newTerm := active != term{} && active != f.term
+	newTerm := active != stall.Term{} && active != f.term
 	// The epoch rises seconds before ACTIVE shows, so it may have counted this term already.
-	if newTerm && !followsEpoch && f.term != (term{}) && f.total == f.totalAtTerm {
+	if newTerm && !followsEpoch && f.term != (stall.Term{}) && f.total == f.totalAtTerm {
 		added = 1
 		f.ahead++
 	}
@@ -49,14 +46,13 @@ func (f *failovers) observe(now time.Time, active term, epoch *int64) (added int
 	}
 	f.total += added
 	if added > 0 {
-		f.recent = slices.Concat([]Failover{{Time: now, Count: added, From: f.term.id}}, f.recent[:min(len(f.recent), recentFailovers-1)])
+		f.recent = slices.Concat([]Failover{{Time: now, Count: added, From: f.term.ID}}, f.recent[:min(len(f.recent), recentFailovers-1)])
 	}
 	if newTerm {
 		f.term, f.totalAtTerm = active, f.total
 		if len(f.recent) > 0 && f.recent[0].To == "" {
 			f.recent = slices.Clone(f.recent)
-			f.recent[0].To = active.id
+			f.recent[0].To = active.ID
 		}
 	}
-	return added
 }

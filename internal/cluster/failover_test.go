@@ -2,28 +2,30 @@ package cluster
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"yarn_health_exporter/internal/cluster/stall"
 	"yarn_health_exporter/internal/testenv"
 )
 
 func TestFailoversBetweenLooks(t *testing.T) {
 	var f failovers
 	for i, step := range []struct {
-		active term
+		active stall.Term
 		epoch  *int64
 		want   int64
 	}{
-		{term{"a", at(1)}, nil, 0},
-		{term{"a", at(1)}, new(int64(57)), 0}, // an epoch that becomes readable is not a jump
-		{term{"a", at(2)}, new(int64(59)), 2}, // a, b, a
-		{term{}, new(int64(60)), 3},           // the epoch rises before ACTIVE shows
-		{term{"b", at(3)}, nil, 3},
-		{term{"b", at(4)}, nil, 4}, // the same one wins
-		{term{"b", at(4)}, new(int64(61)), 4},
-		{term{"a", at(5)}, new(int64(0)), 5}, // a formatted store
+		{stall.Term{ID: "a", Started: at(1)}, nil, 0},
+		{stall.Term{ID: "a", Started: at(1)}, new(int64(57)), 0}, // an epoch that becomes readable is not a jump
+		{stall.Term{ID: "a", Started: at(2)}, new(int64(59)), 2}, // a, b, a
+		{stall.Term{}, new(int64(60)), 3},                        // the epoch rises before ACTIVE shows
+		{stall.Term{ID: "b", Started: at(3)}, nil, 3},
+		{stall.Term{ID: "b", Started: at(4)}, nil, 4}, // the same one wins
+		{stall.Term{ID: "b", Started: at(4)}, new(int64(61)), 4},
+		{stall.Term{ID: "a", Started: at(5)}, new(int64(0)), 5}, // a formatted store
 	} {
 		if f.observe(at(float64(i)), step.active, step.epoch); f.total != step.want {
 			t.Errorf("step %d: %d failovers, want %d", i, f.total, step.want)
@@ -39,20 +41,25 @@ func TestFailoversAreExactWithTheEpochAndNeverTooMany(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		var f failovers
 		var truth int64
-		f.observe(at(0), term{"a", at(0)}, new(truth))
+		f.observe(at(0), stall.Term{ID: "a", Started: at(0)}, new(truth))
 		for range rapid.IntRange(1, 30).Draw(t, "looks") {
 			truth += rapid.Int64Range(0, 2).Draw(t, "activations")
-			var active term
+			var active stall.Term
 			var epoch *int64
 			if rapid.Bool().Draw(t, "active seen") {
-				active = term{"a", at(float64(truth))}
+				active = stall.Term{ID: "a", Started: at(float64(truth))}
 			}
 			if rapid.Bool().Draw(t, "epoch read") {
 				epoch = new(truth)
 			}
-			if added := f.observe(at(0), active, epoch); added < 0 || f.total > truth || epoch != nil && f.total != truth {
-				t.Fatalf("counted %d of %d, the last %d", f.total, truth, added)
+			before := f.total
+			if f.observe(at(0), active, epoch); f.total < before || f.total > truth || epoch != nil && f.total != truth {
+				t.Fatalf("counted %d of %d, after %d", f.total, truth, before)
 			}
 		}
 	})
+}
+
+func at(seconds float64) time.Time {
+	return time.Unix(1_700_000_000, 0).Add(time.Duration(seconds * float64(time.Second)))
 }

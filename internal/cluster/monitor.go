@@ -1,33 +1,15 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"reflect"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/journal"
-	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/webclient"
-)
-
-// The parts of a snapshot, each a collector.
-const (
-	partResourceManagers = "resourcemanagers"
-	partJVM              = "jvm"
-	partNodes            = "nodes"
-	partStateStore       = "state_store"
-)
-
-const (
-	longestOnce     = 5 * time.Minute
-	longestOnceWalk = 10 * time.Second
 )
 
 // Options are the cluster command's settings.
@@ -41,140 +23,79 @@ type Options struct {
 	ForgetAfter       time.Duration
 }
 
-// Monitor holds what outlives a change of the configuration.
+// Monitor is safe for concurrent use.
 type Monitor struct {
 	options Options
-	budget  *rate.Limiter
-	journal *journal.Journal
+	latest  atomic.Pointer[published]
+}
 
-	mu        sync.Mutex
-	state     Snapshot      // its slices are replaced, never changed
-	changed   chan struct{} // closed and replaced at each update
-	roster    roster
-	failovers failovers
-	commits   int64
-	walked    bool // a walk of the store has ended, or none can be made
+// published is a snapshot, and a channel that is closed when there is a newer one.
+type published struct {
+	snapshot Snapshot
+	outdated chan struct{}
 }
 
 // New returns a monitor that has seen nothing yet.
 func New(options Options) *Monitor {
-	return &Monitor{
-		options: options,
-		budget:  rate.NewLimiter(rate.Limit(options.RequestsPerSecond), 1),
-		journal: journal.New(options.Logger),
-		state:   Snapshot{Elastic: options.ForgetAfter > 0, Store: StateStore{MaxBuffer: options.Source.MaxBuffer}},
-		changed: make(chan struct{}),
-	}
+	m := &Monitor{options: options}
+	m.latest.Store(&published{newState(options).Snapshot, make(chan struct{})})
+	return m
 }
 
-// Run polls until the context ends. It follows changes of the configuration, and keeps the last good one.
+// Run polls until the context ends. It is the goroutine that owns the state.
 func (m *Monitor) Run(ctx context.Context) {
-	var current *poller
-	defer func() { current.stop() }()
-	ticker := time.NewTicker(m.options.Interval)
-	defer ticker.Stop()
-	for {
-		if settings := m.load(); settings != nil && (current == nil || !current.follows(*settings)) {
-			current.stop()
-			current = startPoller(ctx, m, *settings)
-		}
+	p, changes := newPoller(ctx, m.options), journal.New(m.options.Logger)
+	defer func() { p.probes.close() }()
+	for ticks := time.Tick(m.options.Interval); ; {
+		p.startDueJobs()
+		previous := m.latest.Load()
+		recordChanges(changes, m.options.Logger, previous.snapshot, p.state.Snapshot)
+		p.state.Changes = changes.Recent()
+		m.latest.Store(&published{p.state.Snapshot, make(chan struct{})})
+		close(previous.outdated)
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
+			p.config.due, p.poll.due = true, true
+		case apply := <-p.results:
+			apply()
 		}
 	}
 }
 
-func (m *Monitor) load() *settings.Cluster {
-	settings, status := settings.LoadCluster(m.options.Source)
-	m.update(func(s *Snapshot) {
-		s.Config = status
-		if settings != nil {
-			s.ID, s.ExpectedNodes = settings.ID, cmp.Or(m.options.ExpectedNodes, settings.IncludedHosts)
-		}
-	})
-	if status.Err != nil {
-		m.journal.Trouble("configuration", "invalid", status.Err.Error())
-	} else {
-		m.journal.Fine("configuration", "valid")
-	}
-	return settings
-}
-
-func (p *poller) follows(settings settings.Cluster) bool {
-	return slices.Equal(p.settings.ResourceManagers, settings.ResourceManagers) && reflect.DeepEqual(p.settings.Store, settings.Store)
-}
-
-func (m *Monitor) update(change func(*Snapshot)) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	change(&m.state)
-	close(m.changed)
-	m.changed = make(chan struct{})
-}
-
-// await returns the first snapshot for which done holds, or the latest when the context ends. done runs under the lock.
-func (m *Monitor) await(ctx context.Context, done func(Snapshot) bool) Snapshot {
-	for {
-		m.mu.Lock()
-		snapshot, changed := m.state, m.changed
-		finished := done(snapshot)
-		m.mu.Unlock()
-		if finished || ctx.Err() != nil {
-			snapshot.Time, snapshot.Changes = time.Now(), m.journal.Recent()
-			return snapshot
-		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
-	}
-}
-
-// Snapshot returns the latest picture. It waits only at the start, for the first.
+// Snapshot returns the latest snapshot. It waits only at the start, for the first poll.
 func (m *Monitor) Snapshot(ctx context.Context) Snapshot { return m.await(ctx, Snapshot.complete) }
 
-// Ready reports whether there is a first picture.
-func (m *Monitor) Ready() bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.state.complete()
-}
+// Ready reports whether the first poll is over.
+func (m *Monitor) Ready() bool { return m.latest.Load().snapshot.complete() }
 
-func (s Snapshot) complete() bool {
-	return s.Config.Err != nil || !slices.ContainsFunc([]string{partResourceManagers, partJVM, partNodes, partStateStore},
-		func(name string) bool { return s.partIndex(name) < 0 })
-}
-
-// Once polls until looking for longer would tell no more, which in a stall takes as long as naming the suspect.
+// Once polls until more polls would tell no more. In a stall, that takes as long as naming the suspect.
 func (m *Monitor) Once(ctx context.Context) Snapshot {
-	ctx, cancel := context.WithTimeout(ctx, longestOnce)
+	const longestWalk, longestWait = 10 * time.Second, 5 * time.Minute
+	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer cancel()
 	running.Go(func() { m.Run(ctx) })
 
-	walk, endWalk := context.WithTimeout(ctx, longestOnceWalk)
+	walk, endWalk := context.WithTimeout(ctx, longestWalk)
 	defer endWalk()
-	m.await(walk, func(s Snapshot) bool { return s.Config.Err != nil || m.walked })
-	return m.await(ctx, func(s Snapshot) bool {
-		if s.Config.Err != nil || !s.complete() {
-			return s.Config.Err != nil
-		}
-		if s.Store.Writes == nil {
-			return s.Collectors[s.partIndex(partStateStore)].Err != nil
-		}
-		return s.Store.Writes.settled
-	})
+	m.await(walk, func(s Snapshot) bool { return s.Config.Err != nil || s.walked })
+	return m.await(ctx, Snapshot.settled)
 }
 
-func (s Snapshot) partIndex(name string) int {
-	return slices.IndexFunc(s.Collectors, func(part probe.CollectorResult) bool { return part.Name == name })
-}
-
-func (s *Snapshot) setPart(name string, started time.Time, err error) {
-	s.Collectors = append(slices.DeleteFunc(slices.Clone(s.Collectors), func(part probe.CollectorResult) bool { return part.Name == name }),
-		probe.CollectorResult{Name: name, Duration: time.Since(started), Err: err})
-	slices.SortFunc(s.Collectors, func(a, b probe.CollectorResult) int { return cmp.Compare(a.Name, b.Name) })
+// await returns the first snapshot for which done holds, or the latest when the context ends.
+func (m *Monitor) await(ctx context.Context, done func(Snapshot) bool) Snapshot {
+	for {
+		latest := m.latest.Load()
+		if snapshot := latest.snapshot; done(snapshot) || ctx.Err() != nil {
+			snapshot.Time = time.Now()
+			return snapshot
+		}
+		select {
+		case <-latest.outdated:
+		case <-ctx.Done():
+		}
+	}
 }

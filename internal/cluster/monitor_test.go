@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path"
 	"strings"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/testenv"
@@ -78,7 +80,7 @@ func start(t *testing.T, options Options) (_ *Monitor, stop func()) {
 
 func TestABadReplyCostsOnlyItsPart(t *testing.T) {
 	t.Parallel()
-	for api, part := range map[string]string{"nodes": partNodes, "jmx": partJVM, "appstatistics": partStateStore, "apps": partStateStore} {
+	for api, part := range map[string]string{"nodes": collectorNodes, "jmx": collectorJVM, "appstatistics": collectorStateStore, "apps": collectorStateStore} {
 		for _, body := range []string{"", "<html>", `{"nodes":{"node":[`} {
 			s := New(optionsFor(t, serve(t, map[string]http.HandlerFunc{api: reply(body)}))).Once(t.Context())
 			for _, got := range s.Collectors {
@@ -86,8 +88,8 @@ func TestABadReplyCostsOnlyItsPart(t *testing.T) {
 					t.Errorf("%q from %s: part %s has error %v", body, api, got.Name, got.Err)
 				}
 			}
-			if verdict, _ := s.Verdict(); (s.Nodes == nil) != (part == partNodes) || (s.Store.Writes == nil) != (part == partStateStore) ||
-				(verdict == health.Unknown) == (part == partJVM) {
+			if verdict, _ := s.Verdict(); (s.Nodes == nil) != (part == collectorNodes) || (s.Store.Writes == nil) != (part == collectorStateStore) ||
+				(verdict == health.Unknown) == (part == collectorJVM) {
 				t.Errorf("%q from %s: %s, nodes %v, writes %v", body, api, verdict, s.Nodes, s.Store.Writes)
 			}
 		}
@@ -192,5 +194,14 @@ func TestTheConfigurationIsFollowedAndTheLastGoodOneKept(t *testing.T) {
 	testenv.Eventually(t, "the error shows beside the nodes", func() bool {
 		s := m.Snapshot(t.Context())
 		return s.Config.Err != nil && len(s.Nodes) == 1
+	})
+	lastGood := m.Snapshot(t.Context()).ResourceManagers[0].URL
+	testenv.WriteFile(t, path.Join(options.Source.Dir, "core-site.xml"), "<configuration/>", 0o644)
+	if err := os.Remove(file); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Eventually(t, "the deleted file is an error, and not a reason to turn to localhost:8088", func() bool {
+		s := m.Snapshot(t.Context())
+		return s.Config.Err != nil && s.Config.Err.Cause == conf.Missing && len(s.Nodes) == 1 && s.ResourceManagers[0].URL == lastGood
 	})
 }

@@ -1,13 +1,16 @@
 // Package cluster watches a cluster's ResourceManagers, their node list and their state store, and returns one immutable snapshot.
 //
-// It polls at its own pace, so scrapes cost the daemons nothing. The decisions (roster, failovers, queue, detector)
-// are plain values with no I/O or clock; the poller feeds them.
+// It polls at its own pace, so scrapes cost the daemons nothing. One goroutine (monitor.go) owns the state. It starts the probes
+// (poller.go, probes.go) and folds their results in with functions that do no I/O (state.go, state_store.go, roster, stall).
 package cluster
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/cluster/stall"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
@@ -15,6 +18,15 @@ import (
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/zk"
 	"yarn_health_exporter/internal/webclient"
+)
+
+// The collectors.
+const (
+	collectorResourceManagers = "resourcemanagers"
+	collectorJVM              = "jvm"
+	collectorNodes            = "nodes"
+	collectorStateStore       = "state_store"
+	collectorCount            = 4
 )
 
 // Snapshot is the cluster as last seen. A nil field is unknown.
@@ -28,14 +40,16 @@ type Snapshot struct {
 	Failovers        int64 // since we started
 	RecentFailovers  []Failover
 
-	Nodes         []Node // nil while the list cannot be read
-	LastNodes     []Node // the last list that could be read
-	ExpectedNodes int    // 0 if nobody says
+	Nodes         []roster.Node // nil while the list cannot be read
+	LastNodes     []roster.Node // the last list that could be read
+	ExpectedNodes int           // 0 without --nodes.expected or an include file
 	Elastic       bool
 
 	Store     StateStore
 	ZooKeeper []ZooKeeperServer
 	Changes   []journal.Change
+
+	walked bool // a walk of the store has ended, or none can be made
 }
 
 // ResourceManager is one ResourceManager as last seen.
@@ -59,7 +73,7 @@ type Failure struct {
 type StateStore struct {
 	NewSaving *int            `json:"new_saving"`
 	Commits   *int64          `json:"commits"` // since we started
-	Writes    *Writes         `json:"writes"`
+	Writes    *stall.Writes   `json:"writes"`
 	Largest   *zk.Sizes       `json:"largest"`
 	MaxBuffer int64           `json:"max_buffer_bytes"`
 	Missing   []MissingSignal `json:"missing_signals"`
@@ -74,9 +88,22 @@ type MissingSignal struct {
 // ZooKeeperServer is one member of the ensemble.
 type ZooKeeperServer struct {
 	Address string `json:"address"`
-	Up      *bool  `json:"up"` // nil when its name does not resolve
+	Up      *bool  `json:"up"` // nil when its name does not resolve, or we are out of descriptors
 	Error   string `json:"error,omitempty"`
 }
+
+// complete reports whether each collector has had its first try.
+func (s Snapshot) complete() bool { return s.Config.Err != nil || len(s.Collectors) == collectorCount }
+
+// settled reports whether more polls would tell no more.
+func (s Snapshot) settled() bool {
+	storeFailed := slices.ContainsFunc(s.Collectors, func(c probe.CollectorResult) bool { return c.Name == collectorStateStore && c.Err != nil })
+	writes := s.Store.Writes
+	return s.Config.Err != nil || s.complete() && (writes == nil && storeFailed || writes != nil && writes.Settled)
+}
+
+// SameList reports whether two snapshots' node lists come from the same reply, without comparing thousands of nodes.
+func SameList(a, b []roster.Node) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
 // Active counts the active ResourceManagers. It is unknown when none says so and one refuses to say.
 func (s Snapshot) Active() (count int, known bool) {
@@ -91,8 +118,8 @@ func (s Snapshot) Active() (count int, known bool) {
 }
 
 // NodeCounts counts the nodes in each state.
-func (s Snapshot) NodeCounts() map[NodeState]int {
-	counts := map[NodeState]int{}
+func (s Snapshot) NodeCounts() map[roster.State]int {
+	counts := map[roster.State]int{}
 	for _, node := range s.Nodes {
 		counts[node.State]++
 	}
@@ -129,7 +156,7 @@ func (s Snapshot) Verdict() (_ health.Verdict, problems []string) {
 
 func (s Snapshot) nodeProblems() (problems []string) {
 	counts, present := s.NodeCounts(), 0
-	for _, state := range NodeStates() {
+	for _, state := range roster.States() {
 		if state.Present() {
 			present += counts[state]
 		}

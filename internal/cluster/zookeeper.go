@@ -1,18 +1,15 @@
 package cluster
 
 import (
-	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
+	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/zk"
 	"yarn_health_exporter/internal/webclient"
 )
-
-const roundsBetweenWalks = 12
 
 // The signals that come from ZooKeeper.
 const (
@@ -22,55 +19,30 @@ const (
 	signalSizes      = "sizes"
 )
 
-// zooKeeper turns the servers' readings into one view of the ensemble. Only the rounds touch its fields, apart from store.
-type zooKeeper struct {
+// zooKeeperHistory turns each poll's readings into one view of the ensemble.
+type zooKeeperHistory struct {
 	settings settings.StateStore
-	store    *zk.Store // nil when we cannot or need not ask
 
-	otherStore   bool // by the ResourceManager's word
-	unused       bool // there is no election either, so the address is a leftover, as in many stock configurations
+	otherStore   bool // the ResourceManager says that its store is not in ZooKeeper
+	unused       bool // nor is there HA, so the configured address is a leftover, as in many stock configurations
 	everAnswered bool
 	commits      *int64
 	reconnects   map[string]int64 // the last count of each server
 	reconnected  int64            // their rises, summed
 }
 
-// ensemble is ZooKeeper in one round. A nil field is unknown.
+// ensemble is ZooKeeper in one poll. A nil field is unknown.
 type ensemble struct {
-	readings          []zk.Reading
-	inZooKeeper       bool // the state store is there
+	servers           []ZooKeeperServer
+	holdsStore        bool
 	healthy           *bool
-	committed         *int64 // since the last round
+	committed         *int64 // since the last poll
 	epoch, reconnects *int64
 	missing           []MissingSignal
 }
 
-func newZooKeeper(settings settings.StateStore) *zooKeeper {
-	z := &zooKeeper{settings: settings, reconnects: map[string]int64{}}
-	if len(settings.Address.Servers) > 0 && !settings.TLS {
-		z.store = zk.NewStore(settings.Address, settings.ParentPath, settings.Credentials)
-	}
-	return z
-}
-
-func (z *zooKeeper) close() {
-	if z.store != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-		defer cancel()
-		z.store.Close(ctx)
-	}
-}
-
-func (z *zooKeeper) read(ctx context.Context, thorough bool) []zk.Reading {
-	if z.store == nil || z.unused {
-		return nil
-	}
-	return z.store.Read(ctx, thorough)
-}
-
 // interpret weighs the readings against what the ResourceManagers say.
-func (z *zooKeeper) interpret(readings []zk.Reading, infos []api.ClusterInfo) ensemble {
-	e := ensemble{readings: readings}
+func (z *zooKeeperHistory) interpret(readings []zk.Reading, infos []api.ClusterInfo) ensemble {
 	var connected *bool
 	for _, info := range infos {
 		if info.Active() {
@@ -81,16 +53,17 @@ func (z *zooKeeper) interpret(readings []zk.Reading, infos []api.ClusterInfo) en
 		}
 	}
 	if z.unused = z.otherStore && len(infos) == 1; z.unused {
-		e.readings = nil
+		readings = nil
 	}
-	answering := slices.DeleteFunc(slices.Clone(e.readings), func(r zk.Reading) bool { return !zk.Answered(r.Commits.Err) })
+	answering := slices.DeleteFunc(slices.Clone(readings), func(r zk.Reading) bool { return !zk.Answered(r.Commits.Err) })
+	ownTrouble := len(answering) == 0 && slices.ContainsFunc(readings, func(r zk.Reading) bool { return probe.OutOfResources(r.Commits.Err) })
 	z.everAnswered = z.everAnswered || len(answering) > 0
-	e.inZooKeeper, e.healthy = !z.otherStore, connected
+	e := ensemble{servers: serversOf(readings), holdsStore: !z.otherStore, healthy: connected}
 	// A ZooKeeper that has never answered may only be closed to this host, and then the ResourceManager knows better.
-	if z.store != nil && (connected == nil || *connected && z.everAnswered) {
+	if z.settings.Reachable() && !ownTrouble && (connected == nil || *connected && z.everAnswered) {
 		e.healthy = new(len(answering) > 0)
 	}
-	if cause := z.whyNoSignals(len(answering)); cause != "" {
+	if cause := z.whyNoSignals(len(answering), ownTrouble); cause != "" {
 		for _, signal := range []string{signalCommits, signalEpoch, signalReconnects, signalSizes} {
 			e.missing = append(e.missing, MissingSignal{signal, cause})
 		}
@@ -112,14 +85,31 @@ func (z *zooKeeper) interpret(readings []zk.Reading, infos []api.ClusterInfo) en
 	return e
 }
 
-func (z *zooKeeper) whyNoSignals(answering int) string {
+func serversOf(readings []zk.Reading) (servers []ZooKeeperServer) {
+	for _, reading := range readings {
+		err := reading.Commits.Err
+		switch cause := webclient.CauseOf(err); {
+		case zk.Answered(err):
+			servers = append(servers, ZooKeeperServer{reading.Server, new(true), ""})
+		case cause == webclient.DNS, cause == webclient.ExporterError:
+			servers = append(servers, ZooKeeperServer{reading.Server, nil, err.Error()})
+		default:
+			servers = append(servers, ZooKeeperServer{reading.Server, new(false), err.Error()})
+		}
+	}
+	return servers
+}
+
+func (z *zooKeeperHistory) whyNoSignals(answering int, ownTrouble bool) string {
 	switch {
 	case z.otherStore:
 		return "other_store"
 	case z.settings.TLS:
 		return "unsupported"
-	case z.store == nil:
+	case !z.settings.Reachable():
 		return "not_configured"
+	case ownTrouble:
+		return string(webclient.ExporterError)
 	case answering == 0:
 		return "unreachable"
 	}
@@ -140,7 +130,7 @@ func (e *ensemble) newest(signal string, readings []zk.Reading, pick func(zk.Rea
 }
 
 // sumReconnects needs every answering server's count, because the ResourceManager may retry on any of them.
-func (z *zooKeeper) sumReconnects(e *ensemble, answering []zk.Reading) {
+func (z *zooKeeperHistory) sumReconnects(e *ensemble, answering []zk.Reading) {
 	for _, reading := range answering {
 		count := reading.Reconnects
 		if count.Err != nil {
@@ -163,58 +153,10 @@ func missingCause(err error) string {
 		return "no_node"
 	case errors.Is(err, zk.ErrNoCounter):
 		return "unsupported"
+	case probe.OutOfResources(err):
+		return string(webclient.ExporterError)
 	}
 	return "unreachable"
-}
-
-func (p *poller) setZooKeeper(s *Snapshot, e ensemble) {
-	s.ZooKeeper, s.Store.Commits = nil, nil
-	for _, reading := range e.readings {
-		server, err := ZooKeeperServer{Address: reading.Server, Up: new(true)}, reading.Commits.Err
-		if zk.Answered(err) {
-			p.journal.Fine("ZooKeeper "+server.Address, "up")
-		} else {
-			server.Up, server.Error = new(false), err.Error()
-			if webclient.CauseOf(err) == webclient.DNS {
-				server.Up = nil
-			}
-			p.journal.Trouble("ZooKeeper "+server.Address, "not answering", server.Error)
-		}
-		s.ZooKeeper = append(s.ZooKeeper, server)
-	}
-	if e.committed != nil {
-		p.commits += *e.committed
-		s.Store.Commits = new(p.commits)
-	}
-	p.ensemble = e
-	p.setMissing(s)
-}
-
-// walker returns the job that measures the store's znodes.
-func (p *poller) walker() func(context.Context) {
-	var next time.Time
-	return func(ctx context.Context) {
-		p.mu.Lock()
-		possible := p.ensemble.walkable()
-		p.mu.Unlock()
-		if possible && time.Now().Before(next) {
-			return
-		}
-		var largest *zk.Sizes
-		var err error
-		next = time.Time{}
-		if possible {
-			var sizes zk.Sizes
-			if sizes, err = p.zooKeeper.store.Walk(ctx); err == nil {
-				largest = &sizes
-			}
-			next = time.Now().Add(roundsBetweenWalks * p.options.Interval)
-		}
-		p.publish(ctx, func(s *Snapshot) {
-			s.Store.Largest, p.walkErr, p.walked = largest, err, true
-			p.setMissing(s)
-		})
-	}
 }
 
 func (e ensemble) walkable() bool {

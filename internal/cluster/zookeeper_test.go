@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"os"
+	"syscall"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -19,8 +20,8 @@ func failedReading(err error) zk.Reading {
 	return zk.Reading{Commits: zk.Count{Err: err}, Epoch: zk.Count{Err: err}, Reconnects: zk.Count{Err: err}}
 }
 
-func watchedZooKeeper() *zooKeeper {
-	return newZooKeeper(settings.StateStore{Address: zk.Address{Servers: []string{"127.0.0.1:1"}}, KeepsEpoch: true})
+func watchedZooKeeper() *zooKeeperHistory {
+	return &zooKeeperHistory{settings: settings.StateStore{Address: zk.Address{Servers: []string{"127.0.0.1:1"}}, KeepsEpoch: true}, reconnects: map[string]int64{}}
 }
 
 func TestZooKeeperHealth(t *testing.T) {
@@ -35,6 +36,7 @@ func TestZooKeeperHealth(t *testing.T) {
 		"the ResourceManager has lost it": {new(false), [][]zk.Reading{{up}}, false},
 		"it has stopped answering":        {new(true), [][]zk.Reading{{up}, {down}}, false},
 		"it was never open to this host":  {new(true), [][]zk.Reading{{down}}, true},
+		"we are out of descriptors":       {new(true), [][]zk.Reading{{up}, {failedReading(syscall.EMFILE)}}, true},
 		"nobody vouches for it":           {nil, [][]zk.Reading{{down}}, false},
 	} {
 		z := watchedZooKeeper()
@@ -65,8 +67,8 @@ func TestEnsembleCounts(t *testing.T) {
 func TestAZooKeeperThatNothingUsesIsNotReported(t *testing.T) {
 	active := api.ClusterInfo{HAState: "ACTIVE", StateStore: "NullRMStateStore"}
 	for want, infos := range [][]api.ClusterInfo{{active}, {active, {HAState: "STANDBY"}}} {
-		if e := watchedZooKeeper().interpret([]zk.Reading{failedReading(os.ErrDeadlineExceeded)}, infos); len(e.readings) != want {
-			t.Errorf("with %d ResourceManagers, %d servers are reported", len(infos), len(e.readings))
+		if e := watchedZooKeeper().interpret([]zk.Reading{failedReading(os.ErrDeadlineExceeded)}, infos); len(e.servers) != want {
+			t.Errorf("with %d ResourceManagers, %d servers are reported", len(infos), len(e.servers))
 		}
 	}
 }

@@ -3,7 +3,6 @@ package node
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net"
 	"os"
 	"slices"
@@ -66,10 +65,7 @@ func newConfigWatcher(options Options) *configWatcher {
 	}
 	w.machineName, _ = os.Hostname() // only a label depends on it
 	w.state.inForce.release = w.state.source(options.Source).Release
-	w.state.onDisk.status.Err = &conf.Error{
-		Source: conf.Source{File: options.Source.Dir}, Cause: conf.Unreadable,
-		Err: errors.New("the configuration has not been read yet; its disk may be hung"),
-	}
+	w.state.onDisk.status.Err = conf.HungError(options.Source.Dir)
 	w.publish()
 	return w
 }

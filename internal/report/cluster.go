@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/cluster/stall"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 )
@@ -36,9 +38,9 @@ type Cluster struct {
 
 // ClusterNodes is the node list, less the nodes that have nothing to say.
 type ClusterNodes struct {
-	Counts    map[cluster.NodeState]int `json:"counts"`
-	Expected  int                       `json:"expected,omitempty"`
-	InTrouble []cluster.Node            `json:"in_trouble"` // not RUNNING, or with a health report; the worst first
+	Counts    map[roster.State]int `json:"counts"`
+	Expected  int                  `json:"expected,omitempty"`
+	InTrouble []roster.Node        `json:"in_trouble"` // not RUNNING, or with a health report; the worst first
 }
 
 // OfCluster prepares a snapshot for showing.
@@ -61,10 +63,10 @@ func OfCluster(s cluster.Snapshot) Cluster {
 	if s.Nodes == nil {
 		return view
 	}
-	view.Nodes = &ClusterNodes{Counts: s.NodeCounts(), Expected: s.ExpectedNodes, InTrouble: []cluster.Node{}}
+	view.Nodes = &ClusterNodes{Counts: s.NodeCounts(), Expected: s.ExpectedNodes, InTrouble: []roster.Node{}}
 	for _, troubled := range []bool{true, false} {
 		for _, node := range s.Nodes {
-			if node.State.Troubled() == troubled && (node.State != cluster.Running || node.ReportClass != "") {
+			if node.State.Troubled() == troubled && (node.State != roster.Running || node.ReportClass != "") {
 				view.Nodes.InTrouble = append(view.Nodes.InTrouble, node)
 			}
 		}
@@ -122,7 +124,7 @@ func (c Cluster) WriteText(w io.Writer) error {
 func (c Cluster) Title() string { return strings.TrimSpace("Cluster " + c.ID) }
 
 // Suspect is nil outside a stall.
-func (c Cluster) Suspect() *cluster.Suspect {
+func (c Cluster) Suspect() *stall.Suspect {
 	if c.Store.Writes == nil {
 		return nil
 	}
@@ -199,15 +201,15 @@ func (c Cluster) StoreLines() (lines []string) {
 }
 
 // Shown is the nodes that fit on a page.
-func (n ClusterNodes) Shown() []cluster.Node {
+func (n ClusterNodes) Shown() []roster.Node {
 	return n.InTrouble[:min(len(n.InTrouble), maxShownNodes)]
 }
 
 // Summary counts the nodes by state.
 func (n ClusterNodes) Summary() string {
 	var counts []string
-	for _, state := range cluster.NodeStates() {
-		if n.Counts[state] > 0 || state == cluster.Running {
+	for _, state := range roster.States() {
+		if n.Counts[state] > 0 || state == roster.Running {
 			counts = append(counts, fmt.Sprintf("%d %s", n.Counts[state], state))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/escape"
 )
 
@@ -32,7 +33,7 @@ func WriteTargets(w io.Writer, s cluster.Snapshot, clusterName string, port uint
 	}
 	groups := []targetGroup{}
 	for _, node := range s.LastNodes {
-		if node.State == cluster.Decommissioned || len(groups) > 0 && groups[len(groups)-1].Labels.Node == node.Host {
+		if node.State == roster.Decommissioned || len(groups) > 0 && groups[len(groups)-1].Labels.Node == node.Host {
 			continue
 		}
 		groups = append(groups, targetGroup{

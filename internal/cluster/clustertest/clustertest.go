@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/cluster/stall"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
@@ -19,12 +21,12 @@ import (
 // Troubled has a stalled store, a dead standby, nodes in trouble, and markup in its outside text.
 func Troubled() cluster.Snapshot {
 	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-	node := func(host, nodeManager string, state cluster.NodeState) cluster.Node {
-		return cluster.Node{Host: host, NodeManager: nodeManager, ID: host + ":4" + nodeManager, State: state, Rack: "/r1", LastHealthUpdate: now.Add(-time.Minute)}
+	node := func(host, nodeManager string, state roster.State) roster.Node {
+		return roster.Node{Host: host, NodeManager: nodeManager, ID: host + ":4" + nodeManager, State: state, Rack: "/r1", LastHealthUpdate: now.Add(-time.Minute)}
 	}
-	nodes := []cluster.Node{
-		node("w1", "8042", cluster.Running), node("w1", "8043", cluster.Shutdown), node("w2", "8042", cluster.Unhealthy),
-		node("w3", "8042", cluster.Missing), node("w4", "8042", cluster.Decommissioned),
+	nodes := []roster.Node{
+		node("w1", "8042", roster.Running), node("w1", "8043", roster.Shutdown), node("w2", "8042", roster.Unhealthy),
+		node("w3", "8042", roster.Missing), node("w4", "8042", roster.Decommissioned),
 	}
 	nodes[2].Report, nodes[2].ReportClass = "ERROR <script>alert(1)</script>\n\x1b[2J", health.ClassScript
 	return cluster.Snapshot{
@@ -46,7 +48,7 @@ func Troubled() cluster.Snapshot {
 			NewSaving: new(3), Commits: new(int64(120)), MaxBuffer: 1_000_000,
 			Largest: &zk.Sizes{Znode: zk.Largest{Path: "/rmstore/ZKRMStateRoot/RMAppRoot/application_1_0002", Bytes: 250_000}, Listing: zk.Largest{Path: "/rmstore/ZKRMStateRoot/RMAppRoot", Bytes: 34_000}},
 			Missing: []cluster.MissingSignal{{Signal: "reconnects", Cause: "forbidden"}},
-			Writes: &cluster.Writes{Stalled: true, OldestPendingSeconds: 42, Cause: cluster.WriteSize, Suspect: &cluster.Suspect{
+			Writes: &stall.Writes{Stalled: true, OldestPendingSeconds: 42, Cause: stall.WriteSize, Suspect: &stall.Suspect{
 				Application: "application_1_0007", Attempt: "appattempt_1_0007_000001", User: `"<b>ann`, AMHost: "w1", AMContainer: "container_1_0007_01_000001",
 				Confirmed: true, Reason: "its write is the oldest again after a failover",
 			}},

@@ -3,8 +3,10 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -86,6 +88,14 @@ type Attempt struct {
 	Host, Container string    // empty for an unmanaged ApplicationMaster, and without view rights
 	Finished        time.Time // stamped just before the final write is queued; zero until then
 	TellsFinish     bool      // false in releases without finishedTime
+}
+
+// ID is the attempt's full id, or empty if the application has no attempt yet.
+func (a Attempt) ID(application string) string {
+	if a.Number == 0 {
+		return ""
+	}
+	return fmt.Sprintf("appattempt_%s_%06d", strings.TrimPrefix(application, "application_"), a.Number)
 }
 
 // LastAttempt reads /appattempts. The result's Number is 0 if the application has no attempt yet.

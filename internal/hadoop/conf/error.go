@@ -65,3 +65,8 @@ func fileError(path string, err error) error {
 	}
 	return Source{File: path}.errorf(Unreadable, "%w", err)
 }
+
+// HungError stands in for a reading of dir that has not returned.
+func HungError(dir string) *Error {
+	return &Error{Source: Source{File: dir}, Cause: Unreadable, Err: errors.New("the configuration has not been read yet; its disk may be hung")}
+}

@@ -38,6 +38,9 @@ type StateStore struct {
 	Retries                       int64
 }
 
+// Reachable reports whether there is a ZooKeeper that we can speak to.
+func (s StateStore) Reachable() bool { return len(s.Address.Servers) > 0 && !s.TLS }
+
 const zkPrefix = "hadoop.zk."
 
 // renamedKeys are the ZooKeeper settings that have two names, of which the one loaded last wins.

@@ -13,6 +13,8 @@ import (
 	"io"
 	"net"
 	"time"
+
+	"yarn_health_exporter/internal/probe"
 )
 
 const (
@@ -53,8 +55,9 @@ type session struct {
 }
 
 func dial(ctx context.Context, address string) (net.Conn, error) {
-	dialer := net.Dialer{Timeout: requestTimeout}
-	return dialer.DialContext(ctx, "tcp", address)
+	ctx, cancel := probe.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	return new(net.Dialer).DialContext(ctx, "tcp", address)
 }
 
 func openSession(ctx context.Context, address string, credentials []Credential) (*session, error) {
@@ -177,10 +180,15 @@ func (s *session) exchange(ctx context.Context, request []byte, limit uint32) (*
 	return bytes.NewReader(reply), err
 }
 
-// bound gives a whole exchange one deadline, so that a trickle cannot prolong it, and ends it when ctx does.
-func bound(ctx context.Context, conn net.Conn) (release func() bool) {
-	_ = conn.SetDeadline(time.Now().Add(requestTimeout)) // fails only on a closed connection, as the exchange will
-	return context.AfterFunc(ctx, func() { conn.Close() })
+// bound gives a whole exchange one timeout, so that a trickle cannot prolong it, and ends it when ctx does.
+func bound(ctx context.Context, conn net.Conn) (release func()) {
+	_ = conn.SetDeadline(time.Time{}) // fails only on a closed connection, as the exchange will
+	ctx, cancel := probe.WithTimeout(ctx, requestTimeout)
+	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })
+	return func() {
+		stop()
+		cancel()
+	}
 }
 
 func unwatched(path string) []byte { return append(appendString(nil, path), 0) }

@@ -1,4 +1,4 @@
-package cluster
+package stall
 
 import (
 	"fmt"
@@ -39,7 +39,7 @@ func TestDecision(t *testing.T) {
 		"REST alone":                     {simulation{apps: incident, noZooKeeper: true}, "write_size 2 confirmed=false"},
 		"nobody retries":                 {simulation{apps: incident, retriesFrom: new(1e9)}, "unknown 2 confirmed=false"},
 		"the retries began before it":    {simulation{apps: []simulatedApp{{ends, 45}}}, "write_size 0 confirmed=false"},
-		"an update that cannot be seen":  {simulation{apps: []simulatedApp{{brims, 0}, {ends, 30.1}}}, "write_size 1 confirmed=false"},
+		"an update that cannot be seen":  {simulation{apps: []simulatedApp{{nearLimit, 0}, {ends, 30.1}}}, "write_size 1 confirmed=false"},
 		"a submission":                   {simulation{apps: []simulatedApp{{submitted, 40}, {submitted, 30}}}, "write_size 1 confirmed=true"},
 		"submissions without times":      {simulation{apps: []simulatedApp{{submitted, 31}, {submitted, 32}}, noViewRights: true}, "write_size 0 confirmed=false"},
 		"an attempt saved just before":   {simulation{apps: []simulatedApp{{saved, 29.9}, {ends, 30}}}, "write_size 1 confirmed=false"},
@@ -48,14 +48,14 @@ func TestDecision(t *testing.T) {
 		"hidden applications":            {simulation{apps: []simulatedApp{{submitted, 35}, {ends, 30}}, hidden: 1}, "write_size"},
 		"2.7, an ApplicationMaster ends": {simulation{apps: []simulatedApp{{ends, 30}, {submitted, 50}}, noFinishedTime: true}, "write_size 0 confirmed=false"},
 		"2.7, the culprit is invisible":  {simulation{apps: []simulatedApp{{runs, 0}, {submitted, 31}}, noFinishedTime: true}, "write_size"},
-		"another store":                  {simulation{apps: incident, change: func(_ float64, r *round) { r.inZooKeeper = false }}, "unknown"},
-		"an outage":                      {simulation{apps: incident, change: func(s float64, r *round) { r.zooKeeperHealthy = new(s < 30) }}, "zookeeper"},
+		"another store":                  {simulation{apps: incident, change: func(_ float64, r *Poll) { r.InZooKeeper = false }}, "unknown"},
+		"an outage":                      {simulation{apps: incident, change: func(s float64, r *Poll) { r.ZooKeeperHealthy = new(s < 30) }}, "zookeeper"},
 		"an outage that has just ended": {
-			simulation{apps: incident, change: func(s float64, r *round) { r.zooKeeperHealthy = new(s < 30 || s > 80) }}, "zookeeper"},
-		"garbage collection": {simulation{apps: incident, change: func(s float64, r *round) { r.gcSeconds = new(s * 0.8) }}, "gc"},
+			simulation{apps: incident, change: func(s float64, r *Poll) { r.ZooKeeperHealthy = new(s < 30 || s > 80) }}, "zookeeper"},
+		"garbage collection": {simulation{apps: incident, change: func(s float64, r *Poll) { r.GCSeconds = new(s * 0.8) }}, "gc"},
 		"an application ends late, seen by REST alone": {
-			simulation{apps: incident, noZooKeeper: true, change: func(s float64, r *round) { *r.appEvents += int64(s / 85) }}, "write_size 2 confirmed=false"},
-		"a commit ends it": {simulation{apps: incident, change: func(s float64, r *round) { *r.commits += int64(s / 90) }}, "not stalled"},
+			simulation{apps: incident, noZooKeeper: true, change: func(s float64, r *Poll) { *r.AppEvents += int64(s / 85) }}, "write_size 2 confirmed=false"},
+		"a commit ends it": {simulation{apps: incident, change: func(s float64, r *Poll) { *r.Commits += int64(s / 90) }}, "not stalled"},
 	} {
 		test.stallsAt = 30
 		if got := outcome(test.run(90, nil)); got != test.want {
@@ -83,12 +83,12 @@ func TestLeadingAgainConfirms(t *testing.T) {
 
 func TestUnreadableApplicationsAreNotAHealthyStore(t *testing.T) {
 	for newSaving, want := range []string{"cannot tell", "unknown"} {
-		d := detector{policy: policy{patience: 20 * time.Second}}
+		d := Detector{Policy: Policy{Patience: 20 * time.Second}}
 		for second := range 25 {
-			d.observe(round{at: at(float64(second)), term: term{id: "rm"}, counts: api.AppCounts{NewSaving: newSaving}})
-			d.blind = true
+			d.Observe(Poll{Started: at(float64(second)), Term: Term{ID: "rm"}, Counts: api.AppCounts{NewSaving: newSaving}})
+			d.EndScan(false)
 		}
-		if got := outcome(d.decide()); got != want {
+		if got := outcome(d.Decide()); got != want {
 			t.Errorf("with %d in NEW_SAVING: got %q, want %q", newSaving, got, want)
 		}
 	}
@@ -96,8 +96,8 @@ func TestUnreadableApplicationsAreNotAHealthyStore(t *testing.T) {
 
 func TestAFinishedApplicationInAStaleListDoesNotWait(t *testing.T) {
 	for _, state := range []string{"FINISHING", "FINISHED", "FAILED", "KILLED"} {
-		seen := sighting{app: api.App{State: api.Running}, attempt: api.Attempt{Number: 1, Finished: at(1), TellsFinish: true}, state: state}
-		if seen.write() != nil {
+		seen := AppObservation{App: api.App{State: api.Running}, Attempt: api.Attempt{Number: 1, Finished: at(1), TellsFinish: true}, State: state}
+		if seen.pendingWrite() != nil {
 			t.Errorf("an application that is %s has a pending write", state)
 		}
 	}
@@ -105,7 +105,7 @@ func TestAFinishedApplicationInAStaleListDoesNotWait(t *testing.T) {
 
 func TestPatience(t *testing.T) {
 	for _, test := range [][3]time.Duration{{10, 1000, 20}, {60, 1000, 45}, {10, 10, 10}, {1, 1000, 5}} {
-		if got := patienceFor(test[0]*time.Second, test[1]*time.Second); got != test[2]*time.Second {
+		if got := PatienceFor(test[0]*time.Second, test[1]*time.Second); got != test[2]*time.Second {
 			t.Errorf("session timeout and retries %d: got %v", test[:2], got)
 		}
 	}

@@ -1,4 +1,4 @@
-package cluster
+package stall
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 // How a simulated application comes to wait for the store.
 const (
 	runs      = "runs"      // it never does
-	brims     = "brims"     // it shows no write, but its znode is all but full
+	nearLimit = "nearLimit" // it shows no write, but its znode is all but full
 	submitted = "submitted" // its first write waits
 	ends      = "ends"      // its attempt's final write waits
 	saved     = "saved"     // its attempt is saved, and its own final write waits
@@ -31,9 +31,9 @@ type simulation struct {
 	noZooKeeper, noCounter, noAttemptState, noViewRights, noFinishedTime bool
 	hidden                                                               int
 	retriesFrom                                                          *float64 // default: stallsAt
-	change                                                               func(second float64, r *round)
+	change                                                               func(second float64, r *Poll)
 
-	detector detector
+	detector Detector
 	now      float64
 	terms    int
 }
@@ -46,23 +46,23 @@ func (s *simulation) stamp(second float64) time.Time { return at(second + s.skew
 func (s *simulation) run(until float64, see func(second float64, writes *Writes)) (last *Writes) {
 	const interval, requestsPerRound = 5, 42
 	d := &s.detector
-	d.policy = policy{interval * time.Second, 20 * time.Second, time.Second}
+	d.Policy = Policy{interval * time.Second, 20 * time.Second, time.Second}
 	for ; s.now <= until; s.now += interval {
 		apps := s.list()
-		d.observe(s.round(apps))
-		if head, _, found := d.queue.head(d.lastCommit); found {
-			s.inspect(head.App, s.now+0.1)
+		d.Observe(s.poll(apps))
+		if head, found := d.HeadToRecheck(); found {
+			s.inspect(head, s.now+0.1)
 		}
-		if last = d.decide(); see != nil {
+		if last = d.Decide(); see != nil {
 			see(s.now, last)
 		}
 		if d.busy {
 			continue
 		}
-		d.list(at(s.now), at(s.now), apps[:max(0, len(apps)-s.hidden)])
+		d.ObserveList(at(s.now), at(s.now), apps[:max(0, len(apps)-s.hidden)])
 		for i := range requestsPerRound {
 			second := s.now + 0.2 + 4.7*float64(i)/requestsPerRound
-			if app, due := d.queue.due(d.quietSince, at(second-2*interval)); due {
+			if app, due := d.NextToInspect(at(second)); due {
 				s.inspect(app, second)
 			}
 		}
@@ -76,22 +76,22 @@ func (s *simulation) failOver(apps ...simulatedApp) {
 	s.apps = apps
 }
 
-func (s *simulation) round(apps []api.App) round {
+func (s *simulation) poll(apps []api.App) Poll {
 	progress := new(int64(min(s.now, s.stallsAt)))
-	r := round{at: at(s.now), term: term{fmt.Sprint("rm", s.terms), s.stamp(-1000)}, inZooKeeper: true, zooKeeperHealthy: new(true), commits: progress}
+	r := Poll{Started: at(s.now), Term: Term{fmt.Sprint("rm", s.terms), s.stamp(-1000)}, InZooKeeper: true, ZooKeeperHealthy: new(true), Commits: progress}
 	if s.noZooKeeper {
-		r.commits, r.appEvents = nil, progress
+		r.Commits, r.AppEvents = nil, progress
 	} else if !s.noCounter {
 		from := s.stallsAt
 		if s.retriesFrom != nil {
 			from = *s.retriesFrom
 		}
-		r.reconnects = new(int64(math.Ceil(max(0, s.now-from) / 1.6)))
+		r.Reconnects = new(int64(math.Ceil(max(0, s.now-from) / 1.6)))
 	}
-	r.counts.Unfinished = len(apps)
+	r.Counts.Unfinished = len(apps)
 	for _, app := range apps {
 		if app.State == api.NewSaving {
-			r.counts.NewSaving++
+			r.Counts.NewSaving++
 		}
 	}
 	if s.change != nil {
@@ -120,19 +120,23 @@ func (s *simulation) list() (apps []api.App) {
 func (s *simulation) inspect(listed api.App, second float64) {
 	var index int
 	_, _ = fmt.Sscanf(listed.ID, "application_1_%d", &index)
-	seen := sighting{app: listed, asked: at(second), received: at(second), state: listed.State}
+	seen := AppObservation{App: listed, Asked: at(second), Received: at(second), State: listed.State}
 	if app := s.apps[index]; app.how != submitted {
-		seen.attempt = api.Attempt{Number: 1, State: "RUNNING", TellsFinish: !s.noFinishedTime}
-		seen.brimming = app.how == brims
-		if app.how != runs && app.how != brims && app.stamp <= second {
-			seen.state, seen.attempt.State = api.FinalSaving, map[string]string{ends: api.FinalSaving, saved: "KILLED"}[app.how]
+		seen.Attempt = api.Attempt{Number: 1, State: "RUNNING", TellsFinish: !s.noFinishedTime}
+		seen.ZnodeNearLimit = app.how == nearLimit
+		if app.how != runs && app.how != nearLimit && app.stamp <= second {
+			seen.State, seen.Attempt.State = api.FinalSaving, map[string]string{ends: api.FinalSaving, saved: "KILLED"}[app.how]
 			if !s.noFinishedTime {
-				seen.attempt.Finished = s.stamp(app.stamp)
+				seen.Attempt.Finished = s.stamp(app.stamp)
 			}
 		}
 		if s.noAttemptState {
-			seen.attempt.State = ""
+			seen.Attempt.State = ""
 		}
 	}
-	s.detector.sight(seen, true)
+	s.detector.ObserveApp(seen, true)
+}
+
+func at(seconds float64) time.Time {
+	return time.Unix(1_700_000_000, 0).Add(time.Duration(seconds * float64(time.Second)))
 }

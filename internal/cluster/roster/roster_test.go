@@ -1,4 +1,4 @@
-package cluster
+package roster
 
 import (
 	"fmt"
@@ -35,9 +35,9 @@ func entries(text string) (list []api.Node) {
 	return list
 }
 
-func summary(r roster) string {
+func summary(r Roster) string {
 	var states []string
-	for _, node := range r.nodes() {
+	for _, node := range r.Nodes() {
 		states = append(states, fmt.Sprintf("%s/%s %s", node.Host, node.NodeManager, node.State))
 	}
 	return strings.Join(states, ", ")
@@ -89,9 +89,9 @@ func TestRoster(t *testing.T) {
 			{"a:1 RUNNING 80, b:1 UNHEALTHY 80", "a/80 RUNNING, b/80 UNHEALTHY"},
 		}},
 	} {
-		var r roster
+		var r Roster
 		for i, step := range test.steps {
-			if r = r.next(at(float64(20*i)), entries(step.list), test.forgetAfter); summary(r) != step.want {
+			if r = r.Next(at(float64(20*i)), entries(step.list), test.forgetAfter); summary(r) != step.want {
 				t.Errorf("%s, step %d: got %s, want %s", name, i, summary(r), step.want)
 			}
 		}
@@ -116,7 +116,7 @@ func TestRosterHasOneTrueStateForEachNodeManager(t *testing.T) {
 		}
 		register("80")
 		register("81")
-		r := roster{}.next(at(0), slices.Collect(maps.Values(list)), 0)
+		r := Roster{}.Next(at(0), slices.Collect(maps.Values(list)), 0)
 		stopped := map[string]bool{}
 		for i := range rapid.IntRange(1, 30).Draw(t, "steps") {
 			web := rapid.SampledFrom([]string{"80", "81"}).Draw(t, "web")
@@ -145,9 +145,9 @@ func TestRosterHasOneTrueStateForEachNodeManager(t *testing.T) {
 				}
 			}
 			for _, second := range []int{100*i + 50, 100*i + 100} {
-				r = r.next(at(float64(second)), slices.Collect(maps.Values(list)), 0)
+				r = r.Next(at(float64(second)), slices.Collect(maps.Values(list)), 0)
 			}
-			nodes := r.nodes()
+			nodes := r.Nodes()
 			if len(nodes) != 2 {
 				t.Fatalf("two NodeManagers show as %s", summary(r))
 			}

@@ -1,4 +1,4 @@
-package cluster
+package stall
 
 import "time"
 
@@ -20,7 +20,7 @@ type retries struct {
 }
 
 // observe takes the running count, or nil if it is unknown.
-func (r *retries) observe(at time.Time, total *int64, p policy) {
+func (r *retries) observe(at time.Time, total *int64, p Policy) {
 	if total == nil {
 		*r = retries{}
 		return
@@ -37,25 +37,25 @@ func (r *retries) observe(at time.Time, total *int64, p policy) {
 	r.total = *total
 }
 
-func (r *retries) lapsed(at time.Time, p policy) bool {
-	return at.Sub(r.last) > p.retryInterval+reconnectTime+p.interval
+func (r *retries) lapsed(at time.Time, p Policy) bool {
+	return at.Sub(r.last) > p.RetryInterval+reconnectTime+p.Interval
 }
 
 // steady reports whether reconnections come at the pace of the ResourceManager's retries.
-func (r *retries) steady(at time.Time, p policy) bool {
-	return r.count >= minRetries && !r.lapsed(at, p) && r.last.Sub(r.first)/time.Duration(r.count) <= p.retryInterval+reconnectTime
+func (r *retries) steady(at time.Time, p Policy) bool {
+	return r.count >= minRetries && !r.lapsed(at, p) && r.last.Sub(r.first)/time.Duration(r.count) <= p.RetryInterval+reconnectTime
 }
 
 // ruledOut reports whether the count has stood still for long enough to show that nobody is retrying.
-func (r *retries) ruledOut(at time.Time, p policy) bool {
-	return !r.readSince.IsZero() && r.lapsed(at, p) && at.Sub(r.readSince) > p.retryInterval+reconnectTime+p.interval
+func (r *retries) ruledOut(at time.Time, p Policy) bool {
+	return !r.readSince.IsZero() && r.lapsed(at, p) && at.Sub(r.readSince) > p.RetryInterval+reconnectTime+p.Interval
 }
 
 // gcLoad notices a JVM that spends half of its time collecting garbage.
 type gcLoad struct {
-	sampled time.Time
-	seconds float64
-	heavy   time.Time // the end of the last such window
+	sampled   time.Time
+	seconds   float64
+	lastHeavy time.Time // the end of the last such window
 }
 
 func (g *gcLoad) observe(at time.Time, seconds float64) {
@@ -64,7 +64,7 @@ func (g *gcLoad) observe(at time.Time, seconds float64) {
 		return
 	}
 	if !g.sampled.IsZero() && seconds-g.seconds >= elapsed.Seconds()/2 {
-		g.heavy = at
+		g.lastHeavy = at
 	}
 	g.sampled, g.seconds = at, seconds
 }

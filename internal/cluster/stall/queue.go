@@ -1,4 +1,4 @@
-package cluster
+package stall
 
 import (
 	"cmp"
@@ -11,15 +11,15 @@ import (
 const (
 	// queueingDelay is how long after its stamp an inexact write may have joined the queue.
 	queueingDelay = 5 * time.Second
-	// savingTime is about what one write takes. An exact write this close behind an inexact one is likely ahead of it.
+	// savingTime is about what one write takes. An inexact write is assumed to have joined the queue this long after its stamp.
 	savingTime = 250 * time.Millisecond
 	// clockError is the doubt left in comparing the ResourceManager's clock with ours.
 	clockError = time.Second
-	// longestBacklog is how long a queued write may see others committed before we doubt that it is queued at all.
+	// If the store has gone on committing for longestBacklog after a write began, that write is not in the queue at all.
 	longestBacklog = time.Minute
 )
 
-// write is an application's wait for the state store.
+// write is one application's write that waits in the store's queue.
 type write struct {
 	attempt api.Attempt // zero before the first
 	stamp   time.Time   // on the ResourceManager's clock; zero if it does not say
@@ -29,12 +29,12 @@ type write struct {
 // application is what we know of one unfinished application. Its times are on our clock.
 type application struct {
 	api.App
-	write     *write
-	brimming  bool      // its znode has no room for an update, such as the launch time, and such a write cannot be seen
-	firstSeen time.Time // when write was first found
-	clear     time.Time // when it last had no write
-	checked   time.Time // when write was last known to be right
-	tried     time.Time // when it was last asked about
+	write          *write
+	znodeNearLimit bool      // even a small update, such as the launch time, would not fit, and we cannot see such a write
+	firstSeen      time.Time // when write was first found
+	lastIdle       time.Time // when it last had no write
+	checked        time.Time // when write was last known to be right
+	tried          time.Time // when it was last asked about
 }
 
 // queue rebuilds the store's queue of writes, which no API shows, for one term. The store takes writes in order
@@ -56,7 +56,7 @@ func (q *queue) list(asked, received time.Time, apps []api.App) {
 		}
 		a := q.applications[app.ID]
 		if a == nil || a.State == api.NewSaving && app.State != api.NewSaving {
-			a = &application{clear: q.listed}
+			a = &application{lastIdle: q.listed}
 		}
 		a.App = app
 		if app.State == api.NewSaving && a.write == nil {
@@ -69,18 +69,18 @@ func (q *queue) list(asked, received time.Time, apps []api.App) {
 
 func (a *application) note(asked, received time.Time, w *write) {
 	if w == nil {
-		a.clear = asked
+		a.lastIdle = asked
 	} else if a.write == nil || !a.write.stamp.Equal(w.stamp) {
 		a.firstSeen = received
 	}
 	a.write, a.checked, a.tried = w, asked, asked
 }
 
-// forgetWrites is for when the store has moved on.
+// forgetWrites is called after a commit: the writes that we saw waiting may be done.
 func (q *queue) forgetWrites() {
 	for _, a := range q.applications {
 		if a.write != nil {
-			*a = application{App: a.App, clear: a.clear, brimming: a.brimming}
+			*a = application{App: a.App, lastIdle: a.lastIdle, znodeNearLimit: a.znodeNearLimit}
 		}
 	}
 }
@@ -104,7 +104,7 @@ func (q *queue) due(quietSince, notSince time.Time) (api.App, bool) {
 	return pick.App, true
 }
 
-// checkedAfter reports whether a write queued before t would have been found by now: in a running application, and in any.
+// checkedAfter reports whether the running applications, and whether all of them, have been asked about since t.
 func (q *queue) checkedAfter(t time.Time) (running, all bool) {
 	running = q.listed.After(t)
 	all = running
@@ -116,10 +116,10 @@ func (q *queue) checkedAfter(t time.Time) (running, all bool) {
 	return running, all
 }
 
-// brimmingBesides returns another application that may have an unseen write too large, or "".
-func (q *queue) brimmingBesides(id string) (other string) {
+// otherNearLimit returns another application whose next update may not fit in ZooKeeper, or "".
+func (q *queue) otherNearLimit(id string) (other string) {
 	for _, a := range q.applications {
-		if a.brimming && a.ID != id {
+		if a.znodeNearLimit && a.ID != id {
 			other = max(other, a.ID)
 		}
 	}
@@ -134,7 +134,7 @@ type pending struct {
 
 func (q *queue) place(a *application) pending {
 	if a.write.stamp.IsZero() {
-		return pending{a, a.clear, a.firstSeen, a.firstSeen}
+		return pending{a, a.lastIdle, a.firstSeen, a.firstSeen}
 	}
 	stamp, exact := a.write.stamp, a.write.exact
 	if stamp.Before(q.termStarted) { // recovered from an earlier term, and queued anew in this one

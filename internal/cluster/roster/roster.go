@@ -1,4 +1,6 @@
-package cluster
+// Package roster gives each NodeManager one current state. The ResourceManager's own list will not do:
+// it has an entry for each start of a NodeManager, and it begins empty after each failover.
+package roster
 
 import (
 	"cmp"
@@ -10,31 +12,31 @@ import (
 	"yarn_health_exporter/internal/health"
 )
 
-// NodeState is the ResourceManager's word for a node, or Missing.
-type NodeState string
+// State is the ResourceManager's word for a node, or Missing.
+type State string
 
 // The states.
 const (
-	Running         NodeState = "RUNNING"
-	Unhealthy       NodeState = "UNHEALTHY"
-	Decommissioning NodeState = "DECOMMISSIONING"
-	Lost            NodeState = "LOST"
-	Shutdown        NodeState = "SHUTDOWN"
-	Rebooted        NodeState = "REBOOTED"
-	Decommissioned  NodeState = "DECOMMISSIONED"
-	Missing         NodeState = "MISSING" // it was listed once, and a failover made the ResourceManager forget it
+	Running         State = "RUNNING"
+	Unhealthy       State = "UNHEALTHY"
+	Decommissioning State = "DECOMMISSIONING"
+	Lost            State = "LOST"
+	Shutdown        State = "SHUTDOWN"
+	Rebooted        State = "REBOOTED"
+	Decommissioned  State = "DECOMMISSIONED"
+	Missing         State = "MISSING" // it was listed once, and a failover made the ResourceManager forget it
 )
 
-// NodeStates lists every state.
-func NodeStates() []NodeState {
-	return []NodeState{Running, Unhealthy, Decommissioning, Lost, Shutdown, Rebooted, Decommissioned, Missing}
+// States lists every state.
+func States() []State {
+	return []State{Running, Unhealthy, Decommissioning, Lost, Shutdown, Rebooted, Decommissioned, Missing}
 }
 
 // Present reports whether the NodeManager is registered.
-func (s NodeState) Present() bool { return s == Running || s == Unhealthy || s == Decommissioning }
+func (s State) Present() bool { return s == Running || s == Unhealthy || s == Decommissioning }
 
-// Troubled reports whether nobody asked for this state.
-func (s NodeState) Troubled() bool {
+// Troubled reports whether the state is a fault, rather than something that an operator did.
+func (s State) Troubled() bool {
 	return s == Unhealthy || s == Lost || s == Rebooted || s == Missing
 }
 
@@ -43,7 +45,7 @@ type Node struct {
 	Host             string       `json:"host"`
 	NodeManager      string       `json:"nodemanager"` // its web port, or "unknown" if it left before we saw it
 	ID               string       `json:"id"`
-	State            NodeState    `json:"state"`
+	State            State        `json:"state"`
 	Rack             string       `json:"rack"`
 	Report           string       `json:"report,omitempty"`
 	ReportClass      health.Class `json:"report_class,omitempty"`
@@ -56,11 +58,10 @@ const (
 	rejoinGrace = 35 * time.Second
 )
 
-// roster gives each NodeManager one current state, from a list that has an entry for each of its starts
-// and that begins empty after each failover. It is a value: next returns another.
-type roster struct {
+// Roster is a value: Next returns another.
+type Roster struct {
 	hosts  map[string][]member
-	listed map[string]NodeState // the latest list, by id
+	listed map[string]State // the latest list, by id
 }
 
 type member struct {
@@ -68,16 +69,16 @@ type member struct {
 	gone time.Time // since when it has not been listed as present
 }
 
-// next takes in a node list. With forgetAfter above 0, it drops NodeManagers that have been gone for so long.
-func (r roster) next(now time.Time, entries []api.Node, forgetAfter time.Duration) roster {
+// Next takes in a node list. With forgetAfter above 0, it drops NodeManagers that have been gone for so long.
+func (r Roster) Next(now time.Time, entries []api.Node, forgetAfter time.Duration) Roster {
 	byHost := make(map[string][]api.Node, len(entries))
-	next := roster{hosts: make(map[string][]member, len(entries)), listed: make(map[string]NodeState, len(entries))}
+	next := Roster{hosts: make(map[string][]member, len(entries)), listed: make(map[string]State, len(entries))}
 	for host := range r.hosts {
 		byHost[host] = nil
 	}
 	for _, entry := range entries {
 		// NEW lasts an instant.
-		if state := NodeState(entry.State); state != Missing && slices.Contains(NodeStates(), state) {
+		if state := State(entry.State); state != Missing && slices.Contains(States(), state) {
 			byHost[entry.Host] = append(byHost[entry.Host], entry)
 			next.listed[entry.ID] = state
 		}
@@ -95,7 +96,7 @@ func (r roster) next(now time.Time, entries []api.Node, forgetAfter time.Duratio
 }
 
 // reconcile decides one host. The web port identifies a NodeManager, but only a present entry shows it.
-func (r roster) reconcile(now time.Time, known []member, entries []api.Node) []member {
+func (r Roster) reconcile(now time.Time, known []member, entries []api.Node) []member {
 	var members []member
 	var departed []api.Node
 	arrivals := 0
@@ -103,7 +104,7 @@ func (r roster) reconcile(now time.Time, known []member, entries []api.Node) []m
 		port := entry.WebAddress[strings.LastIndex(entry.WebAddress, ":")+1:]
 		samePort := func(m member) bool { return m.NodeManager == port }
 		switch {
-		case !NodeState(entry.State).Present():
+		case !State(entry.State).Present():
 			departed = append(departed, entry)
 		case slices.ContainsFunc(members, samePort), r.superseded(entry, port, known, entries):
 		default:
@@ -134,21 +135,21 @@ func (r roster) reconcile(now time.Time, known []member, entries []api.Node) []m
 	return members
 }
 
-// superseded recognises the entry of a crashed NodeManager, which says RUNNING until it expires, after its successor has stopped.
-// It cannot outlive a successor that was lost, so then it is the successor.
-func (r roster) superseded(entry api.Node, port string, known []member, entries []api.Node) bool {
+// superseded recognises a stale entry: a crashed NodeManager stays RUNNING until it expires, even after its successor has stopped.
+// If the successor is LOST, the older entry would have expired first, so an entry that still runs is a new start.
+func (r Roster) superseded(entry api.Node, port string, known []member, entries []api.Node) bool {
 	return r.listed[entry.ID].Present() && slices.ContainsFunc(known, func(m member) bool {
 		return m.NodeManager == port && m.ID != entry.ID && slices.ContainsFunc(entries, func(own api.Node) bool {
-			return own.ID == m.ID && NodeState(own.State) != Lost
+			return own.ID == m.ID && State(own.State) != Lost
 		})
 	})
 }
 
-// newestFirst puts new registrations before the current ones, and those before the superseded. Only then does it trust the NodeManagers' clocks.
-func (r roster) newestFirst(known []member, entries []api.Node) []api.Node {
+// newestFirst orders a host's entries: new registrations, then current ones, then stale ones. The NodeManagers' clocks only break ties.
+func (r Roster) newestFirst(known []member, entries []api.Node) []api.Node {
 	age := func(entry api.Node) int {
 		switch {
-		case r.listed[entry.ID] == "", !r.listed[entry.ID].Present() && NodeState(entry.State).Present():
+		case r.listed[entry.ID] == "", !r.listed[entry.ID].Present() && State(entry.State).Present():
 			return 0
 		case slices.ContainsFunc(known, func(m member) bool { return m.ID == entry.ID }):
 			return 1
@@ -162,7 +163,7 @@ func (r roster) newestFirst(known []member, entries []api.Node) []api.Node {
 }
 
 // afterLeaving gives the state of a NodeManager that has no present entry.
-func (r roster) afterLeaving(now time.Time, m member, departed []api.Node) (_ member, kept bool) {
+func (r Roster) afterLeaving(now time.Time, m member, departed []api.Node) (_ member, kept bool) {
 	if m.gone.IsZero() {
 		m.gone = now
 	}
@@ -186,7 +187,7 @@ func (r roster) afterLeaving(now time.Time, m member, departed []api.Node) (_ me
 
 func newNode(entry api.Node, nodeManager string) Node {
 	node := Node{
-		Host: entry.Host, NodeManager: nodeManager, ID: entry.ID, State: NodeState(entry.State),
+		Host: entry.Host, NodeManager: nodeManager, ID: entry.ID, State: State(entry.State),
 		Rack: entry.Rack, Report: entry.HealthReport, LastHealthUpdate: entry.LastHealthUpdate,
 	}
 	// Old releases report "Healthy" for a new node.
@@ -196,16 +197,19 @@ func newNode(entry api.Node, nodeManager string) Node {
 	return node
 }
 
-// nodes lists the members by host and NodeManager.
-func (r roster) nodes() []Node {
+// Nodes lists the members by host and NodeManager.
+func (r Roster) Nodes() []Node {
 	nodes := make([]Node, 0, len(r.hosts))
 	for _, members := range r.hosts {
 		for _, m := range members {
 			nodes = append(nodes, m.Node)
 		}
 	}
-	slices.SortFunc(nodes, func(a, b Node) int {
-		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.NodeManager, b.NodeManager))
-	})
+	slices.SortFunc(nodes, Compare)
 	return nodes
+}
+
+// Compare is the order of Nodes.
+func Compare(a, b Node) int {
+	return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.NodeManager, b.NodeManager))
 }

@@ -1,0 +1,159 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+	"time"
+
+	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/settings"
+	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/webclient"
+)
+
+// pausePerNode spaces the requests for a long list: 10,000 nodes are 19 MB, and are read every 30 s.
+const pausePerNode = 3 * time.Millisecond
+
+// state is all that is known of the cluster. Its methods do no I/O and read no clock.
+// Published snapshots share its slices, so a slice is replaced and never changed.
+type state struct {
+	Snapshot
+	options   Options
+	settings  *settings.Cluster // the last good ones
+	siteFiles []string          // the files that they came from
+	roster    roster.Roster
+	failovers failovers
+	commits   int64
+	sinceConfig
+}
+
+// sinceConfig starts afresh when the configuration names other daemons.
+type sinceConfig struct {
+	active              target
+	polled              time.Time
+	detector            stall.Detector
+	zooKeeper           zooKeeperHistory
+	ensemble            ensemble
+	earlyPollTerm       stall.Term // the last term whose first scan brought a poll forward
+	scanErr, walkErr    error
+	nextNodes, nextWalk time.Time
+}
+
+func newState(options Options) *state {
+	return &state{options: options, Snapshot: Snapshot{Elastic: options.ForgetAfter > 0, Store: StateStore{MaxBuffer: options.Source.MaxBuffer}}}
+}
+
+// afterConfig keeps the last good settings, and reports whether there are other daemons to poll.
+func (s *state) afterConfig(l loaded) (otherDaemons bool) {
+	if l.status.Err != nil && probe.OutOfResources(l.status.Err) && s.settings != nil {
+		return false // our own trouble says nothing about the files
+	}
+	if s.Config = l.status; l.settings == nil {
+		return false
+	}
+	old := s.settings
+	s.settings, s.siteFiles = l.settings, l.status.SiteFiles
+	s.ID, s.ExpectedNodes = s.settings.ID, cmp.Or(s.options.ExpectedNodes, s.settings.IncludedHosts)
+	store := s.settings.Store
+	if old != nil && slices.Equal(old.ResourceManagers, s.settings.ResourceManagers) && reflect.DeepEqual(old.Store, store) {
+		return false
+	}
+	allRetries := time.Duration(min(store.Retries, 1e6)) * min(store.RetryInterval, time.Hour)
+	s.sinceConfig = sinceConfig{zooKeeper: zooKeeperHistory{settings: store, reconnects: map[string]int64{}}}
+	s.detector.Policy = stall.Policy{
+		Interval: s.options.Interval, RetryInterval: store.RetryInterval, Patience: stall.PatienceFor(min(store.SessionTimeout, time.Hour), allRetries),
+	}
+	s.ResourceManagers, s.Collectors, s.Nodes, s.ZooKeeper, s.Store = nil, nil, nil, nil, StateStore{MaxBuffer: s.Store.MaxBuffer}
+	for _, rm := range s.settings.ResourceManagers {
+		s.ResourceManagers = append(s.ResourceManagers, ResourceManager{ID: rm.ID, URL: rm.URL})
+	}
+	return true
+}
+
+// afterRequest ignores a reply from an active whose term has ended.
+func (s *state) afterRequest(outcome requestOutcome) {
+	if outcome.to.isActive() && outcome.to != s.active {
+		return
+	}
+	rm := s.clearFailures(outcome.to.index, outcome.kind)
+	if err := outcome.err; err != nil {
+		rm.Failures = append(rm.Failures, Failure{outcome.kind, webclient.CauseOf(err), err.Error()})
+	}
+}
+
+// clearFailures returns an entry that no published snapshot shares.
+func (s *state) clearFailures(index int, kinds ...string) *ResourceManager {
+	s.ResourceManagers = slices.Clone(s.ResourceManagers)
+	rm := &s.ResourceManagers[index]
+	rm.Failures = slices.DeleteFunc(slices.Clone(rm.Failures), func(f Failure) bool { return slices.Contains(kinds, f.API) })
+	return rm
+}
+
+// afterDaemons finds the active ResourceManager. If two say that they are, the later one has fenced the other.
+func (s *state) afterDaemons(r result[daemons]) {
+	var active target
+	var unknown error
+	s.ResourceManagers = slices.Clone(s.ResourceManagers)
+	for i, info := range r.value.infos {
+		rm := &s.ResourceManagers[i]
+		switch err := r.value.errs[i]; {
+		case err == nil:
+			rm.Up, rm.Info = new(true), &info
+		case webclient.CauseOf(err).Down(): // that is an answer, so the collector has not failed
+			rm.Up, rm.Info, rm.JVM = new(false), nil, api.JVM{}
+		default:
+			rm.Up, rm.Info, rm.JVM, unknown = nil, nil, api.JVM{}, errors.Join(unknown, err)
+		}
+		if info.Active() && info.Started.After(active.term.Started) {
+			active = target{i, stall.Term{ID: rm.ID, Started: info.Started}}
+		}
+	}
+	if s.active.isActive() && s.active != active {
+		s.clearFailures(s.active.index, apiNodes, apiStatistics, apiMetrics, apiApps, apiAttempts, apiState)
+		s.Nodes, s.Store.NewSaving, s.Store.Writes, s.scanErr = nil, nil, nil, nil
+	}
+	s.active, s.polled = active, r.asked
+	s.setEnsemble(s.zooKeeper.interpret(r.value.zooKeeper, r.value.infos))
+	s.failovers.observe(r.asked, active.term, s.ensemble.epoch)
+	s.Failovers, s.RecentFailovers = s.failovers.total, s.failovers.recent
+	s.setCollector(collectorResourceManagers, r.received.Sub(r.asked), unknown)
+}
+
+func (s *state) afterJVMs(r result[[]api.JVM]) {
+	s.ResourceManagers = slices.Clone(s.ResourceManagers)
+	for i, jvm := range r.value {
+		if s.ResourceManagers[i].Info == nil {
+			s.clearFailures(i, apiJMX)
+		} else {
+			s.ResourceManagers[i].JVM = jvm
+		}
+	}
+	s.setCollector(collectorJVM, r.received.Sub(r.asked), r.err)
+}
+
+func (s *state) nodesAreDue(now time.Time) bool { return s.Nodes == nil || !now.Before(s.nextNodes) }
+
+func (s *state) afterNodes(active target, r result[[]api.Node]) {
+	if active != s.active {
+		return
+	}
+	s.setCollector(collectorNodes, r.received.Sub(r.asked), r.err)
+	if s.Nodes = nil; r.err != nil {
+		return
+	}
+	s.roster = s.roster.Next(r.received, r.value, s.options.ForgetAfter)
+	s.Nodes, s.nextNodes = s.roster.Nodes(), r.asked.Add(time.Duration(len(r.value))*pausePerNode)
+	if len(s.Nodes) > 0 || s.LastNodes != nil {
+		s.LastNodes = s.Nodes
+	}
+}
+
+func (s *state) setCollector(name string, took time.Duration, err error) {
+	others := slices.DeleteFunc(slices.Clone(s.Collectors), func(c probe.CollectorResult) bool { return c.Name == name })
+	s.Collectors = append(others, probe.CollectorResult{Name: name, Duration: took, Err: err})
+	slices.SortFunc(s.Collectors, func(a, b probe.CollectorResult) int { return cmp.Compare(a.Name, b.Name) })
+}
