@@ -41,12 +41,12 @@ func addSharedFlags(app *kingpin.Application, stderr *logging.Queue) *sharedFlag
 		PlaceHolder("USER").StringVar(&f.user)
 	app.Flag("http.ca-file", "PEM certificates to trust for Hadoop's HTTPS, instead of the system's.").PlaceHolder("FILE").StringVar(&f.client.CAFile)
 	app.Flag("http.user-name", "Send this as user.name, for Hadoop's simple authentication.").PlaceHolder("NAME").StringVar(&f.client.UserName)
-	app.Flag("kerberos.keytab", "Keytab for SPNEGO.").PlaceHolder("FILE").StringVar(&f.client.Keytab)
+	app.Flag("kerberos.keytab", "Keytab for SPNEGO.").PlaceHolder("FILE").StringVar(&f.client.Kerberos.Keytab)
 	app.Flag("kerberos.principal", "Principal in the keytab; _HOST stands for this host. Default: the keytab's first.").
-		PlaceHolder("NAME").StringVar(&f.client.Principal)
-	app.Flag("kerberos.ccache", "Credential cache file for SPNEGO, instead of a keytab.").PlaceHolder("FILE").StringVar(&f.client.CredentialCache)
+		PlaceHolder("NAME").StringVar(&f.client.Kerberos.Principal)
+	app.Flag("kerberos.ccache", "Credential cache file for SPNEGO, instead of a keytab.").PlaceHolder("FILE").StringVar(&f.client.Kerberos.CredentialCache)
 	app.Flag("kerberos.config", "Kerberos configuration. Default: $KRB5_CONFIG, else /etc/krb5.conf.").
-		PlaceHolder("FILE").StringVar(&f.client.KerberosConfig)
+		PlaceHolder("FILE").StringVar(&f.client.Kerberos.Config)
 	app.Flag("log.level", "Log only this and above: debug, info, warn or error.").Default("info").EnumVar(&f.logLevel, "debug", "info", "warn", "error")
 	app.Flag("log.format", "Log format: logfmt or json.").Default("logfmt").EnumVar(&f.logFormat, "logfmt", "json")
 	return f

@@ -11,18 +11,16 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"sync"
+
+	"yarn_health_exporter/internal/auth"
 )
 
 // Options say how to trust a daemon and who to be. The zero value is anonymous, with the system's CAs.
 type Options struct {
-	CAFile          string // PEM certificates, trusted instead of the system's
-	UserName        string // sent as user.name, for Hadoop's simple authentication
-	Keytab          string
-	Principal       string // in Keytab, and may hold _HOST; empty for the keytab's first
-	CredentialCache string // a file that something else keeps fresh
-	KerberosConfig  string // empty for $KRB5_CONFIG, else /etc/krb5.conf
+	CAFile   string // PEM certificates, trusted instead of the system's
+	UserName string // sent as user.name, for Hadoop's simple authentication
+	Kerberos auth.Kerberos
 }
 
 // Endpoint is one daemon's web server.
@@ -35,7 +33,7 @@ type Endpoint struct {
 type Client struct {
 	userName string
 	roots    *x509.CertPool
-	identity *identity // nil without Kerberos
+	identity *auth.Identity // nil without Kerberos
 
 	mu    sync.Mutex
 	peers map[Endpoint]*peer
@@ -43,22 +41,9 @@ type Client struct {
 
 // New checks the options and the files that they name. It contacts nobody.
 func New(opts Options) (*Client, error) {
-	identity, err := newIdentity(opts)
-	if err != nil {
-		return nil, err
-	}
-	c := &Client{userName: opts.UserName, identity: identity, peers: map[Endpoint]*peer{}}
-	if opts.CAFile != "" {
-		pem, err := os.ReadFile(opts.CAFile)
-		if err != nil {
-			return nil, fmt.Errorf("CA file: %w", err)
-		}
-		c.roots = x509.NewCertPool()
-		if !c.roots.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("CA file %s holds no PEM certificate (export one from a Java truststore with keytool -exportcert -rfc)", opts.CAFile)
-		}
-	}
-	return c, nil
+	identity, identityErr := auth.NewIdentity(opts.Kerberos)
+	roots, rootsErr := auth.TrustedRoots(opts.CAFile)
+	return &Client{userName: opts.UserName, roots: roots, identity: identity, peers: map[Endpoint]*peer{}}, errors.Join(identityErr, rootsErr)
 }
 
 // Close drops the idle connections.

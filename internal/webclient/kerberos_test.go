@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/auth"
+
 	"github.com/jcmturner/gokrb5/v8/credentials"
 	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
 	"github.com/jcmturner/gokrb5/v8/keytab"
@@ -51,7 +53,7 @@ func withKDC(t *testing.T, handle func(net.Conn)) Options {
 	}()
 	_, data := newKeytab(t, "yarn/worker.test")
 	config := fmt.Sprintf("[libdefaults]\nudp_preference_limit = 1\n[realms]\n%s = {\nkdc = %s\n}\n", realm, listener.Addr())
-	return Options{Keytab: writeFile(t, "keytab", data), KerberosConfig: writeFile(t, "krb5.conf", []byte(config))}
+	return Options{Kerberos: auth.Kerberos{Keytab: writeFile(t, "keytab", data), Config: writeFile(t, "krb5.conf", []byte(config))}}
 }
 
 func challenge() http.HandlerFunc { return reply(401, "", "WWW-Authenticate", "Negotiate") }
@@ -89,9 +91,9 @@ func TestFailedLoginBacksOffUntilTheKeytabChanges(t *testing.T) {
 		}
 	}
 	scrapeAndWant(1)
-	client.peers[e].tickets.until = time.Now()
+	client.peers[e].tickets.last.until = time.Now()
 	scrapeAndWant(2)
-	if err := os.Chtimes(opts.Keytab, time.Time{}, time.Now().Add(time.Hour)); err != nil {
+	if err := os.Chtimes(opts.Kerberos.Keytab, time.Time{}, time.Now().Add(time.Hour)); err != nil {
 		t.Fatal(err)
 	}
 	scrapeAndWant(3)
@@ -102,10 +104,10 @@ func TestBackOffDoublesIsSpreadAndResets(t *testing.T) {
 	check := func(ceiling time.Duration) time.Duration {
 		before := time.Now()
 		paced.fail(os.ErrClosed)
-		if paced.until.Before(before.Add(ceiling/2)) || time.Until(paced.until) > ceiling {
-			t.Errorf("waits %v, want between half of %v and all of it", paced.until.Sub(before), ceiling)
+		if paced.last.until.Before(before.Add(ceiling/2)) || time.Until(paced.last.until) > ceiling {
+			t.Errorf("waits %v, want between half of %v and all of it", paced.last.until.Sub(before), ceiling)
 		}
-		return paced.until.Sub(before).Round(time.Second)
+		return paced.last.until.Sub(before).Round(time.Second)
 	}
 	for _, seconds := range []time.Duration{10, 20, 40, 80, 160, 320} {
 		check(seconds * time.Second)
@@ -132,7 +134,7 @@ func loggedIn(t *testing.T, e Endpoint) *Client {
 		t.Fatal(err)
 	}
 	held := client.peer(e, "worker.test").tickets
-	held.ticket, held.until, held.modified = &ticket{owner, issued, key}, now.Add(time.Hour), client.identity.modified()
+	held.last = login{&auth.Ticket{Owner: owner, Issued: issued, Key: key}, nil, now.Add(time.Hour), client.identity.Modified()}
 	return client
 }
 
@@ -194,42 +196,19 @@ func TestAnswersToATicket(t *testing.T) {
 	}
 }
 
-func TestChoosePrincipal(t *testing.T) {
-	shared := []string{"HTTP/w1.lab.test@A", "yarn/w10.lab.test@A", "yarn/w1.lab.test@A", "monitor@B"}
-	for _, c := range []struct {
-		wanted, host string
-		held         []string
-		want         string
-	}{
-		{"", "w1", shared, "HTTP/w1.lab.test@A"},
-		{"monitor", "w1", shared, "monitor@B"},
-		{"monitor@A", "w1", shared, ""},
-		{"yarn", "w1", shared, ""},
-		{"yarn/_HOST@A", "W1", shared, "yarn/w1.lab.test@A"},
-		{"yarn/_HOST", "w10.lab.test", shared, "yarn/w10.lab.test@A"},
-		{"yarn/_HOST", "w2", shared, ""},
-		{"yarn/_HOST@B", "w1", shared, ""},
-		{"HTTP/_HOST", "pod-7", shared, "HTTP/w1.lab.test@A"},
-	} {
-		if got, found := choosePrincipal(c.wanted, c.host, c.held); got != c.want || found != (c.want != "") {
-			t.Errorf("%q on %s: %q, %t; want %q", c.wanted, c.host, got, found, c.want)
-		}
-	}
-}
-
 func TestBadOptionsNameTheirCause(t *testing.T) {
 	good := withKDC(t, nil)
 	text := writeFile(t, "text", []byte("hello"))
 	for want, opts := range map[string]Options{
 		"no PEM certificate":        {CAFile: text},
 		"CA file: open":             {CAFile: text + "x"},
-		"not both":                  {Keytab: good.Keytab, CredentialCache: text},
-		"needs --kerberos.keytab":   {Principal: "yarn"},
-		"not a KEYRING cache":       {CredentialCache: "KEYRING:persistent:0"},
-		"Kerberos config " + text:   {Keytab: good.Keytab, KerberosConfig: text + "x"},
-		"keytab: open":              {Keytab: text + "x", KerberosConfig: good.KerberosConfig},
-		"is not a keytab":           {Keytab: text, KerberosConfig: good.KerberosConfig},
-		"it holds yarn/worker.test": {Keytab: good.Keytab, Principal: "hdfs", KerberosConfig: good.KerberosConfig},
+		"not both":                  {Kerberos: auth.Kerberos{Keytab: good.Kerberos.Keytab, CredentialCache: text}},
+		"needs --kerberos.keytab":   {Kerberos: auth.Kerberos{Principal: "yarn"}},
+		"not a KEYRING cache":       {Kerberos: auth.Kerberos{CredentialCache: "KEYRING:persistent:0"}},
+		"Kerberos config " + text:   {Kerberos: auth.Kerberos{Keytab: good.Kerberos.Keytab, Config: text + "x"}},
+		"keytab: open":              {Kerberos: auth.Kerberos{Keytab: text + "x", Config: good.Kerberos.Config}},
+		"is not a keytab":           {Kerberos: auth.Kerberos{Keytab: text, Config: good.Kerberos.Config}},
+		"it holds yarn/worker.test": {Kerberos: auth.Kerberos{Keytab: good.Kerberos.Keytab, Principal: "hdfs", Config: good.Kerberos.Config}},
 	} {
 		if _, err := New(opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: %v, want an error with %q", opts, err, want)
@@ -242,9 +221,9 @@ func TestTruncatedKeytabNeverShowsItsKey(t *testing.T) {
 	keys, data := newKeytab(t, "yarn")
 	key := keys.Entries[0].Key.KeyValue[:8]
 	for size := range len(data) {
-		opts.Keytab = writeFile(t, "keytab", data[:size])
+		opts.Kerberos.Keytab = writeFile(t, "keytab", data[:size])
 		_, err := New(opts)
-		if err == nil || bytes.Contains([]byte(err.Error()), key) || !strings.Contains(err.Error(), opts.Keytab) {
+		if err == nil || bytes.Contains([]byte(err.Error()), key) || !strings.Contains(err.Error(), opts.Kerberos.Keytab) {
 			t.Errorf("cut at %d: %q", size, err)
 		}
 	}
@@ -253,13 +232,13 @@ func TestTruncatedKeytabNeverShowsItsKey(t *testing.T) {
 func TestUnusableCacheIsACredentialsError(t *testing.T) {
 	// Version 4, no header fields, principal a@R, no tickets.
 	empty := []byte("\x05\x04\x00\x00" + "\x00\x00\x00\x01\x00\x00\x00\x01" + "\x00\x00\x00\x01R" + "\x00\x00\x00\x01a")
-	config, e := withKDC(t, nil).KerberosConfig, serve(t, challenge())
+	config, e := withKDC(t, nil).Kerberos.Config, serve(t, challenge())
 	paths := map[string]string{t.TempDir() + "/absent": "no such file", writeFile(t, "cache", empty): "run kinit"}
 	for size := range len(empty) {
 		paths[writeFile(t, "cache", empty[:size])] = "credential cache"
 	}
 	for path, want := range paths {
-		err := get(newClient(t, Options{CredentialCache: "FILE:" + path, KerberosConfig: config}), e, patience)
+		err := get(newClient(t, Options{Kerberos: auth.Kerberos{CredentialCache: "FILE:" + path, Config: config}}), e, patience)
 		if wantCause(t, err, Credentials); !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v, want the file's name and %q", err, want)
 		}

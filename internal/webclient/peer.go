@@ -12,6 +12,9 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"yarn_health_exporter/internal/auth"
+	"yarn_health_exporter/internal/probe"
 )
 
 const (
@@ -29,12 +32,14 @@ type peer struct {
 	cookie    atomic.Pointer[http.Cookie]
 }
 
-func newPeer(dialInstead string, tlsConfig *tls.Config, identity *identity) *peer {
+func newPeer(dialInstead string, tlsConfig *tls.Config, identity *auth.Identity) *peer {
 	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
-		return (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, cmp.Or(dialInstead, address))
+		ctx, cancel := probe.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		return new(net.Dialer).DialContext(ctx, network, cmp.Or(dialInstead, address))
 	}
 	dialTLS := func(ctx context.Context, network, address string) (net.Conn, error) {
-		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		ctx, cancel := probe.WithTimeout(ctx, connectTimeout)
 		defer cancel()
 		conn, err := dial(ctx, network, address)
 		if err != nil {

@@ -8,7 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/singleflight"
+	"yarn_health_exporter/internal/auth"
+	"yarn_health_exporter/internal/probe"
 )
 
 const (
@@ -22,58 +23,67 @@ const (
 // tickets paces the logins for one service. Nothing is renewed in the background: the daemon's cookie lasts
 // for hours, and when it ends we log in afresh from the files as they are then.
 type tickets struct {
-	identity *identity
+	identity *auth.Identity
 	service  string
-	flight   singleflight.Group
+	// logins keeps one login in flight. The Kerberos library takes no context, so a login may outlive its callers.
+	logins probe.Gate[login]
 
-	mu       sync.Mutex
-	ticket   *ticket // the last login's outcome is a ticket or a failure,
-	failure  error
-	until    time.Time // and stands until this time,
-	modified time.Time // or until the keytab or cache is rewritten
-	backOff  time.Duration
+	mu      sync.Mutex
+	last    login
+	backOff time.Duration
 }
 
-// token returns a SPNEGO token for one request. The Kerberos library takes no context, so the login runs apart.
+// login is a ticket or a failure. It stands until a time, or until the keytab or cache is rewritten.
+type login struct {
+	ticket          *auth.Ticket
+	err             error
+	until, modified time.Time
+}
+
+// token returns a SPNEGO token for one request.
 func (t *tickets) token(ctx context.Context) (string, error) {
+	call := t.logins.Start(time.Minute, t.current)
 	select {
-	case result := <-t.flight.DoChan("", func() (any, error) { return t.current() }):
-		if result.Err != nil {
-			return "", result.Err
-		}
-		return result.Val.(*ticket).token()
+	case <-call.Done:
 	case <-ctx.Done():
 		return "", &Error{Credentials, errors.New("no answer from the KDC in time")}
 	}
+	login := call.Wait(ctx).Value
+	if login.err != nil {
+		return "", login.err
+	}
+	token, err := login.ticket.SPNEGOToken()
+	if err != nil {
+		return "", &Error{Credentials, err}
+	}
+	return token, nil
 }
 
-func (t *tickets) current() (*ticket, error) {
-	modified := t.identity.modified()
+func (t *tickets) current() login {
+	modified := t.identity.Modified()
+	t.mu.Lock()
+	last := t.last
+	t.mu.Unlock()
+	if time.Now().Before(last.until) && modified.Equal(last.modified) {
+		return last
+	}
+	ticket, err := t.identity.Login(t.service)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if time.Now().Before(t.until) && modified.Equal(t.modified) {
-		return t.ticket, t.failure
-	}
-	t.mu.Unlock()
-	ticket, err := t.identity.login(t.service)
-	t.mu.Lock()
-	t.modified = modified
-	if err != nil {
+	if t.last = (login{ticket, nil, time.Now().Add(ticketReuse), modified}); err != nil {
 		t.fail(&Error{Credentials, fmt.Errorf("getting a Kerberos ticket for %s: %w", t.service, err)})
-	} else {
-		t.ticket, t.failure, t.until = ticket, nil, time.Now().Add(ticketReuse)
 	}
-	return t.ticket, t.failure
+	return t.last
 }
 
 // rejected drops the ticket, which may predate a change of the daemon's key.
 func (t *tickets) rejected(status int) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.failure == nil {
+	if t.last.err == nil {
 		t.fail(&Error{Unauthorized, fmt.Errorf("it answered %d to our Kerberos ticket for %s", status, t.service)})
 	}
-	return t.failure
+	return t.last.err
 }
 
 func (t *tickets) accepted() {
@@ -85,5 +95,5 @@ func (t *tickets) accepted() {
 // fail doubles the wait and spreads it, so that a fleet does not return to its KDC in step.
 func (t *tickets) fail(err error) {
 	t.backOff = min(max(2*t.backOff, firstBackOff), lastBackOff)
-	t.ticket, t.failure, t.until = nil, err, time.Now().Add(t.backOff/2+rand.N(t.backOff/2))
+	t.last = login{nil, err, time.Now().Add(t.backOff/2 + rand.N(t.backOff/2)), t.last.modified}
 }

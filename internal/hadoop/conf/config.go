@@ -57,7 +57,7 @@ type Shadowed struct {
 	Lost, Won Source
 }
 
-// Config is a loaded configuration. It is immutable.
+// Config is a loaded configuration. It is not safe for concurrent use.
 type Config struct {
 	opts     Options
 	values   map[string]entry
@@ -65,6 +65,8 @@ type Config struct {
 	named    map[string]bool
 	files    []string
 	shadowed []Shadowed
+
+	expandedBytes int
 }
 
 // entry is one <property>. It may lack a value and still be final.

@@ -7,13 +7,18 @@ import (
 	"yarn_health_exporter/internal/hadoop/release"
 )
 
-// maxSubstitutions is Hadoop's own limit: it gives up on making this many in one value.
-const maxSubstitutions = 20
+const (
+	// maxSubstitutions is Hadoop's own limit: it gives up on making this many in one value.
+	maxSubstitutions = 20
+	// maxExpandedBytes bounds the text that expansion builds for one Config. Without it, a small file whose keys
+	// all refer to one large value takes gigabytes.
+	maxExpandedBytes = 4 << 20
+)
 
 var variablePattern = regexp.MustCompile(`\$\{[^}$ ]+\}`)
 
 // Get returns the key's value with its variables expanded. It fails only where Hadoop would throw,
-// or past MaxBytes. The value of a renamed key has the name under which it was set.
+// or past maxExpandedBytes. The value of a renamed key has the name under which it was set.
 func (c *Config) Get(key string) (Value, error) {
 	e, ok := c.values[c.current(key)]
 	if !ok {
@@ -32,12 +37,12 @@ func (c *Config) Get(key string) (Value, error) {
 			v.Unresolved = name
 			return v, nil
 		}
+		if c.expandedBytes += len(v.Text) + len(text); c.expandedBytes > maxExpandedBytes {
+			return Value{Key: key}, v.errorf(TooLarge, "with this value, the ${...} references expand to more than %d MiB in all", maxExpandedBytes>>20)
+		}
 		if c.opts.Release.Has(release.SelfReferenceGuard) && strings.Contains(text, reference) {
 			v.Text, v.Unresolved = e.value, name
 			return v, nil
-		}
-		if len(v.Text)+len(text) > MaxBytes {
-			return Value{Key: key}, v.errorf(TooLarge, "the value expands to more than %d MiB", MaxBytes>>20)
 		}
 		v.Text = v.Text[:span[0]] + text + v.Text[span[1]:]
 	}

@@ -11,6 +11,9 @@ import (
 	"yarn_health_exporter/internal/hadoop/release"
 )
 
+// MaxListItems is far more directories, scripts or services than any node has.
+const MaxListItems = 1000
+
 // Value is a key's expanded value. Its methods parse it as Hadoop's typed getters do.
 type Value struct {
 	Key, Text  string
@@ -72,12 +75,13 @@ func (v Value) Bool(def bool) (value, recognised bool) {
 }
 
 // TrimmedStrings is getTrimmedStrings. Empty items are kept, but not at the end.
+// Past MaxListItems, one more item holds the rest.
 func (v Value) TrimmedStrings() []string {
 	separator := commaOrNewlinePattern
 	if !v.release.Has(release.NewlineSeparatesLists) {
 		separator = commaPattern
 	}
-	items := separator.Split(trim(v.Text), -1)
+	items := separator.Split(trim(v.Text), MaxListItems+1)
 	for len(items) > 0 && items[len(items)-1] == "" {
 		items = items[:len(items)-1]
 	}

@@ -95,7 +95,7 @@ func (r *reader) resourceManagers() []ResourceManager {
 		return []ResourceManager{{soleResourceManager, r.webURL(scheme, r.get(key), port, "")}}
 	}
 	var managers []ResourceManager
-	for _, id := range r.get(keyRMIDs).TrimmedStrings() {
+	for _, id := range r.list(r.get(keyRMIDs)) {
 		if id == "" || slices.ContainsFunc(managers, func(m ResourceManager) bool { return m.ID == id }) {
 			continue
 		}

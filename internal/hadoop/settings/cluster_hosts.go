@@ -20,11 +20,8 @@ func (r *reader) includedHosts(includeFile string) int {
 		include = flagValue("--nodes.include-file", includeFile)
 	}
 	included, err := readHosts(include.Text)
-	switch {
-	case err != nil && includeFile != "":
-		r.refuse(include, err.Error())
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		r.find(UnreadableFile, include, err.Error())
+	if err != nil && (includeFile != "" || !errors.Is(err, fs.ErrNotExist)) {
+		r.unreadable(include, err, includeFile != "", "")
 	}
 	if len(included) == 0 {
 		return 0
@@ -32,7 +29,7 @@ func (r *reader) includedHosts(includeFile string) int {
 	exclude := r.get(rmPrefix + "nodes.exclude-path")
 	excluded, err := readHosts(exclude.Text)
 	if err != nil {
-		r.find(UnreadableFile, exclude, err.Error()+"; decommissioned hosts count as expected")
+		r.unreadable(exclude, err, false, "; decommissioned hosts count as expected")
 	}
 	for host := range excluded {
 		delete(included, host)

@@ -93,10 +93,8 @@ func (r *reader) zkCredentials(authFile string) []zk.Credential {
 	text := auth.Text
 	if file, indirect := strings.CutPrefix(strings.TrimSpace(text), "@"); indirect {
 		var err error
-		if text, err = readSmallFile(strings.TrimSpace(file)); err != nil && authFile != "" {
-			r.refuse(auth, err.Error())
-		} else if err != nil {
-			r.find(UnreadableFile, auth, err.Error()+"; --zookeeper.auth-file can give the credentials instead")
+		if text, err = readSmallFile(strings.TrimSpace(file)); err != nil {
+			r.unreadable(auth, err, authFile != "", "; --zookeeper.auth-file can give the credentials instead")
 		}
 	}
 	credentials, err := zk.ParseCredentials(text)

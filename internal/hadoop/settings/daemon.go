@@ -78,7 +78,9 @@ func (r *reader) recovery(source Source) Recovery {
 		Supervised: unregisters && r.boolean(keyRecoverySupervised, false),
 	}
 	recovery.StopsAsLost = !unregisters || recovery.Enabled && recovery.Supervised
-	r.aside(&reader{config: r.config}, func(own *reader) { recovery.Expiry = own.millis(keyExpiry, 0) })
+	optional := &reader{config: r.config}
+	recovery.Expiry = optional.millis(keyExpiry, 0)
+	r.mergeAsFindings(optional)
 	if !recovery.Enabled {
 		return recovery
 	}
@@ -94,17 +96,4 @@ func (r *reader) recovery(source Source) Recovery {
 		r.find(RecoveryUnsupervised, r.get(keyRecoverySupervised), "recovery is on but not supervised, so a clean stop still kills every container")
 	}
 	return recovery
-}
-
-// aside reads settings that the verdict does not depend on, so that an error in them is only a finding.
-func (r *reader) aside(own *reader, read func(own *reader)) {
-	read(own)
-	if own.Err != nil {
-		kind := ImpossibleValue
-		if own.config == nil {
-			kind = UnreadableFile
-		}
-		own.Findings = append(own.Findings, Finding{kind, own.Err.Key, own.Err.Err.Error(), own.Err.Source})
-	}
-	r.Findings = append(r.Findings, own.Findings...)
 }

@@ -45,7 +45,7 @@ func (r *reader) diskChecker(source NodeSource) health.DiskChecker {
 	files := r
 	if len(source.Arguments)+len(source.ArgumentFiles) > 0 {
 		files = source.open(nodeDefaults(source.Release))
-		defer r.absorb(files)
+		defer r.merge(files)
 	}
 	if source.Release.Has(release.ThresholdSwitches) {
 		checker.Limits.CheckUtilization = files.boolean(keyCheckUtilization, true)
@@ -57,13 +57,6 @@ func (r *reader) diskChecker(source NodeSource) health.DiskChecker {
 		r.find(ImpossibleValue, files.get(KeyValidator), fmt.Sprintf("in Hadoop %s this validator fails every directory", source.Release))
 	}
 	return checker
-}
-
-func (r *reader) absorb(other *reader) {
-	r.Findings = append(r.Findings, other.Findings...)
-	if r.Err == nil {
-		r.Err = other.Err
-	}
 }
 
 func (r *reader) readWriteValidator() bool {
@@ -112,7 +105,7 @@ func (r *reader) limits(version release.Version) health.Limits {
 
 func (r *reader) dirs(kind health.Kind, key, workDir string) []Dir {
 	value := r.get(key)
-	entries := value.TrimmedStrings()
+	entries := r.list(value)
 	if len(entries) > maxDirs {
 		r.fail(&conf.Error{Source: value.Source, Key: key, Cause: conf.TooLarge,
 			Err: fmt.Errorf("%d directories are past the limit of %d", len(entries), maxDirs)})

@@ -23,7 +23,7 @@ func (r *reader) lintKeys(read map[string]bool, version release.Version) {
 		if isRead || !known && !underHealthPrefix(key) || len(r.Findings) >= maxKeyFindings {
 			continue
 		}
-		switch value := r.peek(key); {
+		switch value := r.getUnused(key); {
 		case key == keyDocumentedScripts:
 			r.find(IgnoredKey, value, "Hadoop's documentation names this key, but the NodeManager reads only "+keyScripts)
 		case known:
@@ -50,7 +50,7 @@ func (r *reader) knownKeys(version release.Version) map[string]bool {
 		read[key.name] = key.read
 	}
 	named := version.Has(release.NamedScripts)
-	names := slices.Concat(r.peek(keyScripts).TrimmedStrings(), r.peek(keyDocumentedScripts).TrimmedStrings())
+	names := slices.Concat(r.list(r.getUnused(keyScripts)), r.list(r.getUnused(keyDocumentedScripts)))
 	if !named {
 		names = append(names, defaultScriptName)
 	}
@@ -79,7 +79,7 @@ func nearest(key string, known []string) string {
 		setting := strings.TrimPrefix(strings.TrimPrefix(key, diskPrefix), scriptPrefix)
 		return strings.FieldsFunc(strings.ToLower(setting), func(r rune) bool { return r == '.' || r == '-' || r == '_' })
 	}
-	strangers := func(candidate string) (count int) {
+	unmatchedWords := func(candidate string) (count int) {
 		candidateWords := words(candidate)
 		for _, word := range words(key) {
 			if !slices.ContainsFunc(candidateWords, func(other string) bool { return levenshtein.ComputeDistance(word, other) <= len(word)/3 }) {
@@ -89,6 +89,6 @@ func nearest(key string, known []string) string {
 		return count
 	}
 	return slices.MinFunc(known, func(a, b string) int {
-		return cmp.Or(strangers(a)-strangers(b), levenshtein.ComputeDistance(key, a)-levenshtein.ComputeDistance(key, b))
+		return cmp.Or(unmatchedWords(a)-unmatchedWords(b), levenshtein.ComputeDistance(key, a)-levenshtein.ComputeDistance(key, b))
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/probe"
 )
 
 // NodeSource is a Source with what only a NodeManager has.
@@ -74,12 +75,15 @@ func LoadNode(source NodeSource) (*Node, Status) {
 	keys := slices.AppendSeq(r.config.Keys(), maps.Keys(read))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		if value := r.peek(key); value.Set && Watched(key) {
+		if value := r.getUnused(key); value.Set && Watched(key) {
 			node.watched[key] = value
 			if read[key] && !strings.HasSuffix(key, ".opts") {
 				node.Values = append(node.Values, value)
 			}
 		}
+	}
+	if isTooLarge(r.Err) || r.Err != nil && probe.OutOfResources(r.Err) {
+		return nil, r.Status
 	}
 	return node, r.Status
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/probe"
 )
 
 // FindingKind is the sort of a finding, fit for a label.
@@ -43,11 +44,14 @@ type reader struct {
 	config *conf.Config
 }
 
+// fail keeps the first error. One that is past our own limits replaces it, because then the settings are incomplete.
 func (r *reader) fail(err error) {
-	if r.Err == nil {
-		r.Err, _ = errors.AsType[*conf.Error](err)
+	if confErr, _ := errors.AsType[*conf.Error](err); r.Err == nil || isTooLarge(confErr) && !isTooLarge(r.Err) {
+		r.Err = confErr
 	}
 }
+
+func isTooLarge(err *conf.Error) bool { return err != nil && err.Cause == conf.TooLarge }
 
 // refuse records a value on which the daemon would not start.
 func (r *reader) refuse(value conf.Value, why string) {
@@ -60,11 +64,53 @@ func (r *reader) find(kind FindingKind, value conf.Value, message string) {
 	}
 }
 
-// peek is for a key that the daemon does not read, so that nothing in its value is an error.
-func (r *reader) peek(key string) conf.Value {
-	value, _ := r.config.Get(key)
+// getUnused is for a key that the daemon does not read, so a bad value in it is no error.
+func (r *reader) getUnused(key string) conf.Value {
+	value, err := r.config.Get(key)
+	if confErr, _ := errors.AsType[*conf.Error](err); isTooLarge(confErr) {
+		r.fail(err)
+	}
 	value.Key = key
 	return value
+}
+
+func (r *reader) list(value conf.Value) []string {
+	items := value.TrimmedStrings()
+	if len(items) > conf.MaxListItems {
+		r.fail(&conf.Error{Source: value.Source, Key: value.Key, Cause: conf.TooLarge, Err: fmt.Errorf("the list has more than %d entries", conf.MaxListItems)})
+		return nil
+	}
+	return items
+}
+
+// mergeAsFindings takes in a reader of settings that the verdict does not depend on, so its error is only a finding.
+func (r *reader) mergeAsFindings(other *reader) {
+	r.Findings = append(r.Findings, other.Findings...)
+	switch err := other.Err; {
+	case err == nil:
+	case probe.OutOfResources(err):
+		r.fail(err)
+	case other.config == nil:
+		r.Findings = append(r.Findings, Finding{UnreadableFile, err.Key, err.Err.Error(), err.Source})
+	default:
+		r.Findings = append(r.Findings, Finding{ImpossibleValue, err.Key, err.Err.Error(), err.Source})
+	}
+}
+
+// merge takes in another reader's findings and error.
+func (r *reader) merge(other *reader) {
+	if r.Findings = append(r.Findings, other.Findings...); other.Err != nil {
+		r.fail(other.Err)
+	}
+}
+
+// unreadable records a file that a key names. One that a flag names is required; without another, we go on as the message says.
+func (r *reader) unreadable(value conf.Value, err error, required bool, consequence string) {
+	if required || probe.OutOfResources(err) {
+		r.fail(&conf.Error{Source: value.Source, Key: value.Key, Cause: conf.BadValue, Err: err})
+	} else {
+		r.find(UnreadableFile, value, err.Error()+consequence)
+	}
 }
 
 func (r *reader) get(key string) conf.Value {

@@ -45,8 +45,8 @@ func (r *reader) scriptNames(version release.Version) (listed, documented []stri
 	if !version.Has(release.NamedScripts) {
 		return []string{defaultScriptName}, nil
 	}
-	documented = r.peek(keyDocumentedScripts).TrimmedStrings()
-	return r.get(keyScripts).TrimmedStrings(), documented[:min(len(documented), maxScripts)]
+	documented = r.list(r.getUnused(keyDocumentedScripts))
+	return r.list(r.get(keyScripts)), documented[:min(len(documented), maxScripts)]
 }
 
 func (r *reader) scripts(source NodeSource) []Script {
@@ -87,27 +87,27 @@ func (r *reader) scripts(source NodeSource) []Script {
 
 // schedule reads the interval and timeout. A bad one stops the NodeManager only if it gets as far as using it.
 func (r *reader) schedule(script *Script, version release.Version) {
-	own := &reader{config: r.config}
+	timing := &reader{config: r.config}
 	intervalKey, timeoutKey := keyScriptInterval, scriptKey(script.Name, "timeout-ms")
 	named := version.Has(release.NamedScripts)
-	if key := scriptKey(script.Name, "interval-ms"); named && own.millis(key, 0) != 0 {
+	if key := scriptKey(script.Name, "interval-ms"); named && timing.millis(key, 0) != 0 {
 		intervalKey = key
 	}
-	if named && own.millis(timeoutKey, 0) == 0 {
+	if named && timing.millis(timeoutKey, 0) == 0 {
 		timeoutKey = keyScriptTimeout
 	}
-	interval, timeout := own.millis(intervalKey, 0), own.millis(timeoutKey, 0)
+	interval, timeout := timing.millis(intervalKey, 0), timing.millis(timeoutKey, 0)
 	if interval < 0 || interval == 0 && script.SkipReason == "" {
-		own.refuse(own.get(intervalKey), "must be positive, or the NodeManager does not start with this script")
+		timing.refuse(timing.get(intervalKey), "must be positive, or the NodeManager does not start with this script")
 	}
 	if timeout <= 0 && named {
-		own.refuse(own.get(timeoutKey), "must be positive, or the NodeManager does not start with this script")
+		timing.refuse(timing.get(timeoutKey), "must be positive, or the NodeManager does not start with this script")
 	}
-	if own.Err != nil && (script.SkipReason == NotListed || script.SkipReason == UnusableAtStart) {
-		r.find(ImpossibleValue, own.peek(own.Err.Key), own.Err.Err.Error())
-		own.Err, timeout = nil, defaultScriptTimeout
+	if timing.Err != nil && (script.SkipReason == NotListed || script.SkipReason == UnusableAtStart) {
+		r.find(ImpossibleValue, timing.getUnused(timing.Err.Key), timing.Err.Err.Error())
+		timing.Err, timeout = nil, defaultScriptTimeout
 	}
-	r.absorb(own)
+	r.merge(timing)
 	if interval <= 0 {
 		interval = defaultScriptInterval
 	}

@@ -30,22 +30,20 @@ type Tez struct {
 
 func (r *reader) auxServices(source NodeSource) []AuxService {
 	var services []AuxService
-	for _, name := range r.get(keyAuxServices).TrimmedStrings() {
+	for _, name := range r.list(r.get(keyAuxServices)) {
 		if slices.ContainsFunc(services, func(service AuxService) bool { return service.Name == name }) {
 			continue
 		}
 		service := AuxService{Name: name}
-		read := func(own *reader, portKey string, port int64, tlsKey string) {
-			r.aside(own, func(own *reader) {
-				port = own.integer(portKey, port)
-				service.Port, service.TLS = strconv.FormatInt(port, 10), tlsKey != "" && own.boolean(tlsKey, false)
-				if port <= 0 || port > 65535 {
-					own.refuse(own.get(portKey), "this is not a fixed port, so "+name+" cannot be probed")
-				}
-				if own.Err == nil {
-					services = append(services, service)
-				}
-			})
+		read := func(site *reader, portKey string, port int64, tlsKey string) {
+			port = site.integer(portKey, port)
+			service.Port, service.TLS = strconv.FormatInt(port, 10), tlsKey != "" && site.boolean(tlsKey, false)
+			if port <= 0 || port > 65535 {
+				site.refuse(site.get(portKey), "this is not a fixed port, so "+name+" cannot be probed")
+			}
+			if r.mergeAsFindings(site); site.Err == nil {
+				services = append(services, service)
+			}
 		}
 		switch strings.TrimSpace(r.get(keyAuxServices + "." + name + ".class").Text) {
 		case mapReduceShuffleClass:
@@ -64,19 +62,16 @@ func (r *reader) auxServices(source NodeSource) []AuxService {
 	return services
 }
 
-func (r *reader) tez(source Source) (tez Tez) {
-	own := source.open(nil, firstFile("tez-site.xml", []string{source.Env["TEZ_CONF_DIR"], r.Dir, "/etc/tez/conf"}))
-	r.aside(own, func(own *reader) {
-		// Tez spends its connect timeout in slices of a minute, and gives up at the start of the last.
-		timeout := own.millis("tez.runtime.shuffle.connect.timeout", 3*time.Minute)
-		attempts := own.integer("tez.am.task.max.failed.attempts", 4)
-		if own.Err != nil {
-			timeout, attempts = 3*time.Minute, 4
-		}
-		tez.FetchFailure = max(0, timeout-1).Truncate(time.Minute)
-		tez.QueryFailure = tez.FetchFailure * time.Duration(attempts)
-	})
-	return tez
+func (r *reader) tez(source Source) Tez {
+	site := source.open(nil, firstFile("tez-site.xml", []string{source.Env["TEZ_CONF_DIR"], r.Dir, "/etc/tez/conf"}))
+	timeout := site.millis("tez.runtime.shuffle.connect.timeout", 3*time.Minute)
+	attempts := site.integer("tez.am.task.max.failed.attempts", 4)
+	if r.mergeAsFindings(site); site.Err != nil {
+		timeout, attempts = 3*time.Minute, 4
+	}
+	// Tez spends its connect timeout in slices of a minute, and gives up at the start of the last.
+	fetchFailure := max(0, timeout-1).Truncate(time.Minute)
+	return Tez{fetchFailure, fetchFailure * time.Duration(attempts)}
 }
 
 // firstFile is the file in the first directory that has it, as on a classpath.

@@ -1,4 +1,5 @@
-package webclient
+// Package auth says who we are to a secured cluster, by Kerberos, and which TLS certificates we trust.
+package auth
 
 import (
 	"cmp"
@@ -19,17 +20,26 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 )
 
-// identity is who we are to Kerberos. Its files are read at each login.
-type identity struct {
+// Kerberos says where our credentials are. The zero value is anonymous.
+type Kerberos struct {
+	Keytab          string
+	Principal       string // in Keytab, and may hold _HOST; empty for the keytab's first
+	CredentialCache string // a file that something else keeps fresh
+	Config          string // empty for $KRB5_CONFIG, else /etc/krb5.conf
+}
+
+// Identity is who we are to Kerberos. Its files are read at each login.
+type Identity struct {
 	keytab, principal, cache, config string
 }
 
-func newIdentity(opts Options) (*identity, error) {
-	id := &identity{
+// NewIdentity checks the files and contacts nobody. It returns nil for an anonymous client.
+func NewIdentity(opts Kerberos) (*Identity, error) {
+	id := &Identity{
 		keytab:    opts.Keytab,
 		principal: opts.Principal,
 		cache:     strings.TrimPrefix(opts.CredentialCache, "FILE:"),
-		config:    cmp.Or(opts.KerberosConfig, os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"),
+		config:    cmp.Or(opts.Config, os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"),
 	}
 	cacheType, _, typed := strings.Cut(id.cache, ":")
 	switch {
@@ -49,8 +59,8 @@ func newIdentity(opts Options) (*identity, error) {
 	return id, err
 }
 
-// modified is zero while the file cannot be read; the login then says why.
-func (id *identity) modified() time.Time {
+// Modified is when the keytab or cache last changed. It is zero while the file cannot be read; Login then says why.
+func (id *Identity) Modified() time.Time {
 	info, err := os.Stat(cmp.Or(id.keytab, id.cache))
 	if err != nil {
 		return time.Time{}
@@ -58,7 +68,8 @@ func (id *identity) modified() time.Time {
 	return info.ModTime()
 }
 
-func (id *identity) login(service string) (_ *ticket, err error) {
+// Login gets a ticket for a service such as HTTP/host. It blocks until the KDC answers or the library gives up.
+func (id *Identity) Login(service string) (_ *Ticket, err error) {
 	defer recoverAs(&err, "the KDC's reply is malformed")
 	conf, err := id.loadConfig()
 	if err != nil {
@@ -74,10 +85,10 @@ func (id *identity) login(service string) (_ *ticket, err error) {
 	}
 	defer session.Destroy()
 	issued, key, err := session.GetServiceTicket(service)
-	return &ticket{session.Credentials, issued, key}, err
+	return &Ticket{session.Credentials, issued, key}, err
 }
 
-func (id *identity) loadConfig() (_ *config.Config, err error) {
+func (id *Identity) loadConfig() (_ *config.Config, err error) {
 	defer recoverAs(&err, "Kerberos config "+id.config+" is malformed")
 	conf, err := config.Load(id.config)
 	if _, harmless := errors.AsType[config.UnsupportedDirective](err); err != nil && !harmless {
@@ -86,7 +97,7 @@ func (id *identity) loadConfig() (_ *config.Config, err error) {
 	return conf, nil
 }
 
-func (id *identity) fromKeytab(conf *config.Config) (_ *client.Client, err error) {
+func (id *Identity) fromKeytab(conf *config.Config) (_ *client.Client, err error) {
 	damaged := id.keytab + " is not a keytab, or is damaged"
 	defer recoverAs(&err, damaged)
 	data, err := os.ReadFile(id.keytab)
@@ -135,7 +146,7 @@ func choosePrincipal(wanted, host string, held []string) (principal string, foun
 	return "", false
 }
 
-func (id *identity) fromCache(conf *config.Config) (_ *client.Client, err error) {
+func (id *Identity) fromCache(conf *config.Config) (_ *client.Client, err error) {
 	defer recoverAs(&err, id.cache+" is not a credential cache, or is damaged")
 	cache, err := credentials.LoadCCache(id.cache)
 	if err != nil {
@@ -154,22 +165,22 @@ func recoverAs(err *error, message string) {
 	}
 }
 
-// ticket admits its owner to one service.
-type ticket struct {
-	owner  *credentials.Credentials
-	issued messages.Ticket
-	key    types.EncryptionKey
+// Ticket admits its owner to one service.
+type Ticket struct {
+	Owner  *credentials.Credentials
+	Issued messages.Ticket
+	Key    types.EncryptionKey
 }
 
-// token is new on each call, because a daemon rejects one that it has seen.
-func (t *ticket) token() (string, error) {
-	offer, err := spnego.NewNegTokenInitKRB5(&client.Client{Credentials: t.owner}, t.issued, t.key)
+// SPNEGOToken is new on each call, because a daemon rejects one that it has seen.
+func (t *Ticket) SPNEGOToken() (string, error) {
+	offer, err := spnego.NewNegTokenInitKRB5(&client.Client{Credentials: t.Owner}, t.Issued, t.Key)
 	var token []byte
 	if err == nil {
 		token, err = (&spnego.SPNEGOToken{Init: true, NegTokenInit: offer}).Marshal()
 	}
 	if err != nil {
-		return "", &Error{Credentials, fmt.Errorf("making a SPNEGO token: %w", err)}
+		return "", fmt.Errorf("making a SPNEGO token: %w", err)
 	}
 	return base64.StdEncoding.EncodeToString(token), nil
 }
