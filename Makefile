@@ -12,14 +12,20 @@ STAMPS    = Version=$(VERSION) Revision=$(call from_git,rev-parse HEAD) Branch=$
 GO_BUILD  = CGO_ENABLED=0 go build -trimpath -buildvcs=false \
             -ldflags '-s -w $(addprefix -X github.com/prometheus/common/version.,$(STAMPS))'
 
-# `make test` takes a promtool from PATH. Without one, or with SYSTEM_PROMTOOL= given, it builds the pinned one.
-SYSTEM_PROMTOOL := $(shell command -v promtool)
-NEED_PROMTOOL   := $(BINARY)/rules $(BINARY)/dashboards
-WITH_TOOLS      := PATH="$(TOOL_PATH):$$PATH"
-E2E_TEST        := $(WITH_TOOLS) go test -tags e2e -count=1 -timeout=60m
+NEED_PROMTOOL := $(BINARY)/rules $(BINARY)/dashboards
+E2E_TEST       = $(WITH_TOOLS) go test -tags e2e -count=1 -timeout=60m
+
+# The tests that `make e2e` leaves to `make e2e-full`. Any test that is not named here runs in both.
+LONG_TESTS := TestOutage TestRecoveryMistakes TestSecured TestDisagreement TestVendorHadoop27 \
+              TestOversizedWritesWithoutContainers TestNobodyIsConfirmedBehindAnUnseenWrite TestTheCulpritIsNamedInACrowd \
+              TestFailoversAndOutages TestNodes TestAnEnsembleWithoutAQuorumIsDown \
+              TestClosedZooKeeperUnderAChroot TestResourceManagerBehindTLSAndKerberos \
+              TestPaging
+# The judge runs on each; the other tests take the first.
+ALL_RELEASES := 3.4.2 2.10.2 3.3.6 3.5.0
 
 .DEFAULT_GOAL := build
-.PHONY: help build run demo test test-go test-rules lint e2e e2e-install bench bench-e2e screenshots generate dist clean
+.PHONY: help build run demo test test-go test-rules lint e2e e2e-install e2e-full bench bench-e2e screenshots generate dist clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 13
@@ -32,7 +38,7 @@ run: build ## Serve verdicts for the sample node on 127.0.0.1:10842
 	./$(BINARY) --hadoop.conf-dir=fixtures/sample --jvm.property=sample.dir="$$PWD/fixtures/sample" \
 		--yarn.user="$$(id -un)" --no-collector.nodemanager --no-collector.shuffle --web.listen-address=127.0.0.1:10842
 
-demo: build $(PROMETHEUS) $(ALERTMANAGER) ## Fail the sample node and watch the notification arrive; needs no Hadoop
+demo: build $(PAGING_TOOLS) ## Fail the sample node and watch the notification arrive; needs no Hadoop
 	@$(WITH_TOOLS) go run ./tools/demo
 
 test: test-go test-rules ## Run the tests that need no Hadoop: test-go, then test-rules
@@ -40,18 +46,25 @@ test: test-go test-rules ## Run the tests that need no Hadoop: test-go, then tes
 test-go: ## Test the Go code
 	@go test $(TESTFLAGS) $(filter-out $(NEED_PROMTOOL),$(shell go list -e ./...))
 
-test-rules: $(if $(SYSTEM_PROMTOOL),,$(PROMTOOL)) ## Test the rules and boards with promtool
-	@$(if $(SYSTEM_PROMTOOL),,$(WITH_TOOLS)) go test $(TESTFLAGS) $(NEED_PROMTOOL)
+test-rules: $(RULE_TOOLS) ## Test the rules and boards with promtool; PINNED=1 takes the pinned one, not the one on PATH
+	@$(WITH_TOOLS) go test $(TESTFLAGS) $(NEED_PROMTOOL)
 
 lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code
 	go vet -tags e2e ./...
 	$(GOLANGCI_LINT) run
 
-e2e: build $(PROMETHEUS) $(ALERTMANAGER) ## Test on real daemons, mounts and Chromium, as root; HADOOP=X.Y.Z picks the release
-	@$(E2E_TEST) -p=2 $(TESTFLAGS) $(filter-out %/install,$(shell go list -e -tags e2e ./e2e/...))
+e2e: build $(PAGING_TOOLS) ## Run the shorter tests on real daemons, mounts and Chromium, as root; HADOOP=X.Y.Z picks the release
+	@$(if $(LONG_TESTS),echo "Left to make e2e-full: $(LONG_TESTS)")
+	@$(E2E_TEST) -p=2 -skip='^($(subst $() ,|,$(strip $(LONG_TESTS))))$$' $(TESTFLAGS) \
+		$(filter-out %/install,$(shell go list -e -tags e2e ./e2e/...))
 
 e2e-install: dist ## Install the packages and build a clone in a throwaway namespace, as root
 	@$(E2E_TEST) $(TESTFLAGS) ./e2e/install
+
+e2e-full: ## Run every e2e test, the judge on four releases, and the rules, all with the pinned Prometheus; as root
+	CI=true $(MAKE) test-rules PINNED=1 TESTFLAGS='-count=1 $(TESTFLAGS)'
+	CI=true $(MAKE) e2e-install
+	CI=true $(MAKE) e2e PINNED=1 LONG_TESTS= HADOOP='$(ALL_RELEASES)'
 
 bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root; BENCH=REGEXP picks some
 	@CI=true $(E2E_TEST) -v -run='^$$' -bench='$(BENCH)' ./tools/bench

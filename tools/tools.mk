@@ -4,13 +4,21 @@ TOOLS := $(CACHE)/tools
 PROMTOOL      := $(TOOLS)/github.com/prometheus/prometheus/cmd/promtool@v0.316.0/promtool
 PROMETHEUS    := $(TOOLS)/github.com/prometheus/prometheus/cmd/prometheus@v0.316.0/prometheus
 ALERTMANAGER  := $(TOOLS)/github.com/prometheus/alertmanager/cmd/alertmanager@v0.31.1/alertmanager
-AMTOOL        := $(TOOLS)/github.com/prometheus/alertmanager/cmd/amtool@v0.31.1/amtool
 NODE_EXPORTER := $(TOOLS)/github.com/prometheus/node_exporter@v1.13.1/node_exporter
 GOLANGCI_LINT := $(TOOLS)/github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0/golangci-lint
 NFPM          := $(TOOLS)/github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0/nfpm
 
-ALL_TOOLS := $(PROMTOOL) $(PROMETHEUS) $(ALERTMANAGER) $(AMTOOL) $(NODE_EXPORTER) $(GOLANGCI_LINT) $(NFPM)
-TOOL_PATH := $(subst $() ,:,$(dir $(ALL_TOOLS)))
+ALL_TOOLS := $(PROMTOOL) $(PROMETHEUS) $(ALERTMANAGER) $(NODE_EXPORTER) $(GOLANGCI_LINT) $(NFPM)
+
+# Prometheus's programs take minutes to build, so those on PATH come first. PINNED=1 ignores them.
+# $(call unless_on_path,NAMES,TOOL) is TOOL, or nothing if PATH has a program with one of the NAMES.
+unless_on_path  = $(if $(and $(if $(PINNED),,1),$(strip $(foreach name,$(1),$(shell command -v $(name))))),,$(2))
+RULE_TOOLS     := $(call unless_on_path,promtool,$(PROMTOOL))
+PAGING_TOOLS   := $(call unless_on_path,prometheus,$(PROMETHEUS)) \
+                  $(call unless_on_path,alertmanager prometheus-alertmanager,$(ALERTMANAGER))
+
+# In a recipe, puts the target's own pinned prerequisites first on PATH. Others that are in the cache stay unseen.
+WITH_TOOLS = PATH="$(subst $() ,,$(addsuffix :,$(dir $(filter $(ALL_TOOLS),$^))))$$PATH"
 
 $(ALL_TOOLS): $(TOOLS)/%:
 	@echo "Building $(*D) once; this can take several minutes."

@@ -6,7 +6,6 @@ package demo
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
 	"syscall"
 	"testing"
@@ -14,16 +13,18 @@ import (
 	"github.com/prometheus/procfs"
 
 	"yarn_health_exporter/e2e/lab"
+	"yarn_health_exporter/internal/testenv"
+	"yarn_health_exporter/tools/stack"
 )
 
 func TestDemoNotifiesAndLeavesNothing(t *testing.T) {
 	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
 		bin, tmp := lab.Dir(t), lab.Dir(t)
-		lab.Require(t, "prometheus", "alertmanager")
-		for _, program := range []string{"prometheus", "alertmanager"} {
-			path, _ := exec.LookPath(program)
-			lab.Exec(t, "install", path, bin)
+		programs, err := stack.FindPrograms()
+		if err != nil {
+			testenv.Missing(t, err.Error())
 		}
+		lab.Exec(t, "install", programs.Prometheus, programs.Alertmanager, bin) // the pinned builds are out of the user's reach
 		lab.Exec(t, "go", "build", "-buildvcs=false", "-o", bin, "../../tools/demo")
 		cmd := lab.Command(t, bin+"/demo")
 		cmd.Dir, cmd.Env, cmd.SysProcAttr.Setpgid = lab.Repository, []string{"PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + tmp}, true

@@ -8,12 +8,15 @@ import (
 	"testing"
 
 	"yarn_health_exporter/e2e/lab"
+	"yarn_health_exporter/internal/testenv"
 	"yarn_health_exporter/tools/stack"
 )
 
 func startStack(t *testing.T, opts stack.Options) *stack.Stack {
 	t.Helper()
-	lab.Require(t, "prometheus", "alertmanager")
+	if _, err := stack.FindPrograms(); err != nil {
+		testenv.Missing(t, err.Error())
+	}
 	opts.Repository, opts.Dir = lab.Repository, lab.Dir(t)
 	ctx, cancel := context.WithTimeout(t.Context(), lab.Patience)
 	defer cancel()

@@ -8,24 +8,27 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/prometheus/procfs"
-	"golang.org/x/sys/unix"
-
 	"yarn_health_exporter/e2e/lab"
 )
 
-// target is an exporter that has been seen to report every disk.
+// prometheusAccept is what Prometheus 3 sends with its default scrape_protocols.
+const prometheusAccept = "application/openmetrics-text;version=1.0.0;escaping=allow-utf-8;q=0.7," +
+	"application/openmetrics-text;version=0.0.1;q=0.6," +
+	"text/plain;version=1.0.0;escaping=allow-utf-8;q=0.5," +
+	"text/plain;version=0.0.4;q=0.4,*/*;q=0.3"
+
+// target is an exporter to be measured.
 type target struct {
 	*lab.Exporter
 	name string
 }
 
-func ours(b *testing.B, name string, disks []lab.Disk, scriptInterval time.Duration) target {
+// workerSite puts a local and a log directory on each disk, and adds a health script.
+func workerSite(b *testing.B, disks []lab.Disk) lab.Site {
 	b.Helper()
 	dirs := func(name string) string {
 		var paths []string
@@ -38,40 +41,74 @@ func ours(b *testing.B, name string, disks []lab.Disk, scriptInterval time.Durat
 		}
 		return strings.Join(paths, ",")
 	}
-	conf := lab.ConfDir(b, lab.Site{
+	return lab.Site{
 		"yarn.nodemanager.local-dirs":                 dirs("local"),
 		"yarn.nodemanager.log-dirs":                   dirs("logs"),
 		"yarn.nodemanager.health-checker.script.path": lab.WriteFile(b, lab.Dir(b), "health.sh", "#!/bin/sh\necho OK\n", 0o755),
-		"yarn.nodemanager.health-checker.interval-ms": fmt.Sprint(scriptInterval.Milliseconds()),
-	})
-	exporter := lab.StartExporter(b, "--hadoop.conf-dir="+conf, "--no-collector.nodemanager", "--no-collector.shuffle")
-	wantSeries(b, exporter.Await(b, 1, "yarn_node_healthy"), "yarn_dir_headroom_bytes", 2*len(disks))
+	}
+}
+
+// ours starts the exporter without the collectors that need a NodeManager.
+func ours(b *testing.B, name string, disks []lab.Disk, scriptInterval time.Duration) target {
+	b.Helper()
+	return serveDisks(b, name, disksOnlyCommand(b, disks, scriptInterval), disks)
+}
+
+func disksOnlyCommand(b *testing.B, disks []lab.Disk, scriptInterval time.Duration) *exec.Cmd {
+	b.Helper()
+	site := workerSite(b, disks).With(lab.Site{"yarn.nodemanager.health-checker.interval-ms": fmt.Sprint(scriptInterval.Milliseconds())})
+	return lab.ExporterCommand(b, "--hadoop.conf-dir="+lab.ConfDir(b, site), "--no-collector.nodemanager", "--no-collector.shuffle")
+}
+
+// serveDisks starts the exporter and returns once it reports every disk.
+func serveDisks(b *testing.B, name string, cmd *exec.Cmd, disks []lab.Disk) target {
+	b.Helper()
+	exporter := lab.Serve(b, cmd)
+	wantDirs(b, exporter.Await(b, 1, "yarn_node_healthy"), disks)
 	return target{exporter, name}
 }
 
-func nodeExporter(b *testing.B, disks []lab.Disk) target {
+func nodeExporterCommand(b *testing.B, args ...string) *exec.Cmd {
 	b.Helper()
 	lab.Require(b, "node_exporter")
 	installed, _ := exec.LookPath("node_exporter")
 	reachable := lab.Dir(b) + "/node_exporter"
 	lab.Exec(b, "install", installed, reachable)
+	return lab.Command(b, reachable, args...)
+}
+
+// filesystemsOnly starts a node_exporter that reports the disks and nothing else of the machine.
+func filesystemsOnly(b *testing.B, disks []lab.Disk) target {
+	b.Helper()
 	var paths []string
 	for _, disk := range disks {
 		paths = append(paths, disk.Path)
 	}
 	address := lab.FreeAddress(b)
-	process := lab.Start(b, "node_exporter", lab.Command(b, reachable, "--collector.disable-defaults", "--collector.filesystem",
+	process := lab.Start(b, "node_exporter", nodeExporterCommand(b, "--collector.disable-defaults", "--collector.filesystem",
 		"--collector.filesystem.mount-points-include=^("+strings.Join(paths, "|")+")$", "--web.listen-address="+address))
 	exporter := &lab.Exporter{Process: process, URL: "http://" + address}
 	exporter.AwaitURL(b, exporter.URL)
-	wantSeries(b, exporter.Scrape(b), "node_filesystem_avail_bytes", len(disks))
+	wantSeries(b, exporter.Scrape(b), len(disks), "node_filesystem_avail_bytes")
 	return target{exporter, "node_exporter"}
 }
 
-func wantSeries(b *testing.B, metrics lab.Metrics, name string, want int) {
+func wantDirs(b *testing.B, metrics lab.Metrics, disks []lab.Disk) {
 	b.Helper()
-	if got := len(metrics.Select(name)); got != want {
-		b.Fatalf("%s has %d series, want %d", name, got, want)
+	wantSeries(b, metrics, 2*len(disks), "yarn_dir_headroom_bytes")
+}
+
+func wantFilesystems(b *testing.B, metrics lab.Metrics, disks []lab.Disk) {
+	b.Helper()
+	for _, disk := range disks {
+		wantSeries(b, metrics, 1, "node_filesystem_avail_bytes", "mountpoint", disk.Path)
+	}
+}
+
+func wantSeries(b *testing.B, metrics lab.Metrics, want int, name string, labels ...string) {
+	b.Helper()
+	if got := len(metrics.Select(name, labels...)); got != want {
+		b.Fatalf("%s%q has %d series, want %d", name, labels, got, want)
 	}
 }
 
@@ -79,6 +116,7 @@ func wantSeries(b *testing.B, metrics lab.Metrics, name string, want int) {
 func (e target) scrape(b *testing.B) int64 {
 	request, err := http.NewRequest(http.MethodGet, e.URL+"/metrics", nil)
 	lab.Must(b, err)
+	request.Header.Set("Accept", prometheusAccept)
 	request.Header.Set("Accept-Encoding", "gzip")
 	request.Header.Set("X-Prometheus-Scrape-Timeout-Seconds", "10")
 	reply, err := http.DefaultClient.Do(request)
@@ -90,61 +128,4 @@ func (e target) scrape(b *testing.B) int64 {
 	size, err := io.Copy(io.Discard, reply.Body)
 	lab.Must(b, err)
 	return size
-}
-
-type footprint struct {
-	cpu                  time.Duration // of all threads, and of the children that have ended
-	residentMiB          float64
-	threads, descriptors int
-}
-
-func (e target) footprint(b *testing.B) footprint {
-	b.Helper()
-	process, err := procfs.NewProc(e.PID)
-	lab.Must(b, err)
-	stat, err := process.Stat()
-	lab.Must(b, err)
-	memory, err := process.ProcSMapsRollup() // exact, where stat's counter lags
-	lab.Must(b, err)
-	descriptors, err := process.FileDescriptorsLen()
-	lab.Must(b, err)
-	var own unix.Timespec
-	lab.Must(b, unix.ClockGettime(int32(^e.PID<<3|2), &own)) // the scheduler's clock, as clock_getcpuclockid(3) names it
-	const tick = 10 * time.Millisecond
-	children := time.Duration(stat.CUTime+stat.CSTime) * tick
-	return footprint{time.Duration(own.Nano()) + children, float64(memory.Rss) / lab.MiB, stat.NumThreads, descriptors}
-}
-
-type cost struct {
-	name                                           string
-	cpuMillis, medianMillis, residentMiB, replyKiB float64
-	series                                         int
-}
-
-// interleave scrapes the targets in turn, so that a busy moment costs each the same.
-func interleave(b *testing.B, targets ...target) []cost {
-	b.Helper()
-	before := make([]footprint, len(targets))
-	latencies := make([][]time.Duration, len(targets))
-	for round := -warmUp; round < scrapes; round++ {
-		for i, one := range targets {
-			if round == 0 {
-				before[i], latencies[i] = one.footprint(b), nil
-			}
-			started := time.Now()
-			one.scrape(b)
-			latencies[i] = append(latencies[i], time.Since(started))
-		}
-	}
-	costs := make([]cost, len(targets))
-	for i, one := range targets {
-		after := one.footprint(b)
-		slices.Sort(latencies[i])
-		costs[i] = cost{
-			name: one.name, residentMiB: after.residentMiB, replyKiB: float64(one.scrape(b)) / 1024, series: len(one.Scrape(b)),
-			cpuMillis:    (after.cpu - before[i].cpu).Seconds() * 1000 / scrapes,
-			medianMillis: latencies[i][scrapes/2].Seconds() * 1000,
-		}
-	}
-	return costs
 }

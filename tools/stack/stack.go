@@ -31,8 +31,12 @@ type Stack struct {
 	stops []func()
 }
 
-// Start finds prometheus and alertmanager on PATH and returns when both are ready. ctx bounds only the start.
+// Start runs the servers that FindPrograms finds and returns when both are ready. ctx bounds only the start.
 func Start(ctx context.Context, opts Options) (_ *Stack, err error) {
+	programs, err := FindPrograms()
+	if err != nil {
+		return nil, err
+	}
 	s := &Stack{}
 	defer func() {
 		if err != nil {
@@ -51,7 +55,7 @@ func Start(ctx context.Context, opts Options) (_ *Stack, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.AlertmanagerURL, err = s.Run(ctx, opts.Dir, "alertmanager", alertmanager,
+	s.AlertmanagerURL, err = s.Run(ctx, opts.Dir, programs.Alertmanager, alertmanager,
 		"--config.file=examples/alertmanager.yml", "--storage.path=alertmanager", "--cluster.listen-address=")
 	if err != nil {
 		return nil, err
@@ -60,7 +64,7 @@ func Start(ctx context.Context, opts Options) (_ *Stack, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.PrometheusURL, err = s.Run(ctx, opts.Dir, "prometheus", prometheus, "--config.file="+prometheusFile, "--storage.tsdb.path=tsdb")
+	s.PrometheusURL, err = s.Run(ctx, opts.Dir, programs.Prometheus, prometheus, "--config.file="+prometheusFile, "--storage.tsdb.path=tsdb")
 	if err != nil {
 		return nil, err
 	}
