@@ -3,12 +3,13 @@
 package cluster_test
 
 import (
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"path"
 	"strings"
@@ -20,29 +21,72 @@ import (
 	"yarn_health_exporter/e2e/lab"
 )
 
-// BenchmarkNodes scrapes the built binary while it watches a node list made from a real ResourceManager's entry. It needs no root.
+//go:embed testdata/node-3.4.2.json
+var nodeEntry string
+
+// listNodes serves a node list made from a real ResourceManager's entry, because no lab can run thousands of NodeManagers.
+func listNodes(t testing.TB, count int) (url string) {
+	t.Helper()
+	nodes := make([]string, count)
+	for i := range nodes {
+		nodes[i] = strings.ReplaceAll(nodeEntry, "localhost", fmt.Sprintf("worker%05d.example.org", i))
+	}
+	replies := map[string]string{
+		"info":          `{"clusterInfo":{"haState":"ACTIVE","startedOn":1}}`,
+		"jmx":           `{"beans":[]}`,
+		"metrics":       `{"clusterMetrics":{"appsSubmitted":0}}`,
+		"appstatistics": `{"appStatInfo":{"statItem":[{"state":"RUNNING","count":0}]}}`,
+		"apps":          `{"apps":{}}`,
+		"nodes":         `{"nodes":{"node":[` + strings.Join(nodes, ",") + `]}}`,
+	}
+	rm := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, replies[path.Base(r.URL.Path)]) }))
+	t.Cleanup(rm.Close)
+	return rm.URL
+}
+
+func peakMiB(t testing.TB, pid int) float64 {
+	t.Helper()
+	process, err := procfs.NewProc(pid)
+	lab.Must(t, err)
+	status, err := process.NewStatus()
+	lab.Must(t, err)
+	return float64(status.VmHWM) / lab.MiB
+}
+
+func TestStalledReadersOfALargeClusterAreCutOff(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
+		const nodes, readers = 50_000, 25
+		exporter := lab.StartExporter(t, "cluster", "--resourcemanager.url="+listNodes(t, nodes))
+		exporter.Await(t, nodes, "yarn_cluster_nodes", "state", "RUNNING")
+		for _, route := range []string{"/metrics", "/sd"} {
+			for range readers {
+				conn, err := net.Dial("tcp", strings.TrimPrefix(exporter.URL, "http://"))
+				lab.Must(t, err)
+				defer conn.Close()
+				_, err = io.WriteString(conn, "GET "+route+" HTTP/1.1\r\nHost: localhost\r\n\r\n")
+				lab.Must(t, err)
+			}
+			exporter.Until(t, "the stalled readers to be cut off", func() error {
+				_, err := lab.Get(exporter.URL + route)
+				return errors.Join(err, exporter.Scrape(t).Is(1, "promhttp_metric_handler_requests_in_flight"))
+			})
+		}
+		peak := peakMiB(t, exporter.PID)
+		if t.Logf("peak: %.0f MiB", peak); peak >= 300 {
+			t.Error("the limit is 300 MiB")
+		}
+	})
+}
+
+// BenchmarkNodes scrapes the built binary while it watches a long node list. It needs no root.
 // The time for a list includes the wait for a turn in the request budget, up to 0.2 s.
 func BenchmarkNodes(b *testing.B) {
-	entry, err := os.ReadFile("testdata/node-3.4.2.json")
-	lab.Must(b, err)
 	for _, count := range []int{1000, 10_000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			nodes := make([]string, count)
-			for i := range nodes {
-				nodes[i] = strings.ReplaceAll(string(entry), "localhost", fmt.Sprintf("worker%05d.example.org", i))
-			}
-			replies := map[string]string{
-				"info":          `{"clusterInfo":{"haState":"ACTIVE","startedOn":1}}`,
-				"jmx":           `{"beans":[]}`,
-				"metrics":       `{"clusterMetrics":{"appsSubmitted":0}}`,
-				"appstatistics": `{"appStatInfo":{"statItem":[{"state":"RUNNING","count":0}]}}`,
-				"apps":          `{"apps":{}}`,
-				"nodes":         `{"nodes":{"node":[` + strings.Join(nodes, ",") + `]}}`,
-			}
-			rm := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, replies[path.Base(r.URL.Path)]) }))
-			b.Cleanup(rm.Close)
 			address := lab.FreeAddress(b)
-			exporter := exec.CommandContext(b.Context(), "../../yarn_health_exporter", "cluster", "--resourcemanager.url="+rm.URL, "--web.listen-address="+address)
+			exporter := exec.CommandContext(b.Context(), "../../yarn_health_exporter", "cluster",
+				"--resourcemanager.url="+listNodes(b, count), "--web.listen-address="+address)
 			lab.Must(b, exporter.Start())
 			b.Cleanup(func() { _ = exporter.Wait() }) // the context has killed it
 			url := "http://" + address + "/metrics"
@@ -70,12 +114,8 @@ func BenchmarkNodes(b *testing.B) {
 			lab.Must(b, scrape())
 			read, err := metrics.Value("yarn_health_exporter_collector_duration_seconds", "collector", "nodes")
 			lab.Must(b, err)
-			process, err := procfs.NewProc(exporter.Process.Pid)
-			lab.Must(b, err)
-			status, err := process.NewStatus()
-			lab.Must(b, err)
 			b.ReportMetric(read*1000, "ms/list")
-			b.ReportMetric(float64(status.VmHWM)/float64(lab.MiB), "peak-RSS-MiB")
+			b.ReportMetric(peakMiB(b, exporter.Process.Pid), "peak-RSS-MiB")
 		})
 	}
 }

@@ -5,6 +5,7 @@ package faults
 
 import (
 	"errors"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -34,6 +35,20 @@ func configure(t *testing.T, site lab.Site, flags ...string) []string {
 	t.Helper()
 	confDir := lab.ConfDir(t, lab.Site{localDirs: lab.Dir(t), logDirs: lab.Dir(t)}.With(site))
 	return append(flags, "--hadoop.conf-dir="+confDir)
+}
+
+// inShell runs a bash script that has the exporter's command line in "$@".
+func inShell(t *testing.T, script string, args ...string) *exec.Cmd {
+	t.Helper()
+	return lab.Command(t, "/bin/bash", append([]string{"-c", script, "bash"}, lab.ExporterCommand(t, args...).Args...)...)
+}
+
+// throughout checks again and again for a while, for something that must not change.
+func throughout(t *testing.T, period time.Duration, check func() error) {
+	t.Helper()
+	for end := time.Now().Add(period); time.Now().Before(end); time.Sleep(100 * time.Millisecond) {
+		lab.Must(t, check())
+	}
 }
 
 func list(dirs ...string) string { return strings.Join(dirs, ",") }

@@ -4,7 +4,11 @@ package faults
 
 import (
 	"errors"
+	"fmt"
 	"net"
+	"os"
+	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -55,7 +59,8 @@ func TestOneMountHangs(t *testing.T) {
 
 		hung.LeaveFree(0)
 		resume()
-		all(t, exporter.Await(t, 0, "yarn_node_healthy").Absent(hazard))
+		exporter.Await(t, 0, "yarn_node_healthy")
+		all(t, scrape(t, exporter).Absent(hazard)) // the scrape before may have had the probe that hung
 	})
 }
 
@@ -153,4 +158,44 @@ func TestConfigOnHungMount(t *testing.T) {
 		resume()
 		hasNoHazard(t, exporter)
 	})
+}
+
+// A thread that is stuck on the mount may keep the process listed, so the test looks for the end of its main thread.
+func TestSIGTERMEndsACommandOnAHungMount(t *testing.T) {
+	inLab(t, func() {
+		hung := lab.Fuse(t)
+		confOnHung := "--hadoop.conf-dir=" + hung.Path
+		commands := [][]string{
+			{"cluster", confOnHung, "--web.listen-address=" + lab.FreeAddress(t)},
+			{"cluster", "--once", confOnHung},
+			{"node", confOnHung, "--web.listen-address=" + lab.FreeAddress(t)},
+			{"check", confOnHung},
+			append([]string{"check"}, configure(t, nil, "--output=prometheus", "--output.file="+hung.Path+"/yarn.prom")...),
+		}
+		defer hung.Hang()()
+		var running []*lab.Process
+		for _, args := range commands {
+			running = append(running, lab.Start(t, args[0], lab.ExporterCommand(t, args...)))
+		}
+		for _, process := range running {
+			process.Until(t, "a call on the hung mount", func() error { return someThread(process, "wchan", "request_wait_answer") })
+			process.Signal(t, syscall.SIGTERM)
+		}
+		for i, process := range running {
+			if err := lab.Within(scrapeTimeout, func() error { return someThread(process, "status", "zombie") }); err != nil && !process.Exited() {
+				t.Errorf("%q goes on: %v", commands[i], err)
+			}
+		}
+	})
+}
+
+// someThread returns an error unless one of a process's threads has the text in its file in /proc.
+func someThread(process *lab.Process, file, text string) error {
+	paths, err := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/%s", process.PID, file))
+	for _, path := range paths {
+		if content, _ := os.ReadFile(path); strings.Contains(string(content), text) {
+			return nil
+		}
+	}
+	return errors.Join(err, fmt.Errorf("no thread has %q in its %s", text, file))
 }

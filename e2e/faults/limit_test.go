@@ -18,7 +18,7 @@ import (
 // capped runs the exporter with 256 MiB of memory and 10 s of CPU time. Past either it crashes, which no test expects.
 func capped(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
-	return lab.Command(t, "/bin/sh", append([]string{"-c", `ulimit -d 262144 && ulimit -t 10 && exec "$@"`, "sh"}, lab.ExporterCommand(t, args...).Args...)...)
+	return inShell(t, `ulimit -d 262144 && ulimit -t 10 && exec "$@"`, args...)
 }
 
 func configuration(body string) string {
@@ -50,6 +50,10 @@ func oversizedConfigs(t *testing.T) map[string]oversized {
 	for i := range 12 {
 		entities += fmt.Sprintf(`<!ENTITY e%d "%s">`, i+1, strings.Repeat(fmt.Sprintf("&e%d;", i), 10))
 	}
+	manyKeys := lab.Site{localDirs: lab.Dir(t), "large": strings.Repeat("x", 800_000)}
+	for i := range 1000 {
+		manyKeys[fmt.Sprint("yarn.nodemanager.disk-health-checker.key", i)] = strings.Repeat("${large}", 9)
+	}
 	return map[string]oversized{
 		"many properties":    {"larger than 8 MiB", site(configuration(strings.Repeat("<property><name>a</name><value>b</value></property>", 200_000)))},
 		"one long value":     {"larger than 1 MiB", site(lab.Site{"a": strings.Repeat("x", 4*lab.MiB)}.XML())},
@@ -59,7 +63,8 @@ func oversizedConfigs(t *testing.T) map[string]oversized {
 		"include cycle":      {"itself", site(configuration(include("yarn-site.xml")))},
 		"endless include":    {"regular file", site(configuration(include("/dev/zero")))},
 		"entity expansion":   {"expanded more than", site("<!DOCTYPE configuration [" + entities + "]>" + configuration("<property><name>a</name><value>&e12;</value></property>"))},
-		"variable expansion": {"expands to more than", site(variables.XML())},
+		"variable expansion": {"expand to more than", site(variables.XML())},
+		"many keys expand":   {"expand to more than", site(manyKeys.XML())},
 		"1025 directories":   {"past the limit of 1024", site(lab.Site{localDirs: manyDirs(t, 1025)}.XML())},
 	}
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/prometheus/procfs"
 
@@ -101,6 +103,41 @@ func TestScriptDiesWithExporter(t *testing.T) {
 	})
 }
 
+func TestScriptDiesWithItsSupervisor(t *testing.T) {
+	inLab(t, func() {
+		dir := lab.Dir(t)
+		flags := configure(t, lab.Site{scriptPath: writeScript(t, dir, "echo $PPID >"+dir+"/supervisor; trap '' TERM HUP INT; (setsid sleep 999 &); sleep 999")})
+		for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP} {
+			exporter := lab.StartExporter(t, flags...)
+			awaitSleeper(t, exporter)
+			supervisor, err := strconv.Atoi(strings.TrimSpace(lab.Exec(t, "cat", dir+"/supervisor")))
+			all(t, err)
+			lab.Must(t, syscall.Kill(supervisor, signal))
+			awaitNoStrays(t, exporter)
+			if err := scrape(t, exporter).Is(0, "yarn_node_healthy"); err == nil {
+				t.Errorf("%v: a run that was cut short counts against the node", signal)
+			}
+			exporter.Stop(t)
+		}
+	})
+}
+
+func TestARunDuringAPauseIsDiscarded(t *testing.T) {
+	inLab(t, func() {
+		exporter := lab.StartExporter(t, configure(t, lab.Site{scriptPath: writeScript(t, lab.Dir(t), "sleep 1"), scriptTimeout: "3000", scriptInterval: "100"})...)
+		exporter.Await(t, 1, "yarn_node_healthy")
+		// SIGSTOP pauses the exporter alone, and a frozen VM every process.
+		for _, paused := range []string{strconv.Itoa(exporter.PID), "-1"} {
+			awaitSleeper(t, exporter)
+			expect(t, lab.Finish(t, lab.Command(t, "/bin/sh", "-c", "kill -STOP "+paused+"; sleep 5; kill -CONT "+paused)), 0)
+			throughout(t, 3*time.Second, func() error { return scrape(t, exporter).Is(1, "yarn_node_healthy") })
+		}
+		if timeouts, _ := scrape(t, exporter).Value("yarn_script_runs_total", "result", "timeout"); timeouts > 0 {
+			t.Errorf("%v runs count as timeouts", timeouts)
+		}
+	})
+}
+
 func TestRepeatedTimeoutsLeakNothing(t *testing.T) {
 	inLab(t, func() {
 		dir := lab.Dir(t)
@@ -131,7 +168,7 @@ func TestScriptFloods(t *testing.T) {
 		"1 GiB on stderr":     {"head -c 1G /dev/zero >&2", "ok"},
 		"ERROR after 64 MiB":  {"yes fine | head -c 64M; echo; echo ERROR at last", "error_line"},
 		"ERROR line of 1 GiB": {"printf 'ERROR at last'; head -c 1G /dev/zero", "error_line"},
-		"binary":              {`printf 'ERROR at last \377\376\000\033[2J"<script>\n'; head -c 1M /bin/sh`, "error_line"},
+		"binary":              {`printf 'ERROR at last \377\376\000\033[2J\302\2332J"<script>\n'; head -c 1M /bin/sh`, "error_line"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inLab(t, func() {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -59,16 +60,25 @@ func (d FuseDisk) Hang() (resume func()) {
 // Fail makes every call fail with errno, or work again after 0.
 func (d FuseDisk) Fail(errno unix.Errno) { d.files.errno.Store(int32(errno)) }
 
+// Delay makes every lookup, stat and statfs take so long.
+func (d FuseDisk) Delay(delay time.Duration) { d.files.delay.Store(int64(delay)) }
+
+// DelayFsync makes every fsync take so long.
+func (d FuseDisk) DelayFsync(delay time.Duration) { d.files.fsyncDelay.Store(int64(delay)) }
+
 type fuseFiles struct {
 	fuse.RawFileSystem
 	space atomic.Pointer[fuse.StatfsOut]
 	hang  sync.RWMutex
 	errno atomic.Int32
+
+	delay, fsyncDelay atomic.Int64
 }
 
 func (f *fuseFiles) unlessBroken(call func() fuse.Status) fuse.Status {
 	f.hang.RLock()
 	defer f.hang.RUnlock()
+	time.Sleep(time.Duration(f.delay.Load()))
 	if status := fuse.Status(f.errno.Load()); !status.Ok() {
 		return status
 	}
@@ -80,6 +90,11 @@ func (f *fuseFiles) StatFs(_ <-chan struct{}, _ *fuse.InHeader, out *fuse.Statfs
 		*out = *f.space.Load()
 		return fuse.OK
 	})
+}
+
+func (f *fuseFiles) Fsync(cancel <-chan struct{}, in *fuse.FsyncIn) fuse.Status {
+	time.Sleep(time.Duration(f.fsyncDelay.Load()))
+	return f.RawFileSystem.Fsync(cancel, in)
 }
 
 func (f *fuseFiles) Lookup(cancel <-chan struct{}, header *fuse.InHeader, name string, out *fuse.EntryOut) fuse.Status {

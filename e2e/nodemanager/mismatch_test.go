@@ -5,11 +5,16 @@ package nodemanager
 import (
 	"encoding/json"
 	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"yarn_health_exporter/e2e/lab"
 )
@@ -55,17 +60,26 @@ func TestDisagreement(t *testing.T) {
 		t.Run("config drift", func(t *testing.T) {
 			agree(t)
 			const key = diskChecker + "min-free-space-per-disk-mb"
-			original, err := os.ReadFile(filepath.Join(conf, "yarn-site.xml"))
-			lab.Must(t, err)
-			edited := strings.Replace(string(original), "</configuration>", strings.TrimPrefix(lab.Site{key: "100"}.XML(), "<configuration>"), 1)
-			lab.WriteFile(t, conf, "yarn-site.xml", edited, 0o644)
+			original := addProperty(t, conf, key, "100")
 			m := e.Await(t, 1, "yarn_config_drift", "key", key)
 			expect(t, m.Is(1, "yarn_config_drift"), m.Is(1, "yarn_node_healthy")) // like the NodeManager, we keep the old rule
 			e.Signal(t, syscall.SIGHUP)
 			expectMismatch(t, e, "config_drift")
-			lab.WriteFile(t, conf, "yarn-site.xml", string(original), 0o644)
+			lab.WriteFile(t, conf, "yarn-site.xml", original, 0o644)
 			e.Signal(t, syscall.SIGHUP)
 			agree(t)
+		})
+
+		t.Run("an edit while /conf is slow", func(t *testing.T) {
+			const key = diskChecker + "min-free-space-per-disk-mb"
+			slow := lab.StartExporter(t, "--hadoop.property=yarn.nodemanager.webapp.address="+withSlowConf(t))
+			slow.Await(t, 1, "yarn_nodemanager_up")
+			addProperty(t, conf, key, "100")
+			slow.Await(t, 1, "yarn_config_drift", "key", key)
+			for range 20 { // longer than a request for /conf may take
+				expect(t, slow.Scrape(t).Is(1, "yarn_node_healthy"))
+				time.Sleep(500 * time.Millisecond)
+			}
 		})
 
 		nodeManager.Kill(t)
@@ -95,6 +109,31 @@ func TestDisagreement(t *testing.T) {
 			expectMismatch(t, e, "resourcemanager_lost")
 		})
 	})
+}
+
+// addProperty edits yarn-site.xml, and returns the file as it was.
+func addProperty(t *testing.T, conf, key, value string) string {
+	t.Helper()
+	original, err := os.ReadFile(filepath.Join(conf, "yarn-site.xml"))
+	lab.Must(t, err)
+	edited := strings.Replace(string(original), "</configuration>", strings.TrimPrefix(lab.Site{key: value}.XML(), "<configuration>"), 1)
+	lab.WriteFile(t, conf, "yarn-site.xml", edited, 0o644)
+	return string(original)
+}
+
+// withSlowConf returns the address of a proxy for the NodeManager that never answers /conf.
+func withSlowConf(t *testing.T) string {
+	t.Helper()
+	nodeManager := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:8042"})
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/conf" {
+			<-r.Context().Done()
+			return
+		}
+		nodeManager.ServeHTTP(w, r)
+	}))
+	t.Cleanup(proxy.Close)
+	return proxy.Listener.Addr().String()
 }
 
 // expectMismatch waits until we say unhealthy and the NodeManager says healthy, and wants the same reason from `check`.

@@ -11,8 +11,8 @@ import (
 	"yarn_health_exporter/internal/hadoop/release"
 )
 
-// MaxListItems is far more directories, scripts or services than any node has.
-const MaxListItems = 1000
+// MaxListItems is far more directories, scripts or services than any node has. Each directory can strand a thread on a hung mount.
+const MaxListItems = 1024
 
 // Value is a key's expanded value. Its methods parse it as Hadoop's typed getters do.
 type Value struct {

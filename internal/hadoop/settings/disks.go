@@ -7,13 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/health"
 )
-
-// maxDirs is the most directories of one kind. Each can strand a thread on a hung mount.
-const maxDirs = 1024
 
 // Dir is one configured directory.
 type Dir struct {
@@ -106,11 +102,6 @@ func (r *reader) limits(version release.Version) health.Limits {
 func (r *reader) dirs(kind health.Kind, key, workDir string) []Dir {
 	value := r.get(key)
 	entries := r.list(value)
-	if len(entries) > maxDirs {
-		r.fail(&conf.Error{Source: value.Source, Key: key, Cause: conf.TooLarge,
-			Err: fmt.Errorf("%d directories are past the limit of %d", len(entries), maxDirs)})
-		return nil
-	}
 	if len(entries) == 0 {
 		r.find(ImpossibleValue, value, "the list is empty: YARN calls that healthy, but cannot run a container")
 	}

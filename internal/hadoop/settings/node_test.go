@@ -80,7 +80,7 @@ func TestConfigsOnWhichTheNodeManagerWouldNotStart(t *testing.T) {
 	for _, settings := range [][]string{
 		{KeyMaxUtilization + "=90%"}, {keyDiskInterval + "=2m"}, {keyDiskInterval + "=0"}, {KeyValidator + "=basic "},
 		{KeyLocalDirs + "=/a,,/b"}, {KeyLocalDirs + "=hdfs:///a"}, {KeyLogDirs + "=file:rel"}, {KeyLogDirs + "=FILE:///a"},
-		{KeyLocalDirs + "=" + strings.Repeat("/a,", maxDirs+1)}, {keyScripts + "=a,b,c,d,e"},
+		{KeyLocalDirs + "=" + strings.Repeat("/a,", conf.MaxListItems+1)}, {keyScripts + "=a,b,c,d,e"},
 		{keyScriptInterval + "=0", usable}, {keyScriptTimeout + "=-1", usable}, {keyAddress + "=0.0.0.0:0", keyRecoveryEnabled + "=true"},
 	} {
 		key, _, _ := strings.Cut(settings[0], "=")

@@ -77,7 +77,7 @@ func (r *reader) getUnused(key string) conf.Value {
 func (r *reader) list(value conf.Value) []string {
 	items := value.TrimmedStrings()
 	if len(items) > conf.MaxListItems {
-		r.fail(&conf.Error{Source: value.Source, Key: value.Key, Cause: conf.TooLarge, Err: fmt.Errorf("the list has more than %d entries", conf.MaxListItems)})
+		r.fail(&conf.Error{Source: value.Source, Key: value.Key, Cause: conf.TooLarge, Err: fmt.Errorf("the list is past the limit of %d entries", conf.MaxListItems)})
 		return nil
 	}
 	return items
