@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -73,6 +74,9 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 		return exitFailure, err
 	case f.once:
 		return f.printOnce(ctx, monitor)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // a large node list is most of the heap, and by default the garbage beside it may grow as large
 	}
 	var polling sync.WaitGroup
 	defer polling.Wait()

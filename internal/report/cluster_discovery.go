@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"strconv"
@@ -31,19 +30,20 @@ func WriteTargets(w io.Writer, s cluster.Snapshot, clusterName string, port uint
 	if s.LastNodes == nil {
 		return errors.New("no ResourceManager has listed a node yet")
 	}
-	groups := []targetGroup{}
+	// One group at a time, as 50,000 of them are megabytes.
+	separator, lastHost := "", ""
+	_, err := io.WriteString(w, "[")
 	for _, node := range s.LastNodes {
-		if node.State == roster.Decommissioned || len(groups) > 0 && groups[len(groups)-1].Labels.Node == node.Host {
+		if node.State == roster.Decommissioned || node.Host == lastHost || err != nil {
 			continue
 		}
-		groups = append(groups, targetGroup{
+		group, _ := json.Marshal(targetGroup{ // strings always encode
 			[1]string{net.JoinHostPort(node.Host, strconv.Itoa(int(port)))},
 			targetLabels{cmp.Or(clusterName, s.ID), node.Host, node.Rack},
 		})
+		_, err = io.WriteString(w, separator+escape.JSON(string(group)))
+		separator, lastHost = ",", node.Host
 	}
-	encoded, err := json.Marshal(groups)
-	if err == nil {
-		_, err = fmt.Fprintln(w, escape.JSON(string(encoded)))
-	}
-	return err
+	_, endErr := io.WriteString(w, "]\n")
+	return cmp.Or(err, endErr)
 }
