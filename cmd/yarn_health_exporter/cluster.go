@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -75,9 +74,7 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 	case f.once:
 		return f.printOnce(ctx, monitor)
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // a large node list is most of the heap, and by default the garbage beside it may grow as large
-	}
+	setGCPercent(50) // a large node list is most of the heap, and by default the garbage beside it may grow as large
 	var polling sync.WaitGroup
 	defer polling.Wait()
 	ctx, cancel := context.WithCancel(ctx)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -91,4 +92,11 @@ func exitCodeOf(verdict health.Verdict) int {
 		return exitUnhealthy
 	}
 	return exitUnknown
+}
+
+// setGCPercent changes Go's default, and leaves an operator's GOGC alone.
+func setGCPercent(percent int) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(percent)
+	}
 }

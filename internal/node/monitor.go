@@ -15,6 +15,7 @@ import (
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -41,6 +42,7 @@ type Monitor struct {
 	config  *configWatcher
 	info    probe.Gate[reply[api.NodeInfo]]
 	metrics probe.Gate[reply[api.NodeMetrics]]
+	ext4    disk.Ext4
 	marker  probe.Gate[reply[time.Time]]
 
 	scrapes chan scrape

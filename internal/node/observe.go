@@ -75,7 +75,7 @@ func (m *Monitor) observe(ctx context.Context, config *activeConfig) observation
 		waits = append(waits, func() { seen.dirs[location] = call.Wait(ctx) })
 	}
 	if probes.recoveryDir != nil {
-		call := probes.recoveryDir.Start(&disk.Round{})
+		call := probes.recoveryDir.Start(&disk.Round{Ext4: &m.ext4})
 		waits = append(waits, func() { seen.recoveryDir = new(call.Wait(ctx)) })
 	}
 	seen.maintenance = await(ctx, m.marker.Start(disk.Patience, m.statMarker))
@@ -92,7 +92,7 @@ func (m *Monitor) observe(ctx context.Context, config *activeConfig) observation
 }
 
 func (m *Monitor) newRound(probes *probeSet) *disk.Round {
-	return &disk.Round{Validator: probes.settings != nil && probes.settings.Checker.ReadWrite, WriteProbe: m.options.WriteProbe}
+	return &disk.Round{Validator: probes.settings != nil && probes.settings.Checker.ReadWrite, WriteProbe: m.options.WriteProbe, Ext4: &m.ext4}
 }
 
 // request is not bound by the scrape that starts it, so one caller's deadline never becomes another's answer.

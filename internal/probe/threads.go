@@ -55,13 +55,17 @@ func NewThreads() (*Threads, error) {
 // Use runs a call that may block on a disk. It fails if no thread becomes free in time.
 func (t *Threads) Use(wait time.Duration, call func()) error {
 	select {
-	case t.inUse <- struct{}{}:
-		defer func() { <-t.inUse }()
-		call()
-		return nil
-	case <-time.After(wait):
-		return fmt.Errorf("all %d threads for disks are blocked, because %s", cap(t.inUse), t.limit)
+	case t.inUse <- struct{}{}: // the usual case needs no timer
+	default:
+		select {
+		case t.inUse <- struct{}{}:
+		case <-time.After(wait):
+			return fmt.Errorf("all %d threads for disks are blocked, because %s", cap(t.inUse), t.limit)
+		}
 	}
+	defer func() { <-t.inUse }()
+	call()
+	return nil
 }
 
 func threadsOfOurUser() (threads int) {

@@ -45,7 +45,7 @@ func TestProbeLeavesNoTrace(t *testing.T) {
 		".": {}, "link": {}, "new/deeper": {Missing: true}, "file": {Access: health.NotDirectory}, "file/below": {Access: health.CannotCreate},
 		"dangling": {Missing: true, Access: health.CannotCreate}, "dangling/below": {Missing: true, Access: health.CannotCreate},
 	} {
-		call := NewProber(filepath.Join(root, path), threads(t)).Start(&Round{Validator: true, WriteProbe: true})
+		call := NewProber(filepath.Join(root, path), threads(t)).Start(&Round{Validator: true, WriteProbe: true, Ext4: &Ext4{}})
 		<-call.Done
 		seen := *call.Wait(t.Context()).Value
 		if want.Access == "" && (seen.Facts.Space.Total == 0 || seen.MountPoint == "") {

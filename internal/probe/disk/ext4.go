@@ -2,40 +2,46 @@ package disk
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
 
-// ext4Fault returns the option with which the kernel marks a filesystem that refuses every write, although stat, access and
-// statfs succeed. The mount table has the options too, but on a container host it has thousands of lines.
-func (p *Prober) ext4Fault(device uint64, round *Round) (string, error) {
-	if fault, known := round.ext4Faults.Load(device); known {
-		return fault.(string), nil
-	}
-	if device != p.ext4Device {
-		link, err := os.Readlink(fmt.Sprintf("/sys/dev/block/%d:%d", unix.Major(device), unix.Minor(device)))
-		if err != nil {
-			return "", err
-		}
-		p.ext4Device, p.ext4Options = device, "/proc/fs/ext4/"+filepath.Base(link)+"/options"
-	}
-	// os.ReadFile makes three times the system calls, which for 24 disks is a quarter of a scrape's cost.
-	file, err := unix.Open(p.ext4Options, unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return "", err
-	}
-	defer unix.Close(file)
+// Ext4 finds the filesystems that refuse every write although stat, access and statfs succeed. The kernel marks them with an option.
+// The mount table has the options too, but on a container host it has thousands of lines.
+type Ext4 struct {
+	// options has an open file in /proc for each device, as opening it costs more than reading it. It does not keep the disk busy.
+	options sync.Map
+}
+
+// fault returns the option that marks the filesystem as failed, if any.
+func (e *Ext4) fault(device uint64) (string, error) {
 	options := make([]byte, 1024)
-	size, err := unix.Read(file, options)
+	if file, open := e.options.Load(device); open {
+		if _, err := file.(*os.File).ReadAt(options, 0); errors.Is(err, io.EOF) {
+			return faultAmong(options), nil
+		}
+		e.options.CompareAndDelete(device, file) // it was unmounted, and may have been mounted again
+		_ = file.(*os.File).Close()
+	}
+	link, err := os.Readlink(fmt.Sprintf("/sys/dev/block/%d:%d", unix.Major(device), unix.Minor(device)))
 	if err != nil {
 		return "", err
 	}
-	fault := faultAmong(options[:size])
-	round.ext4Faults.Store(device, fault)
-	return fault, nil
+	file, err := os.Open("/proc/fs/ext4/" + filepath.Base(link) + "/options")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Read(options)
+	if _, raced := e.options.LoadOrStore(device, file); raced {
+		_ = file.Close()
+	}
+	return faultAmong(options), err
 }
 
 func faultAmong(options []byte) string {

@@ -49,8 +49,20 @@ const Patience = 2 * time.Second
 type Round struct {
 	// Validator and WriteProbe ask for the checks that write a file: the NodeManager's read-write validator, and --dirs.write-probe.
 	Validator, WriteProbe bool
+	Ext4                  *Ext4
 	// ext4Faults has the fault of each device that has been asked about, as a disk usually holds two directories.
 	ext4Faults sync.Map
+}
+
+func (r *Round) ext4Fault(device uint64) (string, error) {
+	if fault, known := r.ext4Faults.Load(device); known {
+		return fault.(string), nil
+	}
+	fault, err := r.Ext4.fault(device)
+	if err == nil {
+		r.ext4Faults.Store(device, fault)
+	}
+	return fault, err
 }
 
 // Prober looks at one directory, with at most one probe in flight.
@@ -59,9 +71,6 @@ type Prober struct {
 	threads *probe.Threads
 	gate    probe.Gate[Observation]
 	mount   mountWatch
-	// ext4Options is the file with the options of the ext4 filesystem on ext4Device.
-	ext4Options string
-	ext4Device  uint64
 }
 
 // NewProber takes an absolute path.
@@ -122,7 +131,7 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 	}
 	if fs.Type == unix.EXT4_SUPER_MAGIC {
 		facts.MkdirFails = facts.MkdirFails || fs.Bavail == 0 // here a directory takes a block
-		if fault, err := p.ext4Fault(stat.Dev, round); !diskFault(err) && fault != "" {
+		if fault, err := round.ext4Fault(stat.Dev); !diskFault(err) && fault != "" {
 			facts.MkdirFails = true
 			hazard(FilesystemError, "the kernel has marked the filesystem "+fault)
 		}
