@@ -153,7 +153,7 @@ func (s *state) afterNodes(active target, r result[[]api.Node]) {
 }
 
 func (s *state) setCollector(name string, took time.Duration, err error) {
-	others := slices.DeleteFunc(slices.Clone(s.Collectors), func(c probe.CollectorResult) bool { return c.Name == name })
-	s.Collectors = append(others, probe.CollectorResult{Name: name, Duration: took, Err: err})
+	s.Collectors = slices.DeleteFunc(slices.Clone(s.Collectors), func(c probe.CollectorResult) bool { return c.Name == name })
+	s.Collectors = append(s.Collectors, probe.CollectorResult{Name: name, Duration: took, Err: err})
 	slices.SortFunc(s.Collectors, func(a, b probe.CollectorResult) int { return cmp.Compare(a.Name, b.Name) })
 }

@@ -82,7 +82,7 @@ func (w *configWatcher) run(ctx context.Context) {
 		cancel()
 	}
 	for due, first := time.Tick(watchInterval), true; ; first = false {
-		w.probes = w.probes.update(ctx, w.state, w.nodeManager(), w.options)
+		w.probes = updateProbes(ctx, w.probes, w.state, w.nodeManager(), w.options)
 		if w.publish(); first {
 			close(w.ready)
 		}

@@ -30,9 +30,9 @@ type probeSet struct {
 	shuffle         map[shuffle.Service]*probe.Gate[reply[struct{}]]
 }
 
-// update starts and stops probes to match the settings in force. It keeps those that have not changed,
+// updateProbes starts and stops probes to match the settings in force. It keeps those that have not changed,
 // so that a reload strands no second thread on a hung mount and a script keeps its schedule.
-func (old *probeSet) update(ctx context.Context, state configState, nodeManager *api.NodeManager, options Options) *probeSet {
+func updateProbes(ctx context.Context, old *probeSet, state configState, nodeManager *api.NodeManager, options Options) *probeSet {
 	node := state.inForce.node
 	if node == old.settings {
 		return old

@@ -108,7 +108,7 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 	existing, dangling, err := nearestExisting(p.path, &stat)
 	if err != nil {
 		facts.Access = health.CannotCreate
-		if errors.Is(err, unix.EIO) || errors.Is(err, unix.ENOTCONN) || errors.Is(err, unix.ESTALE) || errors.Is(err, unix.EUCLEAN) {
+		if brokenFilesystem(err) {
 			hazard(FilesystemError, "stat fails: "+err.Error())
 		}
 		return seen
@@ -150,6 +150,11 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 		}
 	}
 	return seen
+}
+
+// brokenFilesystem tells a failed device, FUSE daemon or NFS server from a wrong path or permission.
+func brokenFilesystem(err error) bool {
+	return errors.Is(err, unix.EIO) || errors.Is(err, unix.ENOTCONN) || errors.Is(err, unix.ESTALE) || errors.Is(err, unix.EUCLEAN)
 }
 
 // nearestExisting stats the path or, while that is missing, its parents. A dangling link on the way cannot be created.
