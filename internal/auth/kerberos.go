@@ -124,7 +124,7 @@ func (id *Identity) fromKeytab(conf *config.Config) (_ *client.Client, err error
 	return client.NewWithKeytab(name, realm, keys, conf, client.DisablePAFXFAST(true)), nil
 }
 
-// choosePrincipal lets the keytab supply what wanted leaves open, so that neither the realm nor _HOST depends on DNS.
+// choosePrincipal finds the wanted principal in the keytab. A missing realm and _HOST are filled in from there, not from DNS.
 func choosePrincipal(wanted, host string, held []string) (principal string, found bool) {
 	name, realm, _ := strings.Cut(cmp.Or(wanted, held[0]), "@")
 	service, anyHost := strings.CutSuffix(name, "/_HOST")

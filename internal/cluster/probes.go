@@ -189,7 +189,7 @@ func (p *probes) inspect(active target, app api.App, withZnodes bool) (seen insp
 		})
 	}
 	// Unless its attempt is known to run, ask for its state too: the list may be old, or from the ResourceManager's cache.
-	if running := seen.Attempt.TellsFinish && seen.Attempt.Finished.IsZero(); err == nil && !running {
+	if running := seen.Attempt.HasFinishedTime && seen.Attempt.Finished.IsZero(); err == nil && !running {
 		seen.State, err = ask(p, active, apiState, func(rm api.ResourceManager, ctx context.Context) (string, error) { return rm.AppState(ctx, app.ID) })
 	}
 	if seen.Received = time.Now(); !withZnodes {

@@ -79,7 +79,7 @@ type StateStore struct {
 	Missing   []MissingSignal `json:"missing_signals"`
 }
 
-// MissingSignal is something that the decision has to do without.
+// MissingSignal is an input that the search for a stall could not get.
 type MissingSignal struct {
 	Signal string `json:"signal"`
 	Cause  string `json:"cause"`
@@ -126,7 +126,7 @@ func (s Snapshot) NodeCounts() map[roster.State]int {
 	return counts
 }
 
-// Verdict is unhealthy if there is any problem, and otherwise unknown if a part of the picture is missing.
+// Verdict is unhealthy if there is any problem, and otherwise unknown if something could not be read.
 func (s Snapshot) Verdict() (_ health.Verdict, problems []string) {
 	problemf := func(format string, args ...any) { problems = append(problems, fmt.Sprintf(format, args...)) }
 	active, known := s.Active()

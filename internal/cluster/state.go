@@ -65,7 +65,7 @@ func (s *state) afterConfig(l loaded) (otherDaemons bool) {
 	allRetries := time.Duration(min(store.Retries, 1e6)) * min(store.RetryInterval, time.Hour)
 	s.sinceConfig = sinceConfig{zooKeeper: zooKeeperHistory{settings: store, reconnects: map[string]int64{}}}
 	s.detector.Policy = stall.Policy{
-		Interval: s.options.Interval, RetryInterval: store.RetryInterval, Patience: stall.PatienceFor(min(store.SessionTimeout, time.Hour), allRetries),
+		Interval: s.options.Interval, RetryInterval: store.RetryInterval, Threshold: stall.ThresholdFor(min(store.SessionTimeout, time.Hour), allRetries),
 	}
 	s.ResourceManagers, s.Collectors, s.Nodes, s.ZooKeeper, s.Store = nil, nil, nil, nil, StateStore{MaxBuffer: s.Store.MaxBuffer}
 	for _, rm := range s.settings.ResourceManagers {

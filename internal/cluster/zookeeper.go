@@ -24,11 +24,11 @@ type zooKeeperHistory struct {
 	settings settings.StateStore
 
 	otherStore   bool // the ResourceManager says that its store is not in ZooKeeper
-	unused       bool // nor is there HA, so the configured address is a leftover, as in many stock configurations
+	unused       bool // there is no HA either, so ZooKeeper is not used; many stock configurations still name one
 	everAnswered bool
 	commits      *int64
 	reconnects   map[string]int64 // the last count of each server
-	reconnected  int64            // their rises, summed
+	reconnected  int64            // the sum of their increases
 }
 
 // ensemble is ZooKeeper in one poll. A nil field is unknown.
@@ -41,7 +41,7 @@ type ensemble struct {
 	missing           []MissingSignal
 }
 
-// interpret weighs the readings against what the ResourceManagers say.
+// interpret decides whether the ensemble is healthy, from its servers' readings and from what the ResourceManagers say of it.
 func (z *zooKeeperHistory) interpret(readings []zk.Reading, infos []api.ClusterInfo) ensemble {
 	var connected *bool
 	for _, info := range infos {

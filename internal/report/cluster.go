@@ -25,7 +25,7 @@ type Cluster struct {
 	Verdict          health.Verdict            `json:"-"`
 	Healthy          *bool                     `json:"healthy"`
 	Problems         []string                  `json:"problems"`
-	Errors           []string                  `json:"errors"` // why a part of the picture is missing
+	Errors           []string                  `json:"errors"` // why something could not be read
 	ResourceManagers []cluster.ResourceManager `json:"resourcemanagers"`
 	Failovers        int64                     `json:"failovers"`
 	RecentFailovers  []cluster.Failover        `json:"recent_failovers"`

@@ -33,7 +33,7 @@ type tickets struct {
 	backOff time.Duration
 }
 
-// login is a ticket or a failure. It stands until a time, or until the keytab or cache is rewritten.
+// login is a ticket or a failure. It is reused until it expires, or until the keytab or cache is rewritten.
 type login struct {
 	ticket          *auth.Ticket
 	err             error
@@ -92,7 +92,7 @@ func (t *tickets) accepted() {
 	t.backOff = 0
 }
 
-// fail doubles the wait and spreads it, so that a fleet does not return to its KDC in step.
+// fail doubles the wait before the next login and adds jitter, so that a fleet does not hit its KDC all at once.
 func (t *tickets) fail(err error) {
 	t.backOff = min(max(2*t.backOff, firstBackOff), lastBackOff)
 	t.last = login{nil, err, time.Now().Add(t.backOff/2 + rand.N(t.backOff/2)), t.last.modified}

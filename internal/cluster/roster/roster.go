@@ -95,7 +95,8 @@ func (r Roster) Next(now time.Time, entries []api.Node, forgetAfter time.Duratio
 	return next
 }
 
-// reconcile decides one host. The web port identifies a NodeManager, but only a present entry shows it.
+// reconcile gives the NodeManagers of one host their states. They are told apart by web port,
+// which the ResourceManager shows only while one is registered.
 func (r Roster) reconcile(now time.Time, known []member, entries []api.Node) []member {
 	var members []member
 	var departed []api.Node
@@ -124,7 +125,7 @@ func (r Roster) reconcile(now time.Time, known []member, entries []api.Node) []m
 			members = append(members, m)
 		}
 	}
-	// A host that left before we first looked. An old entry of a forgotten host is not news.
+	// This host left before the exporter started. Show it, unless it has been dropped under --nodes.forget-after.
 	if len(known) == 0 && len(members) == 0 && len(departed) > 0 && r.listed[departed[0].ID] == "" {
 		m := member{newNode(departed[0], unknownNodeManager), now}
 		if !m.LastHealthUpdate.IsZero() && m.LastHealthUpdate.Before(now) {

@@ -14,7 +14,7 @@ type AppObservation struct {
 	Attempt         api.Attempt
 	State           string // the internal state; empty if the attempt is still running
 	AttemptUnsaved  bool   // the attempt's znode has not been updated since it was created
-	ZnodeNearLimit  bool   // the application's znode all but fills jute.maxbuffer
+	ZnodeNearLimit  bool   // the application's znode is nearly as large as jute.maxbuffer
 }
 
 // Gaps says what the ResourceManager does not tell us about applications.
@@ -33,7 +33,7 @@ func (o AppObservation) pendingWrite() *write {
 	case o.App.State == api.NewSaving:
 		// An application that is killed while its first write waits shows FINAL_SAVING.
 		if o.State == api.NewSaving || o.State == api.FinalSaving {
-			return &write{stamp: o.App.Started}
+			return &write{eventTime: o.App.Started}
 		}
 	case o.Attempt.Finished.IsZero():
 		if o.State == api.FinalSaving {
@@ -48,7 +48,7 @@ func (o AppObservation) pendingWrite() *write {
 	return nil
 }
 
-// ObserveApp takes in one application. If the ResourceManager did not answer, the application only goes to the back of the line.
+// ObserveApp takes in one application. If the ResourceManager did not answer, the others are asked about before this one again.
 func (d *Detector) ObserveApp(o AppObservation, answered bool) {
 	a := d.queue.applications[o.App.ID]
 	if a == nil {
@@ -56,26 +56,27 @@ func (d *Detector) ObserveApp(o AppObservation, answered bool) {
 	}
 	a.tried = o.Asked
 	if answered && a.State == o.App.State && o.Asked.After(a.checked) {
-		d.gaps.NoFinishedTime = d.gaps.NoFinishedTime || o.Attempt.Number > 0 && !o.Attempt.TellsFinish
+		d.gaps.NoFinishedTime = d.gaps.NoFinishedTime || o.Attempt.Number > 0 && !o.Attempt.HasFinishedTime
 		a.znodeNearLimit = a.znodeNearLimit || o.ZnodeNearLimit
-		a.note(o.Asked, o.Received, o.pendingWrite())
+		a.recordWrite(o.Asked, o.Received, o.pendingWrite())
 	}
 }
 
 // ObserveList takes in the unfinished applications.
 func (d *Detector) ObserveList(asked, received time.Time, apps []api.App) {
 	d.queue.list(asked, received, apps)
-	// In a stall their number can only grow, so a list shorter than the count hides some. Outside one, an application may just have ended.
-	if d.shortLists++; len(apps) >= d.last.Counts.Unfinished {
-		d.shortLists = 0
+	// A list shorter than the count means that some applications are hidden from us, or that one has just ended.
+	// So believe it only when it happens twice in a row.
+	if d.incompleteLists++; len(apps) >= d.last.Counts.Unfinished {
+		d.incompleteLists = 0
 	}
-	d.gaps.HiddenApps = d.shortLists > 1
+	d.gaps.HiddenApps = d.incompleteLists > 1
 	if len(apps) > 0 {
 		d.gaps.NoViewRights = slices.ContainsFunc(apps, func(app api.App) bool { return app.Started.IsZero() })
 	}
 	for _, a := range d.queue.applications {
 		if d.last.SavesNothing && a.State != api.NewSaving {
-			a.note(asked, received, nil)
+			a.recordWrite(asked, received, nil)
 		}
 	}
 }

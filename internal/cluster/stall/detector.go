@@ -25,7 +25,7 @@ type Writes struct {
 	OldestPendingSeconds float64  `json:"oldest_pending_seconds"`
 	Cause                Cause    `json:"cause,omitempty"`
 	Suspect              *Suspect `json:"suspect,omitempty"`
-	Settled              bool     `json:"-"` // more polls would tell no more
+	Settled              bool     `json:"-"` // further polls would not change this
 }
 
 // Term is one ResourceManager's unbroken time as the active one. The zero value means that none is active.
@@ -34,20 +34,20 @@ type Term struct {
 	Started time.Time // on that ResourceManager's clock
 }
 
-// Policy is the pace at which a cluster is judged.
+// Policy is the intervals by which a stall is judged.
 type Policy struct {
 	Interval      time.Duration // between two polls
-	Patience      time.Duration // a write that waits this long, with no other committed, is a stall
+	Threshold     time.Duration // a write that waits this long, with no other committed, is a stall
 	RetryInterval time.Duration // between the ResourceManager's tries of a write
 }
 
-// PatienceFor allows for a ZooKeeper outage, which ends the active's term within two session timeouts.
-// It is shorter if the ResourceManager gives up sooner, and capped so that a suspect is named within a minute.
-func PatienceFor(sessionTimeout, allRetries time.Duration) time.Duration {
+// ThresholdFor says how long a write must wait. In a ZooKeeper outage the active steps down within two session timeouts,
+// so wait that long. Wait less if the ResourceManager gives up sooner, and never so long that naming a suspect takes over a minute.
+func ThresholdFor(sessionTimeout, allRetries time.Duration) time.Duration {
 	return max(5*time.Second, min(2*sessionTimeout, allRetries, 45*time.Second))
 }
 
-// Poll is what one look at the active ResourceManager and at ZooKeeper found. A nil field is unknown.
+// Poll is what the active ResourceManager and ZooKeeper said at one time. A nil field is unknown.
 type Poll struct {
 	Started          time.Time
 	Term             Term
@@ -75,9 +75,9 @@ type Detector struct {
 	newSavingSince time.Time
 	stalled        bool
 
-	appsUnreadable bool
-	shortLists     int // lists in a row with fewer applications than were counted
-	gaps           Gaps
+	appsUnreadable  bool
+	incompleteLists int // lists in a row with fewer applications than were counted
+	gaps            Gaps
 
 	zooKeeperFailed time.Time
 	retries         retries
@@ -140,18 +140,18 @@ func (d *Detector) Suspicious() bool {
 // Decide returns nil if it cannot tell. Call it after each poll, once HeadToRecheck has been asked about.
 func (d *Detector) Decide() *Writes {
 	now := d.last.Started
-	head, uncontested, found := d.queue.head(d.lastCommit)
+	head, surelyFirst, found := d.queue.head(d.lastCommit)
 	// Report a stall only after two polls see the same pending write. The second opens a new ZooKeeper session, to rule out an outage.
 	found = found && !head.checked.Before(now) && (d.stalled || head.firstSeen.Before(now))
 	var waited time.Duration
 	if found {
 		waited = max(now.Sub(head.since), now.Sub(head.firstSeen))
 	}
-	someHidden := d.appsUnreadable || d.shortLists > 0
+	someHidden := d.appsUnreadable || d.incompleteLists > 0
 	if someHidden {
 		waited = max(waited, now.Sub(d.newSavingSince))
 	}
-	d.stalled = min(waited, now.Sub(d.quietSince)) >= d.Patience
+	d.stalled = min(waited, now.Sub(d.quietSince)) >= d.Threshold
 	writes := &Writes{Stalled: d.stalled, OldestPendingSeconds: waited.Seconds()}
 	if !d.stalled {
 		return d.nilUntilAppsScanned(writes)
@@ -165,7 +165,7 @@ func (d *Detector) Decide() *Writes {
 	}
 	running, all := d.queue.checkedAfter(earlier(head.latest, head.firstSeen).Add(clockError))
 	if writes.Settled = all; all || running && head.write.exact {
-		writes.Suspect = d.nameSuspect(head, uncontested && all && !d.gaps.NoFinishedTime, writes.Cause)
+		writes.Suspect = d.nameSuspect(head, surelyFirst && all && !d.gaps.NoFinishedTime, writes.Cause)
 	}
 	return writes
 }
@@ -184,9 +184,9 @@ func (d *Detector) nilUntilAppsScanned(writes *Writes) *Writes {
 func (d *Detector) cause() (_ Cause, storeAtFault bool) {
 	now := d.last.Started
 	switch {
-	case d.last.InZooKeeper && now.Sub(d.zooKeeperFailed) < d.Patience:
+	case d.last.InZooKeeper && now.Sub(d.zooKeeperFailed) < d.Threshold:
 		return ZooKeeperOutage, true
-	case now.Sub(d.gc.lastHeavy) < d.Patience:
+	case now.Sub(d.gc.lastHeavy) < d.Threshold:
 		return GC, true
 	case !d.last.InZooKeeper:
 		return UnknownCause, true

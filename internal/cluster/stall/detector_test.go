@@ -83,7 +83,7 @@ func TestLeadingAgainConfirms(t *testing.T) {
 
 func TestUnreadableApplicationsAreNotAHealthyStore(t *testing.T) {
 	for newSaving, want := range []string{"cannot tell", "unknown"} {
-		d := Detector{Policy: Policy{Patience: 20 * time.Second}}
+		d := Detector{Policy: Policy{Threshold: 20 * time.Second}}
 		for second := range 25 {
 			d.Observe(Poll{Started: at(float64(second)), Term: Term{ID: "rm"}, Counts: api.AppCounts{NewSaving: newSaving}})
 			d.EndScan(false)
@@ -96,7 +96,7 @@ func TestUnreadableApplicationsAreNotAHealthyStore(t *testing.T) {
 
 func TestAFinishedApplicationInAStaleListDoesNotWait(t *testing.T) {
 	for _, state := range []string{"FINISHING", "FINISHED", "FAILED", "KILLED"} {
-		seen := AppObservation{App: api.App{State: api.Running}, Attempt: api.Attempt{Number: 1, Finished: at(1), TellsFinish: true}, State: state}
+		seen := AppObservation{App: api.App{State: api.Running}, Attempt: api.Attempt{Number: 1, Finished: at(1), HasFinishedTime: true}, State: state}
 		if seen.pendingWrite() != nil {
 			t.Errorf("an application that is %s has a pending write", state)
 		}
@@ -105,7 +105,7 @@ func TestAFinishedApplicationInAStaleListDoesNotWait(t *testing.T) {
 
 func TestPatience(t *testing.T) {
 	for _, test := range [][3]time.Duration{{10, 1000, 20}, {60, 1000, 45}, {10, 10, 10}, {1, 1000, 5}} {
-		if got := PatienceFor(test[0]*time.Second, test[1]*time.Second); got != test[2]*time.Second {
+		if got := ThresholdFor(test[0]*time.Second, test[1]*time.Second); got != test[2]*time.Second {
 			t.Errorf("session timeout and retries %d: got %v", test[:2], got)
 		}
 	}
@@ -124,7 +124,7 @@ func TestNamedWithinAMinuteAmong300(t *testing.T) {
 	}
 }
 
-// Every innocent's write is queued behind the culprit's, but its stamp may be older, as far as that kind of write allows.
+// Every innocent's write is queued behind the culprit's, but its eventTime may be older, as far as that kind of write allows.
 func TestNoInnocentIsEverConfirmed(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		s := simulation{
@@ -146,7 +146,7 @@ func TestNoInnocentIsEverConfirmed(t *testing.T) {
 					kinds, queued = append([]string{runs, runs}, kinds...), queued+rapid.Float64Range(0.001, 40).Draw(t, "queued")
 				}
 				if apps[i] = (simulatedApp{rapid.SampledFrom(kinds).Draw(t, "how"), queued}); apps[i].how != ends {
-					apps[i].stamp -= rapid.Float64Range(0, 4).Draw(t, "delay")
+					apps[i].eventTime -= rapid.Float64Range(0, 4).Draw(t, "delay")
 				}
 			}
 			s.failOver(apps...)

@@ -6,16 +6,16 @@ const (
 	// reconnectTime is the most that ZooKeeper's client adds to the retry interval by reconnecting.
 	reconnectTime = 3 * time.Second
 	minRetries    = 3
-	// gcWindow is as long as JMX may lag.
+	// gcWindow is the shortest time to measure over, because JMX refreshes its figures only this often.
 	gcWindow = 10 * time.Second
 )
 
-// retries follows ZooKeeper's count of reconnections. A write that is too large drops the connection at each
-// retry, in a steady beat. Other clients add noise.
+// retries follows ZooKeeper's count of reconnections. ZooKeeper drops the connection each time the ResourceManager
+// retries an oversized write, so the count rises at the retry interval. Other clients' reconnections are counted too.
 type retries struct {
 	readSince   time.Time // zero while the count cannot be read
 	total       int64
-	first, last time.Time // the rises that began and ended the current run
+	first, last time.Time // the first and the latest increase of an unbroken series
 	count       int64     // reconnections after first
 }
 

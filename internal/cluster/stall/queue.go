@@ -9,21 +9,21 @@ import (
 )
 
 const (
-	// queueingDelay is how long after its stamp an inexact write may have joined the queue.
+	// For most writes we know only the time of the event that caused them. queueingDelay is how much later the write may have been queued.
 	queueingDelay = 5 * time.Second
-	// savingTime is about what one write takes. An inexact write is assumed to have joined the queue this long after its stamp.
+	// savingTime is about what one write takes, and so the likeliest such delay.
 	savingTime = 250 * time.Millisecond
-	// clockError is the doubt left in comparing the ResourceManager's clock with ours.
+	// clockError is the error that remains after correcting for the skew between the ResourceManager's clock and ours.
 	clockError = time.Second
-	// If the store has gone on committing for longestBacklog after a write began, that write is not in the queue at all.
+	// If the store still commits longestBacklog after a write began, that write is not in the queue: its application is stuck for another reason.
 	longestBacklog = time.Minute
 )
 
 // write is one application's write that waits in the store's queue.
 type write struct {
-	attempt api.Attempt // zero before the first
-	stamp   time.Time   // on the ResourceManager's clock; zero if it does not say
-	exact   bool        // it joined the queue at stamp, not some time after
+	attempt   api.Attempt // zero before the first
+	eventTime time.Time   // of the event that caused it, on the ResourceManager's clock; zero if unknown
+	exact     bool        // it was queued at that very time, and not later
 }
 
 // application is what we know of one unfinished application. Its times are on our clock.
@@ -33,7 +33,7 @@ type application struct {
 	znodeNearLimit bool      // even a small update, such as the launch time, would not fit, and we cannot see such a write
 	firstSeen      time.Time // when write was first found
 	lastIdle       time.Time // when it last had no write
-	checked        time.Time // when write was last known to be right
+	checked        time.Time // when the ResourceManager last answered about it
 	tried          time.Time // when it was last asked about
 }
 
@@ -46,7 +46,7 @@ type queue struct {
 	listed       time.Time
 }
 
-// list takes in the unfinished applications, asked for at asked and received at received.
+// list takes in the unfinished applications, with the times of the request and of the reply.
 func (q *queue) list(asked, received time.Time, apps []api.App) {
 	next := make(map[string]*application, len(apps))
 	for _, app := range apps {
@@ -60,17 +60,17 @@ func (q *queue) list(asked, received time.Time, apps []api.App) {
 		}
 		a.App = app
 		if app.State == api.NewSaving && a.write == nil {
-			a.note(asked, received, &write{stamp: app.Started})
+			a.recordWrite(asked, received, &write{eventTime: app.Started})
 		}
 		next[app.ID] = a
 	}
 	q.applications, q.listed = next, asked
 }
 
-func (a *application) note(asked, received time.Time, w *write) {
+func (a *application) recordWrite(asked, received time.Time, w *write) {
 	if w == nil {
 		a.lastIdle = asked
-	} else if a.write == nil || !a.write.stamp.Equal(w.stamp) {
+	} else if a.write == nil || !a.write.eventTime.Equal(w.eventTime) {
 		a.firstSeen = received
 	}
 	a.write, a.checked, a.tried = w, asked, asked
@@ -126,36 +126,36 @@ func (q *queue) otherNearLimit(id string) (other string) {
 	return other
 }
 
-// pending is a write placed on our clock. It joined the queue between earliest and latest, likeliest at since.
+// pending is a write with its times on our clock. It joined the queue between earliest and latest, likeliest at since.
 type pending struct {
 	*application
 	earliest, since, latest time.Time
 }
 
-func (q *queue) place(a *application) pending {
-	if a.write.stamp.IsZero() {
+func (q *queue) onOurClock(a *application) pending {
+	if a.write.eventTime.IsZero() {
 		return pending{a, a.lastIdle, a.firstSeen, a.firstSeen}
 	}
-	stamp, exact := a.write.stamp, a.write.exact
-	if stamp.Before(q.termStarted) { // recovered from an earlier term, and queued anew in this one
-		stamp, exact = q.termStarted, false
+	eventTime, exact := a.write.eventTime, a.write.exact
+	if eventTime.Before(q.termStarted) { // recovered from an earlier term, and queued anew in this one
+		eventTime, exact = q.termStarted, false
 	}
 	if q.skew != nil {
-		stamp = stamp.Add(-*q.skew)
+		eventTime = eventTime.Add(-*q.skew)
 	}
 	if exact {
-		return pending{a, stamp, stamp, stamp}
+		return pending{a, eventTime, eventTime, eventTime}
 	}
-	return pending{a, stamp, stamp.Add(savingTime), stamp.Add(queueingDelay)}
+	return pending{a, eventTime, eventTime.Add(savingTime), eventTime.Add(queueingDelay)}
 }
 
 // head returns the likeliest first write, and whether no other that we know of can be ahead of it.
 // Writes far older than lastCommit belong to applications that are stuck for another reason.
-func (q *queue) head(lastCommit time.Time) (first pending, uncontested, found bool) {
+func (q *queue) head(lastCommit time.Time) (first pending, surelyFirst, found bool) {
 	var writes []pending
 	for _, a := range q.applications {
 		if a.write != nil {
-			writes = append(writes, q.place(a))
+			writes = append(writes, q.onOurClock(a))
 		}
 	}
 	slices.SortFunc(writes, func(a, b pending) int {

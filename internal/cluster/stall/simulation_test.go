@@ -18,8 +18,8 @@ const (
 )
 
 type simulatedApp struct {
-	how   string
-	stamp float64 // the second that the ResourceManager shows
+	how       string
+	eventTime float64 // the second that the ResourceManager shows
 }
 
 // simulation drives a detector as the poller does, on a clock of its own. The store commits until stallsAt.
@@ -40,7 +40,7 @@ type simulation struct {
 
 func simulatedID(index int) string { return fmt.Sprintf("application_1_%04d", index) }
 
-func (s *simulation) stamp(second float64) time.Time { return at(second + s.skew) }
+func (s *simulation) eventTime(second float64) time.Time { return at(second + s.skew) }
 
 // run plays rounds up to a second, and gives each decision to see.
 func (s *simulation) run(until float64, see func(second float64, writes *Writes)) (last *Writes) {
@@ -78,7 +78,7 @@ func (s *simulation) failOver(apps ...simulatedApp) {
 
 func (s *simulation) poll(apps []api.App) Poll {
 	progress := new(int64(min(s.now, s.stallsAt)))
-	r := Poll{Started: at(s.now), Term: Term{fmt.Sprint("rm", s.terms), s.stamp(-1000)}, InZooKeeper: true, ZooKeeperHealthy: new(true), Commits: progress}
+	r := Poll{Started: at(s.now), Term: Term{fmt.Sprint("rm", s.terms), s.eventTime(-1000)}, InZooKeeper: true, ZooKeeperHealthy: new(true), Commits: progress}
 	if s.noZooKeeper {
 		r.Commits, r.AppEvents = nil, progress
 	} else if !s.noCounter {
@@ -102,12 +102,12 @@ func (s *simulation) poll(apps []api.App) Poll {
 
 func (s *simulation) list() (apps []api.App) {
 	for i, app := range s.apps {
-		entry := api.App{ID: simulatedID(i), State: api.Running, Started: s.stamp(-500), Listed: s.stamp(s.now)}
+		entry := api.App{ID: simulatedID(i), State: api.Running, Started: s.eventTime(-500), Listed: s.eventTime(s.now)}
 		if app.how == submitted {
-			if app.stamp > s.now {
+			if app.eventTime > s.now {
 				continue
 			}
-			entry.State, entry.Started = api.NewSaving, s.stamp(app.stamp)
+			entry.State, entry.Started = api.NewSaving, s.eventTime(app.eventTime)
 		}
 		if s.noViewRights {
 			entry.Started, entry.Listed = time.Time{}, time.Time{}
@@ -122,12 +122,12 @@ func (s *simulation) inspect(listed api.App, second float64) {
 	_, _ = fmt.Sscanf(listed.ID, "application_1_%d", &index)
 	seen := AppObservation{App: listed, Asked: at(second), Received: at(second), State: listed.State}
 	if app := s.apps[index]; app.how != submitted {
-		seen.Attempt = api.Attempt{Number: 1, State: "RUNNING", TellsFinish: !s.noFinishedTime}
+		seen.Attempt = api.Attempt{Number: 1, State: "RUNNING", HasFinishedTime: !s.noFinishedTime}
 		seen.ZnodeNearLimit = app.how == nearLimit
-		if app.how != runs && app.how != nearLimit && app.stamp <= second {
+		if app.how != runs && app.how != nearLimit && app.eventTime <= second {
 			seen.State, seen.Attempt.State = api.FinalSaving, map[string]string{ends: api.FinalSaving, saved: "KILLED"}[app.how]
 			if !s.noFinishedTime {
-				seen.Attempt.Finished = s.stamp(app.stamp)
+				seen.Attempt.Finished = s.eventTime(app.eventTime)
 			}
 		}
 		if s.noAttemptState {

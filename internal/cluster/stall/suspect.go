@@ -16,7 +16,7 @@ type oldestWriter struct {
 	certain     bool // no other write could have been ahead of its write
 }
 
-func (d *Detector) nameSuspect(head pending, uncontested bool, cause Cause) *Suspect {
+func (d *Detector) nameSuspect(head pending, surelyFirst bool, cause Cause) *Suspect {
 	attempt := head.write.attempt
 	suspect := &Suspect{Application: head.ID, Attempt: attempt.ID(head.ID), User: head.User, AMHost: attempt.Host, AMContainer: attempt.Container}
 	now := d.last.Started
@@ -24,7 +24,7 @@ func (d *Detector) nameSuspect(head pending, uncontested bool, cause Cause) *Sus
 	// Retries that began before this write was queued belong to a write that we cannot see, or to another client.
 	retriesBeganEarlier := retrying && d.retries.first.Add(clockError).Before(head.earliest)
 	nearLimit := d.queue.otherNearLimit(head.ID)
-	d.suspect = oldestWriter{head.ID, uncontested && !retriesBeganEarlier && nearLimit == ""}
+	d.suspect = oldestWriter{head.ID, surelyFirst && !retriesBeganEarlier && nearLimit == ""}
 	switch {
 	case d.retries.ruledOut(now, d.Policy):
 		suspect.Reason = "its write is the oldest, but ZooKeeper shows no retries"

@@ -87,7 +87,7 @@ type Attempt struct {
 	State           string    // empty before 3.4
 	Host, Container string    // empty for an unmanaged ApplicationMaster, and without view rights
 	Finished        time.Time // stamped just before the final write is queued; zero until then
-	TellsFinish     bool      // false in releases without finishedTime
+	HasFinishedTime bool      // false in releases without finishedTime
 }
 
 // ID is the attempt's full id, or empty if the application has no attempt yet.
@@ -109,9 +109,9 @@ func (r ResourceManager) LastAttempt(ctx context.Context, id string) (Attempt, e
 		if e.ID < 1 {
 			return Attempt{}, errors.New("an attempt lacks its id")
 		}
-		attempt := Attempt{Number: e.ID, State: e.AppAttemptState, Container: e.ContainerID, TellsFinish: e.FinishedTime != nil}
+		attempt := Attempt{Number: e.ID, State: e.AppAttemptState, Container: e.ContainerID, HasFinishedTime: e.FinishedTime != nil}
 		attempt.Host, _, _ = net.SplitHostPort(e.NodeID) // empty where there is no node
-		if attempt.TellsFinish {
+		if attempt.HasFinishedTime {
 			attempt.Finished = epochMillis(*e.FinishedTime)
 		}
 		return attempt, nil

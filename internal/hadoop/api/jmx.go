@@ -38,7 +38,7 @@ func (b jvmBean) jvm() JVM {
 	}
 }
 
-// converted drops a negative value, which is the JVM's word for "undefined".
+// converted returns nil for a negative value, which the JVM gives for "undefined".
 func converted(value *float64, convert func(float64) float64) *float64 {
 	if value == nil || *value < 0 {
 		return nil

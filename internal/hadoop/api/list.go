@@ -11,7 +11,7 @@ import (
 const (
 	maxListBytes  = 256 << 20 // as sent
 	maxListItems  = 100_000
-	maxItemBytes  = 4 << 20 // after its strings are clipped
+	maxItemBytes  = 4 << 20 // after its strings are shortened
 	maxStringSize = 4 << 10 // the rest of a longer string is dropped
 )
 
@@ -20,7 +20,7 @@ const (
 func list[Entry, Item any](ctx context.Context, r ResourceManager, path, outer, inner string, convert func(Entry) (Item, error)) ([]Item, error) {
 	var items []Item
 	err := r.Client.Get(ctx, r.Endpoint, clusterPath+path, maxListBytes, func(body io.Reader) error {
-		clipped := &clipper{reader: body}
+		clipped := &stringShortener{reader: body}
 		decoder := json.NewDecoder(clipped)
 		if listed, err := enterList(decoder, outer, inner); err != nil || !listed {
 			return err
@@ -77,9 +77,9 @@ func expect(decoder *json.Decoder, tokens ...json.Token) error {
 	return nil
 }
 
-// clipper shortens the strings of a JSON stream. An application's diagnostics cannot be deselected,
-// and are largest in the very incident that we look for.
-type clipper struct {
+// stringShortener shortens the strings of a JSON stream. No query parameter leaves out an application's diagnostics,
+// and they are largest when the state store is stalled.
+type stringShortener struct {
 	reader      io.Reader
 	itemBytes   int
 	inString    bool
@@ -88,7 +88,7 @@ type clipper struct {
 	escape      int  // bytes left of an escape sequence; -1 right after the backslash
 }
 
-func (c *clipper) Read(p []byte) (int, error) {
+func (c *stringShortener) Read(p []byte) (int, error) {
 	if c.itemBytes > maxItemBytes {
 		return 0, fmt.Errorf("an entry is over %d bytes", maxItemBytes)
 	}
@@ -104,7 +104,7 @@ func (c *clipper) Read(p []byte) (int, error) {
 	return kept, err
 }
 
-func (c *clipper) keep(b byte) bool {
+func (c *stringShortener) keep(b byte) bool {
 	switch {
 	case c.escape < 0 && b == 'u':
 		c.escape = 4

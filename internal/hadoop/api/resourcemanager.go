@@ -25,7 +25,7 @@ type ResourceManager struct {
 	Endpoint webclient.Endpoint
 }
 
-// get decodes a small reply, which complete then checks for the fields that it must have.
+// get decodes a small reply, and fails unless complete finds the required fields in it.
 func get[Reply any](ctx context.Context, r ResourceManager, path string, complete func(Reply) bool) (Reply, error) {
 	var reply Reply
 	err := r.Client.Get(ctx, r.Endpoint, clusterPath+path, maxSmallReplyBytes, func(body io.Reader) error {

@@ -90,7 +90,7 @@ func TestClippingKeepsJSONValid(t *testing.T) {
 		text := strings.Repeat("a", maxStringSize-rapid.IntRange(0, 30).Draw(t, "room")) +
 			rapid.StringOf(rapid.SampledFrom([]rune("u\"\\\n<é"))).Draw(t, "tail")
 		encoded, _ := json.Marshal([]string{text, "next"})
-		clipped, _ := io.ReadAll(&clipper{reader: iotest.OneByteReader(strings.NewReader(string(encoded)))})
+		clipped, _ := io.ReadAll(&stringShortener{reader: iotest.OneByteReader(strings.NewReader(string(encoded)))})
 		var got []string
 		if err := json.Unmarshal(clipped, &got); err != nil || got[1] != "next" || len(clipped) > maxStringSize+20 ||
 			!strings.HasPrefix(text, strings.TrimSuffix(got[0], string(utf8.RuneError))) || len(encoded) < maxStringSize && got[0] != text {

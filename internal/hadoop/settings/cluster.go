@@ -114,7 +114,8 @@ func (r *reader) resourceManagers() []ResourceManager {
 	return managers
 }
 
-// webURL takes the host from the ResourceManager's other keys, which end in suffix, when its web server listens on every address.
+// webURL is the address of the ResourceManager whose keys end in suffix.
+// If its web server listens on 0.0.0.0, the host is taken from its other addresses.
 func (r *reader) webURL(scheme string, address conf.Value, defaultPort, suffix string) string {
 	text := strings.TrimSpace(address.Text)
 	if !strings.Contains(text, ":") {

@@ -12,8 +12,8 @@ import (
 	"yarn_health_exporter/internal/hadoop/conf"
 )
 
-// includedHosts counts the hosts that should be running. The configured files lie on the ResourceManager's host,
-// so their absence here is no fault; that of a file named by a flag is.
+// includedHosts counts the hosts that should be running. The files that keys name are on the ResourceManager's host,
+// so it is no error if they are missing here. A file that a flag names must exist.
 func (r *reader) includedHosts(includeFile string) int {
 	include := r.get(rmPrefix + "nodes.include-path")
 	if includeFile != "" {

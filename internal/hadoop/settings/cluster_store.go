@@ -84,7 +84,7 @@ func flagValue(flag, text string) conf.Value {
 	return conf.Value{Text: text, Set: true, Source: conf.Source{File: flag}}
 }
 
-// zkCredentials goes without if the ResourceManager's own file is closed to us, as it usually is.
+// zkCredentials reads the digest credentials. The ResourceManager's own file is usually closed to us, and then there are none.
 func (r *reader) zkCredentials(authFile string) []zk.Credential {
 	auth := r.get(zkPrefix + "auth")
 	if authFile != "" {

@@ -37,7 +37,7 @@ func (r *reader) diskChecker(source NodeSource) health.DiskChecker {
 		r.find(ImpossibleValue, r.get(KeyMinHealthy), "this is not between 0 and 1, so no failed directory ever makes the node unhealthy")
 	}
 
-	// The NodeManager reads the rest from a fresh configuration, which lacks its command line.
+	// The NodeManager reads the remaining keys from a new Configuration, so -D on its command line does not set them.
 	files := r
 	if len(source.Arguments)+len(source.ArgumentFiles) > 0 {
 		files = source.open(nodeDefaults(source.Release))

@@ -13,7 +13,7 @@ const (
 	scriptPrefix = nodePrefix + "health-checker."
 )
 
-// The keys that an explanation of a failed directory points to.
+// The keys that a report names when it explains a failed directory.
 const (
 	KeyLocalDirs          = nodePrefix + "local-dirs"
 	KeyLogDirs            = nodePrefix + "log-dirs"
@@ -61,7 +61,7 @@ type healthKey struct {
 	read bool
 }
 
-// healthKeys lists them all, but for those of each named script.
+// healthKeys lists every key of the health rule, except those whose name depends on a script's name.
 func healthKeys(version release.Version) []healthKey {
 	named := version.Has(release.NamedScripts)
 	keys := []healthKey{

@@ -72,7 +72,8 @@ func suggestion(key string, known []string) string {
 	return "; the nearest real key is " + nearest(key, known)
 }
 
-// nearest prefers a key that the wrong one abbreviates or misplaces, which plain edit distance would rank far away.
+// nearest finds the real key that a wrong one was meant to be. People shorten keys or put them under the wrong prefix,
+// and edit distance alone would miss those.
 func nearest(key string, known []string) string {
 	key = key[:min(len(key), 200)]
 	words := func(key string) []string {

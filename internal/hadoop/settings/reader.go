@@ -44,7 +44,7 @@ type reader struct {
 	config *conf.Config
 }
 
-// fail keeps the first error. One that is past our own limits replaces it, because then the settings are incomplete.
+// fail keeps the first error. A "too large" error replaces it, because then some settings were not read at all.
 func (r *reader) fail(err error) {
 	if confErr, _ := errors.AsType[*conf.Error](err); r.Err == nil || isTooLarge(confErr) && !isTooLarge(r.Err) {
 		r.Err = confErr
@@ -104,7 +104,8 @@ func (r *reader) merge(other *reader) {
 	}
 }
 
-// unreadable records a file that a key names. One that a flag names is required; without another, we go on as the message says.
+// unreadable records a file that cannot be read. If a flag named it, that is an error.
+// If a key did, it is a finding, whose message says how we go on without it.
 func (r *reader) unreadable(value conf.Value, err error, required bool, consequence string) {
 	if required || probe.OutOfResources(err) {
 		r.fail(&conf.Error{Source: value.Source, Key: value.Key, Cause: conf.BadValue, Err: err})

@@ -20,7 +20,7 @@ const (
 // SkipReason is why the NodeManager does not run a script.
 type SkipReason string
 
-// The reasons. A script with none is enforced.
+// The reasons. The NodeManager runs a script that has none.
 const (
 	NotFirst        SkipReason = "not_first"
 	UnusableAtStart SkipReason = "unusable_at_start"
@@ -40,7 +40,7 @@ type Script struct {
 	SkipReason        SkipReason
 }
 
-// scriptNames returns the names that the NodeManager reads, and those that only its documentation would have it read.
+// scriptNames returns the scripts that the NodeManager knows of, and those listed only under the documented key, which it never reads.
 func (r *reader) scriptNames(version release.Version) (listed, documented []string) {
 	if !version.Has(release.NamedScripts) {
 		return []string{defaultScriptName}, nil
@@ -85,7 +85,7 @@ func (r *reader) scripts(source NodeSource) []Script {
 	return scripts
 }
 
-// schedule reads the interval and timeout. A bad one stops the NodeManager only if it gets as far as using it.
+// schedule reads the interval and timeout. A bad value stops the NodeManager only in a script that it runs.
 func (r *reader) schedule(script *Script, version release.Version) {
 	timing := &reader{config: r.config}
 	intervalKey, timeoutKey := keyScriptInterval, scriptKey(script.Name, "timeout-ms")

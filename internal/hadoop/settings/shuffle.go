@@ -23,7 +23,7 @@ type AuxService struct {
 	Spark, TLS bool
 }
 
-// Tez is how long a shuffle outage lasts before Tez suffers, estimated from the first fetch.
+// Tez is how long shuffle may be down, from the first fetch, before Tez's fetches and then its queries fail.
 type Tez struct {
 	FetchFailure, QueryFailure time.Duration
 }
@@ -53,7 +53,7 @@ func (r *reader) auxServices(source NodeSource) []AuxService {
 		case tezShuffleClass:
 			read(&reader{config: r.config}, "tez.shuffle.port", 13563, "tez.shuffle.ssl.enabled")
 		case sparkShuffleClass:
-			// Each Spark service can have its own overlay, on its own classpath.
+			// Each Spark service can have a spark-shuffle-site.xml of its own, on its own classpath.
 			dirs := strings.FieldsFunc(r.get(keyAuxServices+"."+name+".classpath").Text, func(r rune) bool { return r == ':' || r == ',' })
 			service.Spark = true
 			read(source.openAsNodeManager(firstFile("spark-shuffle-site.xml", append(dirs, r.Dir))), "spark.shuffle.service.port", 7337, "")

@@ -20,7 +20,7 @@ const (
 	yarnSite = "yarn-site.xml"
 )
 
-// Source says which configuration to read, and as which JVM.
+// Source says which configuration to read, and has what the daemon's JVM would use to expand ${...}.
 type Source struct {
 	// Dir is the configuration directory. If empty, the usual variables in Env and the usual places are tried.
 	Dir string

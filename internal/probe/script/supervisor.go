@@ -43,7 +43,8 @@ func SuperviseIfAsked() {
 }
 
 func supervise(dir string, command []string) {
-	// A thread stuck in vfork keeps its processor and never stops for a collection; the killer must run all the same.
+	// On a hung mount the thread that starts the script is stuck in vfork. It keeps its processor and would block
+	// a garbage collection, and the goroutine that kills must still run.
 	runtime.GOMAXPROCS(2)
 	debug.SetGCPercent(-1)
 	syscall.CloseOnExec(endingFD)

@@ -180,7 +180,8 @@ func (s *session) exchange(ctx context.Context, request []byte, limit uint32) (*
 	return bytes.NewReader(reply), err
 }
 
-// bound gives a whole exchange one timeout, so that a trickle cannot prolong it, and ends it when ctx does.
+// bound sets one timeout for a request and its whole reply, so that a server that trickles bytes cannot prolong it.
+// The exchange also ends with ctx.
 func bound(ctx context.Context, conn net.Conn) (release func()) {
 	_ = conn.SetDeadline(time.Time{}) // fails only on a closed connection, as the exchange will
 	ctx, cancel := probe.WithTimeout(ctx, requestTimeout)

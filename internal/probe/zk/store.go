@@ -54,8 +54,8 @@ type Reading struct {
 	Reconnects Count // sessions that any client has resumed on this server
 }
 
-// Read asks every server at once. A thorough reading opens a new session, which only an ensemble that still
-// commits can grant.
+// Read asks every server at once. With thorough it opens new sessions. That tests the ensemble,
+// because one without a quorum grants none.
 func (s *Store) Read(ctx context.Context, thorough bool) []Reading {
 	readings := make([]Reading, len(s.servers))
 	var group sync.WaitGroup

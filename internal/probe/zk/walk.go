@@ -65,7 +65,7 @@ func (w *walk) visit(ctx context.Context, node string, depth int) error {
 	if found.NumChildren == 0 || depth == maxDepth {
 		return nil
 	}
-	// A listing too large to fetch is far past any usual limit, and an estimate says so.
+	// A listing too large to fetch is far past any usual jute.maxbuffer, so an estimate of its size is enough.
 	if estimate := int64(found.NumChildren) * listingEntryBytes; estimate > maxReplyBytes/2 {
 		w.sizes.Listing.consider(node, estimate)
 		return nil
@@ -81,7 +81,7 @@ func (w *walk) visit(ctx context.Context, node string, depth int) error {
 	w.sizes.Listing.consider(node, replyBytes)
 	for _, name := range names {
 		if strings.HasPrefix(name, "RMDelegationToken_") || strings.HasPrefix(name, "DelegationKey_") {
-			continue // many, and all small
+			continue // there are many of these, and none is large
 		}
 		if err := w.visit(ctx, node+"/"+name, depth+1); err != nil && !errors.Is(err, ErrNoNode) {
 			return err
