@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -20,6 +19,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"yarn_health_exporter/collector"
+	"yarn_health_exporter/internal/cluster/clustertest"
 	"yarn_health_exporter/internal/report"
 	"yarn_health_exporter/internal/testenv"
 )
@@ -60,19 +60,8 @@ func flagLines() (lines []string) {
 
 // oneNodeCluster answers as an idle ResourceManager whose only node is in the given state. It returns the flag that names it.
 func oneNodeCluster(t *testing.T, state string) string {
-	replies := map[string]string{
-		"info":          `{"clusterInfo":{"haState":"ACTIVE","startedOn":1}}`,
-		"jmx":           `{"beans":[]}`,
-		"metrics":       `{"clusterMetrics":{"appsSubmitted":0}}`,
-		"appstatistics": `{"appStatInfo":{"statItem":[{"state":"RUNNING","count":0}]}}`,
-		"apps":          `{"apps":{}}`,
-		"nodes":         `{"nodes":{"node":[{"id":"w1:1","nodeHostName":"w1","rack":"/r1","nodeHTTPAddress":"w1:8042","state":"` + state + `"}]}}`,
-	}
-	rm := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = io.WriteString(w, replies[filepath.Base(r.URL.Path)])
-	}))
-	t.Cleanup(rm.Close)
-	return "--resourcemanager.url=" + rm.URL
+	node := `{"id":"w1:1","nodeHostName":"w1","rack":"/r1","nodeHTTPAddress":"w1:8042","state":"` + state + `"}`
+	return "--resourcemanager.url=" + clustertest.ServeNodes(t, node)
 }
 
 func exitCodeLines(t *testing.T) (lines []string) {

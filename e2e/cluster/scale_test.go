@@ -8,10 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/http"
-	"net/http/httptest"
 	"os/exec"
-	"path"
 	"strings"
 	"testing"
 
@@ -19,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"yarn_health_exporter/e2e/lab"
+	"yarn_health_exporter/internal/cluster/clustertest"
 )
 
 //go:embed testdata/node-3.4.2.json
@@ -31,17 +29,7 @@ func listNodes(t testing.TB, count int) (url string) {
 	for i := range nodes {
 		nodes[i] = strings.ReplaceAll(nodeEntry, "localhost", fmt.Sprintf("worker%05d.example.org", i))
 	}
-	replies := map[string]string{
-		"info":          `{"clusterInfo":{"haState":"ACTIVE","startedOn":1}}`,
-		"jmx":           `{"beans":[]}`,
-		"metrics":       `{"clusterMetrics":{"appsSubmitted":0}}`,
-		"appstatistics": `{"appStatInfo":{"statItem":[{"state":"RUNNING","count":0}]}}`,
-		"apps":          `{"apps":{}}`,
-		"nodes":         `{"nodes":{"node":[` + strings.Join(nodes, ",") + `]}}`,
-	}
-	rm := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, replies[path.Base(r.URL.Path)]) }))
-	t.Cleanup(rm.Close)
-	return rm.URL
+	return clustertest.ServeNodes(t, nodes...)
 }
 
 func peakMiB(t testing.TB, pid int) float64 {
