@@ -33,11 +33,9 @@ type snapshotCollector[Snapshot any] struct {
 	snapshot Snapshot
 }
 
-func (c snapshotCollector[Snapshot]) Describe(ch chan<- *prometheus.Desc) {
-	for _, metric := range c.catalog.metrics {
-		ch <- metric.desc
-	}
-}
+// Describe sends nothing, which makes this an unchecked collector. It is alone in its registry, so nothing can collide with it,
+// and registering every descriptor anew would be 3% of a scrape. Gather still checks the series.
+func (snapshotCollector[Snapshot]) Describe(chan<- *prometheus.Desc) {}
 
 func (c snapshotCollector[Snapshot]) Collect(ch chan<- prometheus.Metric) {
 	for _, topic := range c.topics {
