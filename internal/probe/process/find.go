@@ -56,7 +56,7 @@ type Found struct {
 const (
 	// While no NodeManager runs, a search is made every few seconds, and a busy host has thousands of processes.
 	// So a search looks at the new ones, and at only about this many of the rest, in turn.
-	oldProcessesPerSearch = 200
+	oldProcessesPerSearch = 100
 	// newForSearches gives Hadoop's start script the time to replace itself with the JVM.
 	newForSearches = 8
 )
@@ -107,7 +107,7 @@ func (f *Finder) Find(thorough bool) Found {
 	return found
 }
 
-// listJVMs returns them oldest first. It reads only stat, which takes no lock on a process's memory as cmdline does.
+// listJVMs returns them oldest first. It reads only comm and stat, which take no lock on a process's memory as cmdline does.
 func (f *Finder) listJVMs(thorough bool) (jvms []procfs.ProcStat, err error) {
 	procs, err := procfs.AllProcs()
 	if err != nil || len(procs) == 0 {
@@ -121,12 +121,18 @@ func (f *Finder) listJVMs(thorough bool) (jvms []procfs.ProcStat, err error) {
 			until = f.searches + newForSearches
 		}
 		newUntil[proc.PID] = until
-		if !seen || thorough || until >= f.searches || (proc.PID+f.searches)%turns == 0 {
-			if stat, err := proc.Stat(); probe.OutOfResources(err) {
-				return nil, err
-			} else if stat.Comm == f.program {
-				jvms = append(jvms, stat)
-			}
+		if seen && !thorough && until < f.searches && (proc.PID+f.searches)%turns != 0 {
+			continue
+		}
+		var stat procfs.ProcStat
+		name, err := proc.Comm() // several times cheaper than its stat
+		if name == f.program {
+			stat, err = proc.Stat()
+		}
+		if probe.OutOfResources(err) {
+			return nil, err
+		} else if stat.Comm == f.program {
+			jvms = append(jvms, stat)
 		}
 	}
 	f.newUntil = newUntil
