@@ -71,6 +71,9 @@ func (w *ContentWatch) Latest() Content { return *w.latest.Load() }
 // checkContent follows the NodeManager, which lists the whole tree before it checks any entry.
 // So a directory that cannot be listed is the complaint, even if a bad entry came first.
 func checkContent(ctx context.Context, root string) (content Content) {
+	if info, err := os.Lstat(root); err == nil && !info.IsDir() {
+		return content // if the configured directory is itself a link, the NodeManager does not enter it
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	unlistable := func(path string, err error) {

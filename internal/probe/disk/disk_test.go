@@ -123,6 +123,19 @@ func TestContentWatchNoticesAndRecovers(t *testing.T) {
 	testenv.Eventually(t, "the complaint goes", func() bool { return watch.Latest() == Content{} })
 }
 
+func TestADirectoryThatIsALinkIsMeasuredButItsContentIsNotChecked(t *testing.T) {
+	target, link := t.TempDir(), filepath.Join(t.TempDir(), "local")
+	must(t, os.Symlink(target, link))
+	must(t, os.Symlink("nowhere", filepath.Join(target, "dangling")))
+	testenv.WriteFile(t, filepath.Join(target, "file"), strings.Repeat("x", 1<<20), 0o644)
+	if got := checkContent(t.Context(), link); got != (Content{}) {
+		t.Errorf("content check: %+v", got)
+	}
+	if usage := MeasureUsage(t.Context(), target, []string{link}, threads(t)); usage.YARNBytes>>20 != 1 {
+		t.Errorf("usage: %+v", usage)
+	}
+}
+
 func TestMeasureUsage(t *testing.T) {
 	root := t.TempDir()
 	write := func(path string, mebibytes int) string {
