@@ -3,6 +3,7 @@
 package judge
 
 import (
+	"errors"
 	"os"
 	"testing"
 
@@ -42,7 +43,16 @@ func (c *cluster) startScripts(t *testing.T, site lab.Site) *node {
 	t.Helper()
 	n := c.configure(t, lab.Site{diskInterval: "3600000", scriptInterval: "150"}.With(site))
 	n.background = true
-	return n.start()
+	n.start()
+	// The exporter notes which scripts are executable when it finds the process, so a test may change that only afterwards.
+	n.exporter.Until(t, "the NodeManager's process", func() error {
+		status, err := lab.GetJSON[struct{ NodeManager struct{ PID int } }](n.exporter.URL + "/status.json")
+		if err == nil && status.NodeManager.PID == 0 {
+			return errors.New("not found yet")
+		}
+		return err
+	})
+	return n
 }
 
 func failingScript(t *testing.T, line string) string {
