@@ -50,7 +50,7 @@ func something(p plot) (bool, string) { return len(p.values) > 0, "some data" }
 
 func nothing(p plot) (bool, string) { return len(p.values) == 0, "no data" }
 
-// byChance is for a query that must run, but whose data depends on how the story's events fall between scrapes.
+// byChance is for a query that must run, but whose data depends on timing, such as how the story's events fall between scrapes.
 func byChance(plot) (bool, string) { return true, "" }
 
 // sights says what the boards must show of the story. Any other query must show something.
@@ -118,6 +118,7 @@ func sights() map[string]sight {
 		"yarn-resourcemanager/Suspects/A":                    names("user=yarn", "am_host=localhost", "confirmed=false"),
 		"yarn-resourcemanager/Who was active/A":              reaches(3, 3),
 		"yarn-resourcemanager/Each ResourceManager/B":        names("rm_id=rm1", "rm_id=rm2", "state=ACTIVE", "state=STANDBY"),
+		"yarn-resourcemanager/Each ResourceManager/C":        byChance, // a working elector may say TERMINATED, which is not exported
 		"yarn-resourcemanager/Each ResourceManager/E":        names("cause=refused"),
 		"yarn-resourcemanager/Stalls/B":                      names("cause=write_size"),
 		"yarn-resourcemanager/Size against jute.maxbuffer/C": only(1),
