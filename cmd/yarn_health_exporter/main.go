@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 	"time"
@@ -38,6 +39,10 @@ var errInterrupted = errors.New("interrupted")
 
 // command runs until it is done or the context ends. Its error is printed, whatever the exit code.
 type command func(context.Context) (exitCode int, err error)
+
+// Linux gives a signal to the main thread, and if that thread is stuck on a hung mount the signal is never handled.
+// So keep it for the main goroutine, which only waits. Only in init is that goroutine sure to be on it.
+func init() { runtime.LockOSThread() } //nolint:gochecknoinits // see above
 
 func main() {
 	script.SuperviseIfAsked()

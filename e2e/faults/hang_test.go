@@ -179,6 +179,9 @@ func TestSIGTERMEndsACommandOnAHungMount(t *testing.T) {
 		}
 		for _, process := range running {
 			process.Until(t, "a call on the hung mount", func() error { return someThread(process, "wchan", "request_wait_answer") })
+			if waitsIn, _ := os.ReadFile(fmt.Sprintf("/proc/%d/wchan", process.PID)); string(waitsIn) == "request_wait_answer" {
+				t.Error("the main thread, which gets the signal, is the one that is stuck")
+			}
 			process.Signal(t, syscall.SIGTERM)
 		}
 		for i, process := range running {
