@@ -18,7 +18,8 @@ E2E_TEST       = $(WITH_TOOLS) go test -tags e2e -count=1 -timeout=60m
 # The tests that `make e2e` leaves to `make e2e-full`. Any test that is not named here runs in both.
 LONG_TESTS := TestOutage TestRecoveryMistakes TestSecured TestDisagreement TestVendorHadoop27 \
               TestOversizedWritesWithoutContainers TestNobodyIsConfirmedBehindAnUnseenWrite TestTheCulpritIsNamedInACrowd \
-              TestFailoversAndOutages TestNodes TestAnEnsembleWithoutAQuorumIsDown \
+              TestAWriteThatFailsForGoodIsNoStall TestAResourceManagerThatAnswersBadly TestAPauseAndAForcedStandby \
+              TestAnOversizedWriteUnderTheCuratorElector TestHostsFiles TestFailoversAndOutages TestNodes TestAnEnsembleWithoutAQuorumIsDown \
               TestClosedZooKeeperUnderAChroot TestResourceManagerBehindTLSAndKerberos \
               TestContainerIncidents TestStartIncidents TestRegistrationIncidents TestTheResourceManagersClockIsBehind TestWarnings TestPublicReports \
               TestOversizedWriteOnAFullySecuredCluster TestVendorsSparkShuffles TestAuxServicesManifest TestNodeManagerWithOtherMounts \

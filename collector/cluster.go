@@ -3,6 +3,7 @@ package collector
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -54,11 +55,13 @@ func (c *Cluster) Gather(s cluster.Snapshot) ([]*dto.MetricFamily, error) {
 	return append(families, c.series...), err
 }
 
+const exportedFailovers = 5
+
 // resourceManagers is the cluster's identity and its HA state.
 type resourceManagers struct {
 	common
-	cluster, configured, activeCount, failovers            Metric
-	up, active, state, info, connected, gc, pauses, failed Metric
+	cluster, configured, activeCount, failovers, failover, noActive Metric
+	up, active, state, info, connected, gc, pauses, failed          Metric
 }
 
 func newResourceManagers(c *catalog) resourceManagers {
@@ -70,6 +73,10 @@ func newResourceManagers(c *catalog) resourceManagers {
 			"ResourceManagers that say they are active. Absent when none does and one refuses to say."),
 		failovers: c.counter("yarn_cluster_failovers_total",
 			"Activations of a ResourceManager since the exporter started, whichever one won. A lower bound while ZooKeeper's epoch node cannot be read."),
+		failover: c.gauge("yarn_cluster_failover_timestamp_seconds", "When each of the last five failovers happened; failover=\"1\" is the latest. "+
+			"Likely causes: zookeeper, pause, stalled_store, restart, unknown.", "failover", "from", "to", "cause"),
+		noActive: c.gauge("yarn_cluster_no_active_cause", "1 while no ResourceManager is active and this standby is why: "+
+			"it holds the election_lock, or a write that ZooKeeper refuses (write_size).", "rm_id", "cause"),
 		up:     c.gauge("yarn_resourcemanager_up", "Whether the ResourceManager answers. Absent when it refuses us or its reply makes no sense.", "rm_id"),
 		active: c.gauge("yarn_resourcemanager_active", "Whether the ResourceManager says that it is active. Absent when it does not say.", "rm_id"),
 		state:  c.gauge("yarn_resourcemanager_ha_state", "1 for the current HA state: ACTIVE, STANDBY, INITIALIZING or STOPPING.", "rm_id", "state"),
@@ -92,6 +99,12 @@ func (m resourceManagers) Update(s cluster.Snapshot, ch chan<- prometheus.Metric
 	}
 	m.configured.send(ch, float64(len(s.ResourceManagers)))
 	m.failovers.send(ch, float64(s.Failovers))
+	for i, failover := range s.RecentFailovers[:min(len(s.RecentFailovers), exportedFailovers)] {
+		m.failover.sendTime(ch, failover.Time, strconv.Itoa(i+1), failover.From, failover.To, string(failover.Cause))
+	}
+	if why := s.NoActive; why != nil {
+		m.noActive.send(ch, 1, why.ResourceManager, why.Cause)
+	}
 	if count, known := s.Active(); known {
 		m.activeCount.send(ch, float64(count))
 	}

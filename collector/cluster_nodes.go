@@ -14,7 +14,7 @@ type nodeCounts struct {
 
 func newNodeCounts(c *catalog) nodeCounts {
 	return nodeCounts{
-		count: c.gauge("yarn_cluster_nodes", "NodeManagers in this state, each counted once. MISSING ones were forgotten in a failover. "+
+		count: c.gauge("yarn_cluster_nodes", "NodeManagers in this state, each counted once. MISSING ones were forgotten in a failover, or are in the include file and never registered. "+
 			"Absent while the list cannot be read.", "state"),
 		expected: c.gauge("yarn_cluster_expected_nodes", "Nodes that should be registered: --nodes.expected, else the include file's hosts less the exclude file's."),
 		elastic:  c.gauge("yarn_cluster_elastic", "Whether departed hosts are aged out, by --nodes.forget-after."),

@@ -10,8 +10,8 @@ import (
 
 // stateStore is the ResourceManager's state store and the ZooKeeper that holds it.
 type stateStore struct {
-	newSaving, oldest, commits, stalled, cause, suspect Metric
-	znode, listing, missing, up, maxBuffer              Metric
+	newSaving, oldest, commits, stalled, cause, suspect, stuck Metric
+	znode, listing, missing, up, maxBuffer                     Metric
 }
 
 func newStateStore(c *catalog) stateStore {
@@ -22,14 +22,16 @@ func newStateStore(c *catalog) stateStore {
 		commits: c.counter("yarn_state_store_commits_total", "Writes that ZooKeeper has committed for the state store since the exporter started."),
 		stalled: c.gauge("yarn_state_store_stalled",
 			"Whether a write has waited, with none committed, for 20 s by default. Absent when that cannot be told."),
-		cause: c.gauge("yarn_state_store_stall_cause", "1 for the likely cause of a stall: write_size, zookeeper, gc or unknown.", "cause"),
-		suspect: c.gauge("yarn_state_store_suspect", "1 for the application whose write heads a stalled queue. "+
-			"It is confirmed by ZooKeeper's reconnections, or by leading again after a failover.",
+		cause: c.gauge("yarn_state_store_stall_cause", "1 for the likely cause of a stall: write_size, zookeeper, gc, resourcemanager or unknown.", "cause"),
+		suspect: c.gauge("yarn_state_store_suspect", "1 for the application whose write heads a stalled queue. It stays while no ResourceManager is active. "+
+			"Confirmed takes evidence that the write is too large, and that no other is ahead of it.",
 			"application", "attempt", "user", "am_host", "am_container", "confirmed"),
-		znode:   c.gauge("yarn_state_store_largest_znode_ratio", "The largest application or attempt znode, as a share of jute.maxbuffer."),
-		listing: c.gauge("yarn_state_store_largest_listing_ratio", "The largest child listing in the store, as a share of jute.maxbuffer. Past 1, recovery can fail."),
-		missing: c.gauge("yarn_state_store_signal_missing", "1 while a signal cannot be had: commits, epoch, reconnects, sizes, attempt_finish, applications "+
-			"or application_details. Causes: other_store, not_configured, unreachable, forbidden, tls, no_node, unsupported, exporter_error.", "signal", "cause"),
+		stuck: c.gauge("yarn_state_store_stuck_application", "1 for an application whose write the store has given up, while others go through. Ten at most.", "application", "user"),
+		znode: c.gauge("yarn_state_store_largest_znode_ratio", "The largest application or attempt znode, as a share of the servers' jute.maxbuffer."),
+		listing: c.gauge("yarn_state_store_largest_listing_ratio",
+			"The largest child listing in the store, as a share of jute.maxbuffer in the ResourceManager's own ZooKeeper client. Past 1, recovery fails."),
+		missing: c.gauge("yarn_state_store_signal_missing", "1 while a signal cannot be had: commits, epoch, reconnects, sizes, buffer_pool, attempts, attempt_finish, applications "+
+			"or application_details. Causes: other_store, not_configured, unreachable, forbidden, tls, no_node, unsupported, unreadable, exporter_error.", "signal", "cause"),
 		up:        c.gauge("yarn_zookeeper_up", "Whether this ZooKeeper server serves clients, even if it lets us read nothing.", "server"),
 		maxBuffer: c.gauge("yarn_zookeeper_max_buffer_bytes", "ZooKeeper's jute.maxbuffer, as --zookeeper.max-buffer gives it."),
 	}
@@ -49,13 +51,16 @@ func (m stateStore) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 		if writes.Stalled {
 			m.cause.send(ch, 1, string(writes.Cause))
 		}
-		if suspect := writes.Suspect; suspect != nil {
-			m.suspect.send(ch, 1, suspect.Application, suspect.Attempt, suspect.User, suspect.AMHost, suspect.AMContainer, strconv.FormatBool(suspect.Confirmed))
+		for _, app := range writes.Stuck {
+			m.stuck.send(ch, 1, app.Application, app.User)
 		}
+	}
+	if suspect := store.Suspect(); suspect != nil {
+		m.suspect.send(ch, 1, suspect.Application, suspect.Attempt, suspect.User, suspect.AMHost, suspect.AMContainer, strconv.FormatBool(suspect.Confirmed))
 	}
 	if largest := store.Largest; largest != nil {
 		m.znode.send(ch, float64(largest.Znode.Bytes)/float64(store.MaxBuffer))
-		m.listing.send(ch, float64(largest.Listing.Bytes)/float64(store.MaxBuffer))
+		m.listing.send(ch, float64(largest.Listing.Bytes)/float64(store.ListingLimit))
 	}
 	for _, missing := range store.Missing {
 		m.missing.send(ch, 1, missing.Signal, missing.Cause)

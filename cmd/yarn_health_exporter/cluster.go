@@ -53,9 +53,9 @@ func addCluster(app *kingpin.Application, shared *sharedFlags) command {
 		PlaceHolder("HOST:PORT,...[/CHROOT]").StringVar(&source.ZooKeeperAddress)
 	cmd.Flag("zookeeper.auth-file", "File that holds digest:USER:PASSWORD. Default: the credentials in hadoop.zk.auth.").
 		PlaceHolder("FILE").StringVar(&source.ZooKeeperAuthFile)
-	cmd.Flag("zookeeper.max-buffer", "ZooKeeper's jute.maxbuffer in bytes, which it does not tell its clients.").Default("1048575").Int64Var(&source.MaxBuffer)
-	cmd.Flag("nodes.expected", "How many NodeManagers should be registered. Default: the include file's hosts.").
-		PlaceHolder("COUNT").IntVar(&f.options.ExpectedNodes)
+	cmd.Flag("zookeeper.max-buffer", "The ZooKeeper servers' jute.maxbuffer in bytes, which they do not tell their clients.").Default("1048575").Int64Var(&source.MaxBuffer)
+	cmd.Flag("nodes.expected", "How many NodeManagers should be registered. Default: the include file's hosts, else at least one.").
+		PlaceHolder("COUNT").IsSetByUser(&f.options.ExpectedNodesGiven).IntVar(&f.options.ExpectedNodes)
 	cmd.Flag("nodes.include-file", "File of the hosts that should be registered. Default: yarn.resourcemanager.nodes.include-path, if it is on this host.").
 		PlaceHolder("FILE").StringVar(&source.IncludeFile)
 	cmd.Flag("nodes.forget-after", "Drop a departed host from the series and /sd after this long, for autoscaled and spot workers. Default: never.").

@@ -32,7 +32,7 @@ func TestFailoversAndOutages(t *testing.T) {
 		} else {
 			e.Await(t, 1, "yarn_resourcemanager_zookeeper_connected", "rm_id", active)
 		}
-		if strings.HasPrefix(h.Release, "2.") { // its standby redirects /jmx to the active
+		if isHadoop2(h) {
 			must(t, m.Absent("yarn_resourcemanager_gc_seconds_total", "rm_id", standby))
 		}
 
@@ -46,6 +46,7 @@ func TestFailoversAndOutages(t *testing.T) {
 		ha.Managers[active].Kill(t)
 		m = e.Await(t, 1, "yarn_resourcemanager_active", "rm_id", standby)
 		must(t, m.Is(0, "yarn_resourcemanager_up", "rm_id", active), m.Is(1, failovers))
+		awaitFailover(t, e, "from", active, "to", standby, "cause", "restart")
 
 		step("no active at all")
 		ha.Managers[standby].Kill(t)
@@ -77,6 +78,7 @@ func TestFailoversAndOutages(t *testing.T) {
 			if after, _ := m.Value(failovers); after <= before {
 				t.Errorf("the activation after the outage was not counted: %v, then %v", before, after)
 			}
+			awaitFailover(t, e, "cause", "zookeeper")
 		}
 		step("ZooKeeper frozen")
 		outage(func() { zooKeeper.Signal(t, syscall.SIGSTOP) }, func() { zooKeeper.Signal(t, syscall.SIGCONT) })

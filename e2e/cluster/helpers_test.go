@@ -16,13 +16,15 @@ import (
 )
 
 const (
-	activeCount = "yarn_cluster_active_resourcemanagers"
-	failovers   = "yarn_cluster_failovers_total"
-	stalled     = "yarn_state_store_stalled"
-	stallCause  = "yarn_state_store_stall_cause"
-	suspect     = "yarn_state_store_suspect"
-	missing     = "yarn_state_store_signal_missing"
-	nodeState   = "yarn_cluster_node_state"
+	activeCount  = "yarn_cluster_active_resourcemanagers"
+	failovers    = "yarn_cluster_failovers_total"
+	lastFailover = "yarn_cluster_failover_timestamp_seconds"
+	noActive     = "yarn_cluster_no_active_cause"
+	stalled      = "yarn_state_store_stalled"
+	stallCause   = "yarn_state_store_stall_cause"
+	suspect      = "yarn_state_store_suspect"
+	missing      = "yarn_state_store_signal_missing"
+	nodeState    = "yarn_cluster_node_state"
 )
 
 // quickSessions makes a killed active's lock expire in 6 s, and a stall count after 12 s.
@@ -57,6 +59,18 @@ func awaitAll(t *testing.T, e *lab.Exporter, what string, check func(lab.Metrics
 	t.Helper()
 	return e.AwaitMetrics(t, what, func(m lab.Metrics) error { return errors.Join(check(m)...) })
 }
+
+// awaitFailover waits until the latest failover has these labels.
+func awaitFailover(t *testing.T, e *lab.Exporter, labels ...string) {
+	t.Helper()
+	e.AwaitMetrics(t, "a failover with "+strings.Join(labels, " "), func(m lab.Metrics) error {
+		_, err := m.Value(lastFailover, append(labels, "failover", "1")...)
+		return err
+	})
+}
+
+// isHadoop2 has ZooKeeper 3.4, which counts no reconnections, and a standby that redirects /jmx.
+func isHadoop2(h lab.Hadoop) bool { return strings.HasPrefix(h.Release, "2.") }
 
 // blamesOnly fails if the exporter has ever logged a suspect but these.
 func blamesOnly(t *testing.T, e *lab.Exporter, culprits ...string) {

@@ -68,3 +68,43 @@ func TestNodes(t *testing.T) {
 		}
 	})
 }
+
+func TestHostsFiles(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		step, dir := steps(t), lab.Dir(t)
+		write := func(name, hosts string) string { return lab.WriteFile(t, dir, name, hosts, 0o644) }
+		h.ZooKeeper(t)
+		ha := h.StartHA(t, quickSessions().With(lab.Site{
+			"yarn.nm.liveness-monitor.expiry-interval-ms": "6000",
+			"yarn.resourcemanager.nodes.include-path":     write("include", ""),
+			"yarn.resourcemanager.nodes.exclude-path":     write("exclude", "127.0.0.9\n"),
+		}))
+		e := watch(t, ha.ConfDir)
+
+		step("only an excluded host is listed")
+		e.Await(t, 1, "yarn_cluster_nodes", "state", "DECOMMISSIONED")
+		if targets, err := lab.Get(e.URL + "/sd"); err == nil {
+			t.Errorf("/sd answers %s", targets)
+		}
+		once(t, 2, ha.ConfDir)
+		once(t, 0, ha.ConfDir, "--nodes.expected=0")
+
+		step("an included host never registers; the other is there by its address")
+		write("include", "127.0.0.1\n127.0.0.7\n")
+		ha.Admin(t, "-refreshNodes")
+		nm := ha.NodeManager(t, nil)
+		m := awaitAll(t, e, "one of two", func(m lab.Metrics) []error {
+			return []error{m.Is(1, nodeState, "yarn_node", "127.0.0.7", "state", "MISSING"), m.Is(1, "yarn_cluster_nodes", "state", "RUNNING")}
+		})
+		must(t, m.Is(1, "yarn_cluster_nodes", "state", "MISSING"), m.Is(2, "yarn_cluster_expected_nodes"))
+
+		step("a LOST node is excluded")
+		nm.Kill(t)
+		e.Await(t, 1, nodeState, "yarn_node", "localhost", "state", "LOST")
+		write("exclude", "127.0.0.1 127.0.0.7\n")
+		ha.Admin(t, "-refreshNodes")
+		must(t, e.Await(t, 1, nodeState, "yarn_node", "localhost", "state", "DECOMMISSIONED").Is(0, "yarn_cluster_nodes", "state", "LOST"))
+		once(t, 0, ha.ConfDir)
+	})
+}

@@ -10,9 +10,6 @@ import (
 	"yarn_health_exporter/e2e/lab"
 )
 
-// countsReconnects reports whether the ZooKeeper of the release has the counter that confirms a suspect.
-func countsReconnects(h lab.Hadoop) bool { return !strings.HasPrefix(h.Release, "2.") }
-
 // The incident itself: an ApplicationMaster in a container unregisters with 2.2 MB of diagnostics, and again after
 // each failover. ZooKeeper has its defaults, so it gives no sign.
 func TestManagedMasterStallsTheStoreTwice(t *testing.T) {
@@ -50,6 +47,7 @@ func TestManagedMasterStallsTheStoreTwice(t *testing.T) {
 		ha.AwaitState(t, culprit.Application, "FINAL_SAVING")
 		ha.Submit(t, "bob")
 		e.Await(t, 1, failovers)
+		awaitFailover(t, e, "cause", "stalled_store")
 		if m = e.Await(t, 1, suspect, "application", culprit.Application); strings.HasPrefix(h.Release, "2.7.") {
 			must(t, m.Is(1, suspect, "confirmed", "false"), m.Is(1, missing, "signal", "attempt_finish"))
 		} else {
@@ -81,12 +79,12 @@ func TestOversizedWritesWithoutContainers(t *testing.T) {
 		ha := h.StartHA(t, quickSessions().With(lab.Site{"yarn.resourcemanager.zk-appid-node.split-index": "2"}))
 		e := watch(t, ha.ConfDir, "--zookeeper.max-buffer="+maxBuffer)
 		restOnly := lab.StartExporter(t, "cluster", "--resourcemanager.url="+lab.HAURL("rm1"), "--resourcemanager.url="+lab.HAURL("rm2"),
-			"--resourcemanager.poll-interval=2s", "--hadoop.property=hadoop.zk.timeout-ms=6000")
+			"--resourcemanager.poll-interval=2s", "--hadoop.property=hadoop.zk.timeout-ms=6000", "--zookeeper.max-buffer="+maxBuffer)
 		var culprits []string
 		awaitNamed := func(culprit, confirmed string, labels ...string) {
 			t.Helper()
 			culprits = append(culprits, culprit)
-			if !countsReconnects(h) {
+			if isHadoop2(h) {
 				confirmed = "false"
 			}
 			e.Await(t, 1, suspect, append(labels, "application", culprit, "confirmed", confirmed, "am_host", "", "am_container", "")...)
@@ -101,9 +99,13 @@ func TestOversizedWritesWithoutContainers(t *testing.T) {
 		step("a large submission that fits shows in the walk")
 		innocent := ha.SubmitOversized(t, "ann", 40_000)
 		ha.AwaitState(t, innocent, "ACCEPTED")
-		view := once(t, 0, ha.ConfDir, "--zookeeper.max-buffer="+maxBuffer)
+		view := once(t, 0, ha.ConfDir, "--zookeeper.max-buffer="+maxBuffer, "--nodes.expected=0")
 		if znode := view.Store.Largest.Znode; znode.Bytes < 40_000 || znode.Bytes > 42_000 || !strings.Contains(znode.Path, "/HIERARCHIES/2/") {
 			t.Errorf("the largest znode is %+v", znode)
+		}
+
+		if limit, want := view.Store.ListingLimit, map[bool]int64{true: 4 << 20, false: 1<<20 - 1}[isHadoop2(h)]; limit != want {
+			t.Errorf("a listing may have %d bytes, want %d", limit, want)
 		}
 
 		step("an unmanaged ApplicationMaster's tracking URL, with innocents right behind it")
@@ -153,8 +155,8 @@ func TestNobodyIsConfirmedBehindAnUnseenWrite(t *testing.T) {
 		var behind string
 		for size := 64_800; behind == ""; size += 6 { // a launch time takes 7 bytes
 			id := ha.SubmitOversized(t, "carl", size)
-			e.Until(t, "a launch or a suspect", func() error {
-				if len(e.Scrape(t).Select(suspect)) > 0 {
+			e.Until(t, "a launch or a stall", func() error {
+				if e.Scrape(t).Is(1, stalled) == nil {
 					behind = id
 					return nil
 				}
@@ -166,7 +168,10 @@ func TestNobodyIsConfirmedBehindAnUnseenWrite(t *testing.T) {
 				return err
 			})
 		}
-		must(t, e.Scrape(t).Is(1, suspect, "application", behind, "confirmed", "false"))
-		e.AwaitLog(t, "is so large that an update of it may be ahead")
+		if named := once(t, 2, ha.ConfDir, "--zookeeper.max-buffer=65536").Suspect(); named != nil && named.Confirmed {
+			t.Errorf("cluster --once confirms %+v", named)
+		}
+		must(t, e.Scrape(t).Absent(suspect, "confirmed", "true"))
+		blamesOnly(t, e, behind)
 	})
 }

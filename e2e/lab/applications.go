@@ -68,18 +68,10 @@ type Master struct {
 	dir         string
 }
 
-func (ha *HA) compileMaster(t testing.TB) *Master {
-	t.Helper()
-	dir := Dir(t)
-	WriteFile(t, dir, "Master.java", masterSource, 0o644)
-	Exec(t, filepath.Join(ha.Hadoop.JavaHome, "bin", "javac"), "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", ha.Hadoop.Classpath(), filepath.Join(dir, "Master.java"))
-	return &Master{dir: dir}
-}
-
 // ManagedMaster runs an ApplicationMaster in a container, which needs a NodeManager, and waits until it has registered.
 func (ha *HA) ManagedMaster(t testing.TB) *Master {
 	t.Helper()
-	m, h := ha.compileMaster(t), ha.Hadoop
+	m, h := &Master{dir: ha.Hadoop.compile(t, "Master", masterSource)}, ha.Hadoop
 	m.Application = ha.submit(t, User, fmt.Sprintf("%s/bin/java %s -cp '%s:%s:%s' Master %[4]s >%[4]s/output.log 2>&1",
 		h.JavaHome, strings.Join(h.JVMFlags(), " "), ha.ConfDir, m.dir, h.Classpath()), false)
 	ha.AwaitState(t, m.Application, "RUNNING")
@@ -89,7 +81,7 @@ func (ha *HA) ManagedMaster(t testing.TB) *Master {
 // UnmanagedMaster runs an ApplicationMaster outside the cluster, after some bystanders that stay RUNNING, and waits until it has registered.
 func (ha *HA) UnmanagedMaster(t testing.TB, bystanders int) *Master {
 	t.Helper()
-	m := ha.compileMaster(t)
+	m := &Master{dir: ha.Hadoop.compile(t, "Master", masterSource)}
 	process := ha.Hadoop.Java(t, "Master", JVM{ConfDir: ha.ConfDir, Classpath: []string{m.dir}, Args: []string{m.dir, strconv.Itoa(bystanders)}})
 	process.Until(t, "the ApplicationMaster to register", func() error {
 		id, err := os.ReadFile(filepath.Join(m.dir, "registered"))

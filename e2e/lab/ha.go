@@ -5,6 +5,7 @@ package lab
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"testing"
 )
 
@@ -17,6 +18,7 @@ type HA struct {
 	ConfDir  string              // also serves NodeManagers, clients and the exporter
 	Site     Site                // what ConfDir was made from
 	Managers map[string]*Process // by id
+	steering string              // the folder of Steered.class and its orders; empty for plain ResourceManagers
 }
 
 // HAURL is the web address of rm1 or rm2.
@@ -28,7 +30,13 @@ func haAddress(id string, port int) string {
 }
 
 // StartHA starts both ResourceManagers, with more properties that win, and waits until one is active. ZooKeeper must be running.
+// If the properties turn HA off, it starts rm1 alone.
 func (h Hadoop) StartHA(t testing.TB, more Site) *HA {
+	t.Helper()
+	return h.startHA(t, more, "")
+}
+
+func (h Hadoop) startHA(t testing.TB, more Site, steering string) *HA {
 	t.Helper()
 	const prefix = "yarn.resourcemanager."
 	site := Site{
@@ -53,8 +61,12 @@ func (h Hadoop) StartHA(t testing.TB, more Site) *HA {
 		}
 	}
 	site = site.With(more)
-	ha := &HA{Hadoop: h, ConfDir: ConfDir(t, site), Site: site, Managers: map[string]*Process{}}
-	ha.Start(t, "rm1", "rm2")
+	ha := &HA{Hadoop: h, ConfDir: ConfDir(t, site), Site: site, Managers: map[string]*Process{}, steering: steering}
+	if site[prefix+"ha.enabled"] == "true" {
+		ha.Start(t, "rm1", "rm2")
+	} else {
+		ha.Start(t, "rm1")
+	}
 	ha.Active(t)
 	return ha
 }
@@ -63,7 +75,13 @@ func (h Hadoop) StartHA(t testing.TB, more Site) *HA {
 func (ha *HA) Start(t testing.TB, ids ...string) {
 	t.Helper()
 	for _, id := range ids {
-		ha.Managers[id] = ha.Hadoop.ResourceManager(t, JVM{ConfDir: ConfDir(t, ha.Site.With(Site{"yarn.resourcemanager.ha.id": id}))})
+		jvm := JVM{ConfDir: ConfDir(t, ha.Site.With(Site{"yarn.resourcemanager.ha.id": id}))}
+		if ha.steering == "" {
+			ha.Managers[id] = ha.Hadoop.ResourceManager(t, jvm)
+			continue
+		}
+		jvm.Classpath, jvm.Args = []string{ha.steering}, []string{filepath.Join(ha.steering, id)}
+		ha.Managers[id] = ha.Hadoop.Java(t, "Steered", jvm)
 	}
 	for _, id := range ids {
 		ha.Managers[id].AwaitURL(t, HAURL(id)+"/ws/v1/cluster/info")

@@ -12,6 +12,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // logTail is how much of each process's log a failed test prints.
@@ -77,6 +80,19 @@ func (p *Process) Log() string {
 func (p *Process) Signal(t testing.TB, signal syscall.Signal) {
 	t.Helper()
 	Must(t, p.cmd.Process.Signal(signal))
+}
+
+// CPUTime counts all of a process's threads, and its children that have ended.
+func (p *Process) CPUTime(t testing.TB) time.Duration {
+	t.Helper()
+	process, err := procfs.NewProc(p.PID)
+	Must(t, err)
+	stat, err := process.Stat()
+	Must(t, err)
+	var own unix.Timespec
+	Must(t, unix.ClockGettime(int32(^p.PID<<3|2), &own)) // the scheduler's clock, as clock_getcpuclockid(3) names it
+	const tick = 10 * time.Millisecond
+	return time.Duration(own.Nano()) + time.Duration(stat.CUTime+stat.CSTime)*tick
 }
 
 // Exited reports whether the process has ended.

@@ -19,7 +19,12 @@ func recordChanges(j *journal.Journal, logger *slog.Logger, before, now Snapshot
 	}
 	recordResourceManagers(j, now)
 	if added := now.Failovers - before.Failovers; added > 0 {
-		logger.Warn("Failover", "count", added, "from", now.RecentFailovers[0].From, "to", now.RecentFailovers[0].To)
+		logger.Warn("Failover", "count", added, "from", now.RecentFailovers[0].From, "to", now.RecentFailovers[0].To, "cause", now.RecentFailovers[0].Cause)
+	}
+	if why := now.NoActive; why != nil {
+		j.Trouble("election", why.Cause+" on "+why.ResourceManager, why.Evidence)
+	} else {
+		j.Fine("election", "open")
 	}
 	for _, server := range now.ZooKeeper {
 		switch subject := "ZooKeeper " + server.Address; {
@@ -65,9 +70,14 @@ func recordWrites(j *journal.Journal, writes stall.Writes) {
 		return
 	}
 	if writes.Stalled {
-		j.Trouble("state store", "stalled, likely cause "+string(writes.Cause), fmt.Sprintf("a write has waited %.0f s", writes.OldestPendingSeconds))
+		j.Trouble("state store", "stalled, likely cause "+string(writes.Cause), fmt.Sprintf("a write has waited %.0f s. %s", writes.OldestPendingSeconds, writes.Evidence))
 	} else {
 		j.Fine("state store", "not stalled")
+	}
+	if len(writes.Stuck) > 0 {
+		j.Trouble("stuck applications", fmt.Sprint(len(writes.Stuck)), fmt.Sprintf("the store has given up their writes: %v", writes.Stuck))
+	} else {
+		j.Fine("stuck applications", "none")
 	}
 	if s := writes.Suspect; s != nil {
 		j.Trouble("suspect", fmt.Sprintf("%s confirmed=%t", s.Application, s.Confirmed),

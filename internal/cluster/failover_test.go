@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"yarn_health_exporter/internal/cluster/stall"
@@ -31,8 +32,11 @@ func TestFailoversBetweenLooks(t *testing.T) {
 			t.Errorf("step %d: %d failovers, want %d", i, f.total, step.want)
 		}
 	}
-	want := []Failover{{at(7), 1, "b", "a"}, {at(5), 1, "b", "b"}, {at(3), 1, "a", "b"}, {at(2), 2, "a", "a"}}
-	if diff := cmp.Diff(want, f.recent); diff != "" {
+	want := []Failover{
+		{Time: at(7), Count: 1, From: "b", To: "a"}, {Time: at(5), Count: 1, From: "b", To: "b"},
+		{Time: at(3), Count: 1, From: "a", To: "b"}, {Time: at(2), Count: 2, From: "a", To: "a"},
+	}
+	if diff := cmp.Diff(want, f.recent, cmpopts.IgnoreFields(Failover{}, "Cause", "lastActive")); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -58,6 +62,36 @@ func TestFailoversAreExactWithTheEpochAndNeverTooMany(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAFailoversCause(t *testing.T) {
+	for name, test := range map[string]struct {
+		before, after []trouble
+		want          FailoverCause
+	}{
+		"nothing was seen":              {want: UnknownCause},
+		"a kill":                        {before: []trouble{{Restart, "a", at(105), at(105), ""}}, want: Restart},
+		"the standby was restarted":     {before: []trouble{{Restart, "b", at(105), at(105), ""}}, want: UnknownCause},
+		"an outage that was over":       {before: []trouble{{ZooKeeperOutage, "", at(90), at(90), ""}}, want: UnknownCause},
+		"a restart to end a stall":      {before: []trouble{{StalledStore, "a", at(100), at(100), ""}, {Restart, "a", at(105), at(105), ""}}, want: StalledStore},
+		"an outage stalls the store":    {before: []trouble{{ZooKeeperOutage, "", at(105), at(105), ""}, {StalledStore, "a", at(105), at(105), ""}}, want: ZooKeeperOutage},
+		"a pause is learnt afterwards":  {after: []trouble{{Pause, "a", at(90), at(130), ""}}, want: Pause},
+		"a pause came after it":         {after: []trouble{{Pause, "a", at(120), at(130), ""}}, want: UnknownCause},
+		"the loser is restarted, later": {after: []trouble{{Restart, "a", at(200), at(200), ""}}, want: UnknownCause},
+	} {
+		var f failovers
+		f.observe(at(100), stall.Term{ID: "a", Started: at(0)}, nil)
+		for _, trouble := range test.before {
+			f.note(trouble)
+		}
+		f.observe(at(110), stall.Term{ID: "b", Started: at(108)}, nil)
+		for _, trouble := range test.after {
+			f.note(trouble)
+		}
+		if got := f.recent[0].Cause; got != test.want {
+			t.Errorf("%s: got %s, want %s", name, got, test.want)
+		}
+	}
 }
 
 func at(seconds float64) time.Time {

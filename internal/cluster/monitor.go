@@ -15,14 +15,15 @@ import (
 
 // Options are the cluster command's settings.
 type Options struct {
-	Source            settings.ClusterSource
-	Client            *webclient.Client
-	Identity          *auth.Identity // for ZooKeeper; nil without Kerberos
-	Logger            *slog.Logger
-	Interval          time.Duration
-	RequestsPerSecond float64 // to all ResourceManagers together
-	ExpectedNodes     int     // 0 leaves it to the include file
-	ForgetAfter       time.Duration
+	Source             settings.ClusterSource
+	Client             *webclient.Client
+	Identity           *auth.Identity // for ZooKeeper; nil without Kerberos
+	Logger             *slog.Logger
+	Interval           time.Duration
+	RequestsPerSecond  float64 // to all ResourceManagers together
+	ExpectedNodes      int     // 0 leaves it to the include file
+	ExpectedNodesGiven bool    // so 0 without an include file means that no node is expected
+	ForgetAfter        time.Duration
 }
 
 // Monitor is safe for concurrent use.
@@ -72,9 +73,11 @@ func (m *Monitor) Snapshot(ctx context.Context) Snapshot { return m.await(ctx, S
 // Ready reports whether the first poll is over.
 func (m *Monitor) Ready() bool { return m.latest.Load().snapshot.complete() }
 
-// Once polls until more polls would tell no more. In a stall, that takes as long as naming the suspect.
+// Once polls until more polls would tell no more, or until its time is up. With a sign of a stall it stays to name the suspect.
 func (m *Monitor) Once(ctx context.Context) Snapshot {
-	const longestWalk, longestWait = 10 * time.Second, 5 * time.Minute
+	const longestWalk, longestCalm, longestWait = 10 * time.Second, 40 * time.Second, 5 * time.Minute
+	calm, endCalm := context.WithTimeout(ctx, longestCalm)
+	defer endCalm()
 	ctx, cancel := context.WithTimeout(ctx, longestWait)
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -84,7 +87,8 @@ func (m *Monitor) Once(ctx context.Context) Snapshot {
 	walk, endWalk := context.WithTimeout(ctx, longestWalk)
 	defer endWalk()
 	m.await(walk, func(s Snapshot) bool { return s.Config.Err != nil || s.walked })
-	return m.await(ctx, Snapshot.settled)
+	m.await(calm, Snapshot.settled)
+	return m.await(ctx, func(s Snapshot) bool { return s.settled() || !s.suspicious })
 }
 
 // await returns the first snapshot for which done holds, or the latest when the context ends.

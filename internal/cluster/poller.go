@@ -76,7 +76,7 @@ func (p *poller) startDueJobs() {
 	start(&p.config, p.loadConfig)
 	start(&p.jvms, p.readJVMs)
 	start(&p.nodes, p.readNodes)
-	start(&p.scan, p.listApps)
+	start(&p.scan, func() { p.scanApps(p.state.active, 0) })
 	start(&p.walk, p.walkStore)
 	start(&p.poll, p.findActive) // last, because a scan may have made it due
 }
@@ -100,72 +100,81 @@ func (p *poller) loadConfig() {
 	})
 }
 
-// findActive begins a poll, which goes on to count the active's applications and to decide about its store.
+// findActive begins a poll, which goes on to read the active's signs of a stall and to decide about its store.
 func (p *poller) findActive() {
 	newSessions, askZooKeeper := p.state.detector.Suspicious(), !p.state.zooKeeper.unused
 	step(p, &p.poll, func(probes *probes) (daemons, error) { return probes.daemons(askZooKeeper, newSessions), nil }, func(r result[daemons]) {
 		p.state.afterDaemons(r)
-		active, withEvents := p.state.active, p.state.needsAppEvents()
-		step(p, &p.poll, func(probes *probes) (appCounts, error) { return probes.appCounts(active, withEvents) }, func(r result[appCounts]) {
-			p.state.afterAppCounts(r)
-			p.recheckHead(maxRechecks, r.err)
-		})
+		if p.state.isVacant() {
+			p.explainVacancy()
+		} else {
+			p.readSigns()
+		}
+	})
+}
+
+func (p *poller) explainVacancy() {
+	electionPath, managers := p.state.settings.Store.ElectionPath, p.state.ResourceManagers
+	step(p, &p.poll, func(probes *probes) (vacancy, error) { return probes.vacancy(electionPath, managers) }, func(r result[vacancy]) {
+		p.state.afterVacancy(r)
+		p.recheckHead(0, errNoActive)
+	})
+}
+
+func (p *poller) readSigns() {
+	active, want := p.state.active, p.state.wantedSigns()
+	step(p, &p.poll, func(probes *probes) (signs, error) { return probes.signs(active, want) }, func(r result[signs]) {
+		p.state.afterSigns(r)
+		p.recheckHead(maxRechecks, r.err)
 	})
 }
 
 // recheckHead makes sure that the oldest write still waits, and if it does not, tries the next. Then it ends the poll.
 func (p *poller) recheckHead(triesLeft int, err error) {
-	if app, found := p.state.detector.HeadToRecheck(); found && err == nil && triesLeft > 0 {
-		p.inspect(&p.poll, p.state.active, app, func(err error) { p.recheckHead(triesLeft-1, err) })
+	if app, laterThan, found := p.state.detector.HeadToRecheck(); found && err == nil && triesLeft > 0 {
+		p.inspect(&p.poll, p.state.active, app, laterThan, func(err error) { p.recheckHead(triesLeft-1, err) })
 		return
 	}
 	p.state.decide(time.Now(), err)
 	p.jvms.due, p.nodes.due, p.scan.due, p.walk.due = true, true, true, true
 }
 
-func (p *poller) inspect(j *job, active target, app api.App, next func(error)) {
+func (p *poller) inspect(j *job, active target, app api.App, laterThan time.Time, next func(error)) {
 	withZnodes := p.state.ensemble.committed != nil
-	step(p, j, func(probes *probes) (inspection, error) { return probes.inspect(active, app, withZnodes) }, func(r result[inspection]) {
+	step(p, j, func(probes *probes) (inspection, error) { return probes.inspect(active, app, laterThan, withZnodes) }, func(r result[inspection]) {
 		p.state.afterInspection(active, r)
 		next(r.err)
 	})
 }
 
-// listApps begins a scan, which looks for waiting writes one application at a time, but only while the store commits nothing.
-func (p *poller) listApps() {
-	active := p.state.active
-	if !p.state.storeIsQuiet(active) {
+// scanApps looks for waiting writes. It lists and asks about applications, one request at a time, until the detector wants no more.
+func (p *poller) scanApps(active target, failures int) {
+	detector, now := &p.state.detector, time.Now()
+	if !p.state.mayScan(active) {
 		p.endScan(active, nil)
-		return
-	}
-	step(p, &p.scan, func(probes *probes) ([]api.App, error) {
-		return ask(probes, active, apiApps, api.ResourceManager.UnfinishedApps)
-	}, func(r result[[]api.App]) {
-		if r.err != nil {
-			p.endScan(active, r.err)
-			return
-		}
-		p.state.afterAppList(active, r)
-		p.inspectNext(active, r.received, 0)
-	})
-}
-
-func (p *poller) inspectNext(active target, listed time.Time, failures int) {
-	app, found := p.state.nextToInspect(active, listed, time.Now())
-	if !found {
+	} else if group, due := detector.NextToList(now); due {
+		step(p, &p.scan, func(probes *probes) ([]api.App, error) { return probes.apps(active, group) }, func(r result[[]api.App]) {
+			if r.err != nil {
+				p.endScan(active, r.err)
+				return
+			}
+			p.state.afterAppList(active, group, r)
+			p.scanApps(active, failures)
+		})
+	} else if app, due := detector.NextToInspect(now); due {
+		p.inspect(&p.scan, active, app, time.Time{}, func(err error) {
+			switch {
+			case err == nil:
+				p.scanApps(active, 0)
+			case failures+1 < maxScanFailures:
+				p.scanApps(active, failures+1)
+			default:
+				p.endScan(active, err)
+			}
+		})
+	} else {
 		p.endScan(active, nil)
-		return
 	}
-	p.inspect(&p.scan, active, app, func(err error) {
-		switch {
-		case err == nil:
-			p.inspectNext(active, listed, 0)
-		case failures+1 < maxScanFailures:
-			p.inspectNext(active, listed, failures+1)
-		default:
-			p.endScan(active, err)
-		}
-	})
 }
 
 func (p *poller) endScan(active target, err error) {
@@ -174,15 +183,16 @@ func (p *poller) endScan(active target, err error) {
 
 func (p *poller) readJVMs() {
 	managers := p.state.ResourceManagers
-	step(p, &p.jvms, func(probes *probes) ([]api.JVM, error) { return probes.jvms(managers) }, p.state.afterJVMs)
+	if withProcess, due := p.state.jvmsAreDue(); due {
+		step(p, &p.jvms, func(probes *probes) ([]jvmReading, error) { return probes.jvms(managers, withProcess) },
+			func(r result[[]jvmReading]) { p.state.afterJVMs(managers, r) })
+	}
 }
 
 func (p *poller) readNodes() {
-	if active := p.state.active; p.state.nodesAreDue(time.Now()) {
-		step(p, &p.nodes, func(probes *probes) ([]api.Node, error) {
-			return ask(probes, active, apiNodes, api.ResourceManager.Nodes)
-		},
-			func(r result[[]api.Node]) { p.state.afterNodes(active, r) })
+	if active, counts, files := p.state.active, p.state.nodeCounts, p.state.settings.Hosts; p.state.nodesAreDue(time.Now()) {
+		step(p, &p.nodes, func(probes *probes) (nodeList, error) { return probes.nodes(active, files) },
+			func(r result[nodeList]) { p.state.afterNodes(active, counts, r) })
 	}
 }
 

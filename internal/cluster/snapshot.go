@@ -1,7 +1,7 @@
 // Package cluster watches a cluster's ResourceManagers, their node list and their state store, and returns one immutable snapshot.
 //
 // It polls at its own pace, so scrapes cost the daemons nothing. One goroutine (monitor.go) owns the state. It starts the probes
-// (poller.go, probes.go) and folds their results in with functions that do no I/O (state.go, state_store.go, roster, stall).
+// (poller.go, probes*.go, requests.go) and folds their results in with functions that do no I/O (the methods of state, roster, stall).
 package cluster
 
 import (
@@ -37,8 +37,9 @@ type Snapshot struct {
 	Collectors []probe.CollectorResult
 
 	ResourceManagers []ResourceManager
-	Failovers        int64 // since we started
-	RecentFailovers  []Failover
+	Failovers        int64      // since we started
+	RecentFailovers  []Failover // newest first
+	NoActive         *NoActive  // nil if one is active, or if nothing explains why none is
 
 	Nodes         []roster.Node // nil while the list cannot be read
 	LastNodes     []roster.Node // the last list that could be read
@@ -49,7 +50,9 @@ type Snapshot struct {
 	ZooKeeper []ZooKeeperServer
 	Changes   []journal.Change
 
-	walked bool // a walk of the store has ended, or none can be made
+	walked         bool // a walk of the store has ended, or none can be made
+	suspicious     bool // there is some sign of a stall
+	mayHaveNoNodes bool // ExpectedNodes was given, even if it is 0
 }
 
 // ResourceManager is one ResourceManager as last seen.
@@ -60,6 +63,8 @@ type ResourceManager struct {
 	Info     *api.ClusterInfo `json:"info"`
 	JVM      api.JVM          `json:"-"`
 	Failures []Failure        `json:"failures,omitempty"`
+
+	process api.Process
 }
 
 // Failure is a kind of request whose last try failed.
@@ -71,12 +76,22 @@ type Failure struct {
 
 // StateStore is the ResourceManager's state store as last seen.
 type StateStore struct {
-	NewSaving *int            `json:"new_saving"`
-	Commits   *int64          `json:"commits"` // since we started
-	Writes    *stall.Writes   `json:"writes"`
-	Largest   *zk.Sizes       `json:"largest"`
-	MaxBuffer int64           `json:"max_buffer_bytes"`
-	Missing   []MissingSignal `json:"missing_signals"`
+	NewSaving    *int            `json:"new_saving"`
+	Commits      *int64          `json:"commits"` // since we started
+	Writes       *stall.Writes   `json:"writes"`
+	LastSuspect  *stall.Suspect  `json:"last_suspect,omitempty"` // that of the last active ResourceManager, until there is another
+	Largest      *zk.Sizes       `json:"largest"`
+	MaxBuffer    int64           `json:"max_buffer_bytes"`
+	ListingLimit int64           `json:"listing_limit_bytes"` // jute.maxbuffer in the ResourceManager's own client
+	Missing      []MissingSignal `json:"missing_signals"`
+}
+
+// Suspect is that of the stall, or else LastSuspect.
+func (s StateStore) Suspect() *stall.Suspect {
+	if s.Writes != nil {
+		return s.Writes.Suspect
+	}
+	return s.LastSuspect
 }
 
 // MissingSignal is an input that the search for a stall could not get.
@@ -155,17 +170,18 @@ func (s Snapshot) Verdict() (_ health.Verdict, problems []string) {
 }
 
 func (s Snapshot) nodeProblems() (problems []string) {
-	counts, present := s.NodeCounts(), 0
+	counts := s.NodeCounts()
 	for _, state := range roster.States() {
-		if state.Present() {
-			present += counts[state]
-		}
 		if state.Troubled() && counts[state] > 0 {
 			problems = append(problems, fmt.Sprintf("%d of %d nodes are %s", counts[state], len(s.Nodes), state))
 		}
 	}
-	if s.Nodes != nil && present < s.ExpectedNodes {
-		problems = append(problems, fmt.Sprintf("%d of %d expected nodes are registered", present, s.ExpectedNodes))
+	switch registered := present(s.Nodes); {
+	case s.Nodes == nil:
+	case registered < s.ExpectedNodes:
+		problems = append(problems, fmt.Sprintf("%d of %d expected nodes are registered", registered, s.ExpectedNodes))
+	case registered == 0 && !s.mayHaveNoNodes:
+		problems = append(problems, "no node is registered; if that is as meant, give --nodes.expected=0")
 	}
 	return problems
 }

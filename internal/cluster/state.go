@@ -15,32 +15,38 @@ import (
 	"yarn_health_exporter/internal/webclient"
 )
 
-// pausePerNode spaces the requests for a long list: 10,000 nodes are 19 MB, and are read every 30 s.
-const pausePerNode = 3 * time.Millisecond
-
 // state is all that is known of the cluster. Its methods do no I/O and read no clock.
 // Published snapshots share its slices, so a slice is replaced and never changed.
 type state struct {
 	Snapshot
-	options   Options
-	settings  *settings.Cluster // the last good ones
-	siteFiles []string          // the files that they came from
-	roster    roster.Roster
-	failovers failovers
-	commits   int64
+	options     Options
+	settings    *settings.Cluster // the last good ones
+	siteFiles   []string          // the files that they came from
+	roster      roster.Roster
+	failovers   failovers
+	beforeStart []Failover
+	lookedBack  bool // beforeStart is final
+	commits     int64
 	sinceConfig
 }
 
 // sinceConfig starts afresh when the configuration names other daemons.
 type sinceConfig struct {
-	active              target
-	polled              time.Time
-	detector            stall.Detector
-	zooKeeper           zooKeeperHistory
-	ensemble            ensemble
-	earlyPollTerm       stall.Term // the last term whose first scan brought a poll forward
-	scanErr, walkErr    error
-	nextNodes, nextWalk time.Time
+	active           target
+	activeSeen       time.Time // when active was first seen
+	polled           time.Time
+	history          []managerHistory
+	jvmsRead         time.Time // the poll after which they were last read
+	nodeCounts       *api.NodeCounts
+	lastList         nodeReading
+	buffersErr       error
+	suspect          *stall.Suspect // that of the last decision
+	detector         stall.Detector
+	zooKeeper        zooKeeperHistory
+	ensemble         ensemble
+	earlyPollTerm    stall.Term // the last term whose first scan brought a poll forward
+	scanErr, walkErr error
+	nextWalk         time.Time
 }
 
 func newState(options Options) *state {
@@ -57,17 +63,23 @@ func (s *state) afterConfig(l loaded) (otherDaemons bool) {
 	}
 	old := s.settings
 	s.settings, s.siteFiles = l.settings, l.status.SiteFiles
-	s.ID, s.ExpectedNodes = s.settings.ID, cmp.Or(s.options.ExpectedNodes, s.settings.IncludedHosts)
+	s.ID = s.settings.ID
+	if s.LastNodes == nil && s.Nodes == nil { // from then on, the node list tells which names in the files are the same host
+		_, _, wanted := new(roster.Roster).Against(roster.HostsFiles{HostsFiles: s.settings.Hosts})
+		s.setExpectedNodes(wanted)
+	}
 	store := s.settings.Store
 	if old != nil && slices.Equal(old.ResourceManagers, s.settings.ResourceManagers) && reflect.DeepEqual(old.Store, store) {
 		return false
 	}
 	allRetries := time.Duration(min(store.Retries, 1e6)) * min(store.RetryInterval, time.Hour)
-	s.sinceConfig = sinceConfig{zooKeeper: zooKeeperHistory{settings: store, reconnects: map[string]int64{}}}
+	s.sinceConfig = sinceConfig{zooKeeper: zooKeeperHistory{settings: store, reconnects: map[string]int64{}}, history: make([]managerHistory, len(s.settings.ResourceManagers))}
 	s.detector.Policy = stall.Policy{
 		Interval: s.options.Interval, RetryInterval: store.RetryInterval, Threshold: stall.ThresholdFor(min(store.SessionTimeout, time.Hour), allRetries),
+		MaxWriteBytes: s.Store.MaxBuffer, SkipsFailedWrites: len(s.settings.ResourceManagers) == 1,
 	}
 	s.ResourceManagers, s.Collectors, s.Nodes, s.ZooKeeper, s.Store = nil, nil, nil, nil, StateStore{MaxBuffer: s.Store.MaxBuffer}
+	s.NoActive = nil
 	for _, rm := range s.settings.ResourceManagers {
 		s.ResourceManagers = append(s.ResourceManagers, ResourceManager{ID: rm.ID, URL: rm.URL})
 	}
@@ -108,6 +120,7 @@ func (s *state) afterDaemons(r result[daemons]) {
 		default:
 			rm.Up, rm.Info, rm.JVM, unknown = nil, nil, api.JVM{}, errors.Join(unknown, err)
 		}
+		s.noteAvailability(i, r.asked, r.value.errs[i])
 		if info.Active() && info.Started.After(active.term.Started) {
 			active = target{i, stall.Term{ID: rm.ID, Started: info.Started}}
 		}
@@ -116,40 +129,61 @@ func (s *state) afterDaemons(r result[daemons]) {
 		s.clearFailures(s.active.index, apiNodes, apiStatistics, apiMetrics, apiApps, apiAttempts, apiState)
 		s.Nodes, s.Store.NewSaving, s.Store.Writes, s.scanErr = nil, nil, nil, nil
 	}
+	if s.active != active {
+		s.activeSeen, s.nodeCounts = r.asked, nil
+	}
 	s.active, s.polled = active, r.asked
+	if s.Store.LastSuspect = s.suspect; active.isActive() {
+		s.Store.LastSuspect = nil
+	}
+	if !s.isVacant() {
+		s.NoActive = nil
+	}
 	s.setEnsemble(s.zooKeeper.interpret(r.value.zooKeeper, r.value.infos))
+	s.noteZooKeeper(r.asked)
 	s.failovers.observe(r.asked, active.term, s.ensemble.epoch)
-	s.Failovers, s.RecentFailovers = s.failovers.total, s.failovers.recent
+	s.showFailovers()
+	s.setListingLimit()
 	s.setCollector(collectorResourceManagers, r.received.Sub(r.asked), unknown)
 }
 
-func (s *state) afterJVMs(r result[[]api.JVM]) {
-	s.ResourceManagers = slices.Clone(s.ResourceManagers)
-	for i, jvm := range r.value {
-		if s.ResourceManagers[i].Info == nil {
-			s.clearFailures(i, apiJMX)
-		} else {
-			s.ResourceManagers[i].JVM = jvm
-		}
-	}
-	s.setCollector(collectorJVM, r.received.Sub(r.asked), r.err)
+func (s *state) showFailovers() {
+	s.Failovers, s.RecentFailovers = s.failovers.total, slices.Concat(s.failovers.recent, s.beforeStart)
 }
 
-func (s *state) nodesAreDue(now time.Time) bool { return s.Nodes == nil || !now.Before(s.nextNodes) }
+// jvmsAreDue reads them at every second poll, as their figures are cached for that long. A new process is read at once.
+func (s *state) jvmsAreDue() (withProcess []bool, due bool) {
+	due = s.polled.Sub(s.jvmsRead) > s.options.Interval*3/2
+	for i, rm := range s.ResourceManagers {
+		withProcess = append(withProcess, rm.Info != nil && !rm.Info.Started.Equal(s.history[i].processOf))
+		due = due || withProcess[i]
+	}
+	if due {
+		s.jvmsRead = s.polled
+	}
+	return withProcess, due
+}
 
-func (s *state) afterNodes(active target, r result[[]api.Node]) {
-	if active != s.active {
-		return
+// afterJVMs takes the ResourceManagers as they were when they were asked.
+func (s *state) afterJVMs(asked []ResourceManager, r result[[]jvmReading]) {
+	s.ResourceManagers = slices.Clone(s.ResourceManagers)
+	for i, reading := range r.value {
+		if s.ResourceManagers[i].Info == nil || asked[i].Info == nil {
+			s.clearFailures(i, apiJMX)
+			continue
+		}
+		s.noteJVM(i, r.received, reading)
+		rm := &s.ResourceManagers[i]
+		if rm.JVM = reading.jvm; reading.process != nil {
+			rm.process, s.history[i].processOf = cmp.Or(*reading.process, rm.process), asked[i].Info.Started
+		}
 	}
-	s.setCollector(collectorNodes, r.received.Sub(r.asked), r.err)
-	if s.Nodes = nil; r.err != nil {
-		return
+	if !s.lookedBack && s.failovers.total == 0 {
+		s.beforeStart, s.lookedBack = s.earlierFailovers(r.received), s.active.isActive()
 	}
-	s.roster = s.roster.Next(r.received, r.value, s.options.ForgetAfter)
-	s.Nodes, s.nextNodes = s.roster.Nodes(), r.asked.Add(time.Duration(len(r.value))*pausePerNode)
-	if len(s.Nodes) > 0 || s.LastNodes != nil {
-		s.LastNodes = s.Nodes
-	}
+	s.showFailovers()
+	s.setListingLimit()
+	s.setCollector(collectorJVM, r.received.Sub(r.asked), r.err)
 }
 
 func (s *state) setCollector(name string, took time.Duration, err error) {

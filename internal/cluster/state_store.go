@@ -7,7 +7,9 @@ import (
 
 	"yarn_health_exporter/internal/cluster/stall"
 	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/probe/zk"
+	"yarn_health_exporter/internal/webclient"
 )
 
 const pollsBetweenWalks = 12
@@ -26,21 +28,36 @@ func (s *state) needsAppEvents() bool {
 	return s.ensemble.committed == nil || s.settings.Store.TimerWrites
 }
 
-func (s *state) afterAppCounts(r result[appCounts]) {
-	if s.Store.NewSaving = nil; r.value.counts != nil {
-		s.Store.NewSaving = &r.value.counts.NewSaving
+func (s *state) wantedSigns() wantedSigns {
+	rm := s.ResourceManagers[s.active.index]
+	return wantedSigns{
+		appEvents: s.needsAppEvents(), nodeCounts: s.needsNodeCounts(),
+		buffers:        s.ensemble.holdsStore && !rm.process.HidesWrites && !s.settings.Store.Access.TLS, // TLS goes through Netty
+		finishRequests: s.inTerm(s.active) && s.detector.NeedsFinishRequests(),
+	}
+}
+
+func (s *state) afterSigns(r result[signs]) {
+	seen := r.value
+	s.Store.NewSaving, s.nodeCounts, s.buffersErr = nil, nil, seen.buffersErr
+	if seen.counts != nil {
+		s.Store.NewSaving = &seen.counts[api.SavingApps]
+	}
+	if seen.metrics != nil {
+		s.nodeCounts = &seen.metrics.Nodes
 	}
 	if r.err != nil {
 		return
 	}
-	rm := s.clearFailures(s.active.index, apiMetrics) // it was answered, or is no longer asked
+	rm := s.clearFailures(s.active.index, apiMetrics) // it was answered, or the decision can do without it
 	poll := stall.Poll{
-		Started: s.polled, Term: s.active.term, Counts: *r.value.counts, AppEvents: r.value.events,
+		Started: s.polled, Ended: r.received, Term: s.active.term, Counts: *seen.counts, Commits: s.Store.Commits,
 		InZooKeeper: s.ensemble.holdsStore, ZooKeeperHealthy: s.ensemble.healthy, Reconnects: s.ensemble.reconnects,
 		SavesNothing: rm.Info.StateStore == "NullRMStateStore", GCSeconds: rm.JVM.GCSeconds,
+		Buffers: seen.buffers, FinishRequests: seen.finishRequests,
 	}
-	if poll.AppEvents == nil {
-		poll.Commits = s.Store.Commits
+	if s.needsAppEvents() && seen.metrics != nil {
+		poll.Commits, poll.AppEvents = nil, &seen.metrics.AppEvents
 	}
 	s.detector.Observe(poll)
 }
@@ -49,30 +66,48 @@ func (s *state) afterAppCounts(r result[appCounts]) {
 func (s *state) decide(now time.Time, err error) {
 	if s.Store.Writes = nil; err == nil {
 		s.Store.Writes = s.detector.Decide()
+		if s.suspect = nil; s.Store.Writes != nil {
+			s.suspect = s.Store.Writes.Suspect
+		}
 	}
+	s.suspicious = err == nil && s.detector.Suspicious()
+	s.noteStall(s.polled)
+	s.showFailovers()
 	s.setCollector(collectorStateStore, now.Sub(s.polled), cmp.Or(err, s.scanErr))
 	s.setMissingSignals()
+}
+
+// setListingLimit takes the lowest of the ResourceManagers' limits, because any of them may have to recover from the store.
+func (s *state) setListingLimit() {
+	var limits []int64
+	for _, rm := range s.ResourceManagers {
+		byRelease := int64(api.ZooKeeperReplyLimit)
+		if !releaseOf(rm).Has(release.SmallZooKeeperReplies) {
+			byRelease = api.OldZooKeeperReplyLimit
+		}
+		if rm.process.ZooKeeperReplyLimit > 0 {
+			limits = append(limits, rm.process.ZooKeeperReplyLimit)
+		} else if rm.Info != nil && rm.Info.Active() {
+			limits = append(limits, byRelease)
+		}
+	}
+	if s.Store.ListingLimit = api.ZooKeeperReplyLimit; len(limits) > 0 {
+		s.Store.ListingLimit = slices.Min(limits)
+	}
 }
 
 // inTerm is false for what was learnt from an active whose term has ended.
 func (s *state) inTerm(active target) bool { return s.detector.Term() == active.term }
 
-func (s *state) storeIsQuiet(active target) bool {
-	return active.isActive() && active == s.active && s.inTerm(active) && !s.detector.Busy()
+// mayScan is false while the counts cannot be read: a ResourceManager that hangs on those would hang on a list too.
+func (s *state) mayScan(active target) bool {
+	return active.isActive() && active == s.active && s.inTerm(active) && s.Store.NewSaving != nil
 }
 
-func (s *state) afterAppList(active target, r result[[]api.App]) {
+func (s *state) afterAppList(active target, group api.AppGroup, r result[[]api.App]) {
 	if s.inTerm(active) {
-		s.detector.ObserveList(r.asked, r.received, r.value)
+		s.detector.ObserveList(group, r.asked, r.received, r.value)
 	}
-}
-
-// nextToInspect finds nothing once the list is a poll interval old, so that the next scan starts from a new one.
-func (s *state) nextToInspect(active target, listed, now time.Time) (api.App, bool) {
-	if !s.storeIsQuiet(active) || now.Sub(listed) >= s.options.Interval {
-		return api.App{}, false
-	}
-	return s.detector.NextToInspect(now)
 }
 
 func (s *state) afterInspection(active target, r result[inspection]) {
@@ -113,7 +148,19 @@ func (s *state) setMissingSignals() {
 	}
 	gaps := s.detector.Gaps()
 	add(s.walkErr != nil && s.ensemble.walkable(), signalSizes, missingCause(s.walkErr))
+	add(gaps.NoBufferPool, "buffer_pool", jmxCause(s.buffersErr))
+	add(gaps.NoAttempts, "attempts", "unreadable")
 	add(gaps.NoFinishedTime, "attempt_finish", "unsupported")
 	add(gaps.HiddenApps, "applications", "forbidden")
 	add(gaps.NoViewRights, "application_details", "forbidden")
+}
+
+func jmxCause(err error) string {
+	switch cause := webclient.CauseOf(err); {
+	case err == nil:
+		return "unsupported"
+	case cause == webclient.Unauthorized, cause == webclient.Forbidden:
+		return "forbidden"
+	}
+	return "unreadable"
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/cluster/stall"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
@@ -32,10 +34,10 @@ func polled(active int, since float64, otherErr error) result[daemons] {
 	return result[daemons]{value: seen, asked: at(since + 1)}
 }
 
-func nodeList(count int) result[[]api.Node] {
-	r := result[[]api.Node]{asked: at(10), received: at(10)}
+func runningNodes(count int) result[nodeList] {
+	r := result[nodeList]{asked: at(100), received: at(100)}
 	for i := range count {
-		r.value = append(r.value, api.Node{ID: fmt.Sprintf("w%d:1", i), Host: fmt.Sprint("w", i), State: "RUNNING"})
+		r.value.entries = append(r.value.entries, api.Node{ID: fmt.Sprintf("w%d:1", i), Host: fmt.Sprint("w", i), State: "RUNNING"})
 	}
 	return r
 }
@@ -45,7 +47,7 @@ func watching() *state {
 	s := newState(Options{Interval: 5 * time.Second})
 	s.afterConfig(configured("a", "b"))
 	s.afterDaemons(polled(0, 1, nil))
-	s.afterNodes(s.active, nodeList(1))
+	s.afterNodes(s.active, nil, runningNodes(1))
 	return s
 }
 
@@ -92,8 +94,8 @@ func TestAFailoverDropsWhatTheOldActiveSays(t *testing.T) {
 	published := s.Snapshot
 	s.afterDaemons(polled(1, 20, nil))
 	s.afterRequest(requestOutcome{old, apiNodes, errors.New("late")})
-	s.afterNodes(old, nodeList(2))
-	if s.Failovers != 1 || s.Nodes != nil || len(s.LastNodes) != 1 || len(s.ResourceManagers[0].Failures) != 0 || s.storeIsQuiet(old) {
+	s.afterNodes(old, nil, runningNodes(2))
+	if s.Failovers != 1 || s.Nodes != nil || len(s.LastNodes) != 1 || len(s.ResourceManagers[0].Failures) != 0 || s.mayScan(old) {
 		t.Errorf("after the failover: %+v", s.Snapshot)
 	}
 	if rm := published.ResourceManagers[0]; len(rm.Failures) != 1 || !rm.Info.Active() {
@@ -103,13 +105,73 @@ func TestAFailoverDropsWhatTheOldActiveSays(t *testing.T) {
 
 func TestALongNodeListIsReadLessOften(t *testing.T) {
 	s := watching()
-	s.afterNodes(s.active, nodeList(10_000))
-	if s.nodesAreDue(at(39)) || !s.nodesAreDue(at(40)) {
-		t.Errorf("a list read at %v is due at %v", at(10), s.nextNodes)
+	s.nodeCounts = &api.NodeCounts{ActiveNodes: 10_000}
+	s.afterNodes(s.active, s.nodeCounts, runningNodes(10_000))
+	if s.nodesAreDue(at(399)) || !s.nodesAreDue(at(400)) {
+		t.Error("while no count changes, it must be due after 300 s")
 	}
-	s.afterNodes(s.active, result[[]api.Node]{err: errors.New("failed")})
-	if !s.nodesAreDue(at(11)) || len(s.LastNodes) != 10_000 {
+	if s.nodeCounts = (&api.NodeCounts{ActiveNodes: 9_999, LostNodes: 1}); s.nodesAreDue(at(129)) || !s.nodesAreDue(at(130)) {
+		t.Error("once a count has changed, it must be due after 30 s")
+	}
+	s.afterNodes(s.active, nil, result[nodeList]{err: errors.New("failed")})
+	if !s.nodesAreDue(at(101)) || len(s.LastNodes) != 10_000 {
 		t.Error("a list that could not be read must be asked for again, and the last one kept")
+	}
+}
+
+func TestAnEmptyCluster(t *testing.T) {
+	excluded := []api.Node{{ID: "w9:-1", Host: "w9", State: "DECOMMISSIONED"}}
+	for name, test := range map[string]struct {
+		options   Options
+		included  map[string]bool
+		activeFor float64
+		want      string // problems, and whether there is a list for /sd
+	}{
+		"nothing says what to expect": {want: "[no node is registered; if that is as meant, give --nodes.expected=0] false"},
+		"none is expected":            {options: Options{ExpectedNodesGiven: true}, want: "[] false"},
+		"a host has yet to register":  {included: map[string]bool{"w1": true}, activeFor: 30, want: "[0 of 1 expected nodes are registered] false"},
+		"a host has had its time":     {included: map[string]bool{"w1": true}, activeFor: 40, want: "[1 of 2 nodes are MISSING 0 of 1 expected nodes are registered] true"},
+		"an autoscaled host is off": {
+			options: Options{ForgetAfter: time.Hour}, included: map[string]bool{"w1": true}, activeFor: 40, want: "[0 of 1 expected nodes are registered] false"},
+	} {
+		s, config := newState(test.options), configured("a", "b")
+		config.settings.Hosts.Included = test.included
+		s.afterConfig(config)
+		s.afterDaemons(polled(0, 0, nil))
+		now := at(test.activeFor)
+		s.afterNodes(s.active, nil, result[nodeList]{value: nodeList{excluded, roster.HostsFiles{HostsFiles: config.settings.Hosts}}, asked: now, received: now})
+		if got := fmt.Sprint(s.nodeProblems(), s.LastNodes != nil); got != test.want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
+func TestTheSuspectStaysUntilThereIsAnotherActive(t *testing.T) {
+	s := watching()
+	s.suspect = &stall.Suspect{Application: "application_1_0001"}
+	standbys := polled(0, 1, nil)
+	standbys.value.infos[0].HAState = "STANDBY"
+	s.afterDaemons(standbys)
+	if s.decide(at(3), errNoActive); s.Store.Suspect() == nil {
+		t.Error("it is gone with the active")
+	}
+	if s.afterDaemons(polled(1, 20, nil)); s.Store.Suspect() != nil {
+		t.Error("it outlasts the failover")
+	}
+}
+
+func TestTheListingLimitIsThatOfTheResourceManagersClient(t *testing.T) {
+	for _, test := range []struct {
+		version         string
+		active, standby int64
+		want            int64
+	}{{"2.10.2", 0, 0, 4 << 20}, {"3.4.2", 0, 0, 1<<20 - 1}, {"3.4.2", 8 << 20, 0, 8 << 20}, {"3.4.2", 8 << 20, 2 << 20, 2 << 20}} {
+		s := watching()
+		managers := s.ResourceManagers
+		managers[0].Info.Version, managers[0].process.ZooKeeperReplyLimit, managers[1].process.ZooKeeperReplyLimit = test.version, test.active, test.standby
+		if s.setListingLimit(); s.Store.ListingLimit != test.want {
+			t.Errorf("%+v: got %d", test, s.Store.ListingLimit)
+		}
 	}
 }
 
@@ -117,11 +179,11 @@ func TestOnlyATermsFirstScanBringsAPollForward(t *testing.T) {
 	s := watching()
 	for _, since := range []float64{1, 20} {
 		s.afterDaemons(polled(0, since, nil))
-		s.afterAppCounts(result[appCounts]{value: appCounts{counts: &api.AppCounts{}}})
+		s.afterSigns(result[signs]{value: signs{counts: &api.AppCounts{api.SavingApps: 1}}})
 		if s.decide(at(since+1), nil); s.Store.Writes != nil {
 			t.Errorf("term %v: a quiet store is judged before its applications are seen", since)
 		}
-		s.afterAppList(s.active, result[[]api.App]{asked: at(since + 2), received: at(since + 2)})
+		s.afterAppList(s.active, api.SavingApps, result[[]api.App]{asked: at(since + 2), received: at(since + 2)})
 		if first, second := s.afterScan(s.active, nil), s.afterScan(s.active, nil); !first || second {
 			t.Errorf("term %v: the first scan asks for a poll: %t; the second: %t", since, first, second)
 		}

@@ -10,7 +10,6 @@ import (
 
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/cluster/stall"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 )
@@ -29,6 +28,7 @@ type Cluster struct {
 	ResourceManagers []cluster.ResourceManager `json:"resourcemanagers"`
 	Failovers        int64                     `json:"failovers"`
 	RecentFailovers  []cluster.Failover        `json:"recent_failovers"`
+	NoActive         *cluster.NoActive         `json:"no_active,omitempty"`
 	Nodes            *ClusterNodes             `json:"nodes"`
 	Store            cluster.StateStore        `json:"state_store"`
 	ZooKeeper        []cluster.ZooKeeperServer `json:"zookeeper"`
@@ -49,7 +49,7 @@ func OfCluster(s cluster.Snapshot) Cluster {
 	view := Cluster{
 		Time: s.Time, ID: s.ID, Verdict: verdict, Healthy: known(verdict), Problems: listed(problems), Errors: []string{},
 		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers),
-		Store: s.Store, ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
+		NoActive: s.NoActive, Store: s.Store, ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
 	}
 	view.Store.Missing = listed(s.Store.Missing)
 	if s.Config.Err != nil {
@@ -59,6 +59,9 @@ func OfCluster(s cluster.Snapshot) Cluster {
 		if part.Err != nil {
 			view.Errors = append(view.Errors, part.Name+": "+strings.ReplaceAll(part.Err.Error(), "\n", "; "))
 		}
+	}
+	if active, _ := s.Active(); active > 0 && s.Store.Writes == nil && len(view.Errors) == 0 {
+		view.Errors = append(view.Errors, "state_store: it commits nothing, and not every application has been asked yet whether it waits")
 	}
 	if s.Nodes == nil {
 		return view
@@ -90,8 +93,15 @@ func (c Cluster) WriteText(w io.Writer) error {
 	for _, line := range slices.Concat(c.Problems, c.Errors) {
 		t.linef("  %s", line)
 	}
+	for _, advice := range c.Advice() {
+		t.heading(advice.Title)
+		t.linef("  %s", advice.Evidence)
+		if advice.NextStep != "" {
+			t.linef("  Next: %s", advice.NextStep)
+		}
+	}
 	if suspect := c.Suspect(); suspect != nil {
-		t.heading("Suspect")
+		t.heading(c.SuspectTitle())
 		t.linef("  %s of user %s, %s: %s", suspect.Application, suspect.User, c.Confirmation(), suspect.Reason)
 		t.linef("  attempt %s, ApplicationMaster host %s, container %s",
 			cmp.Or(suspect.Attempt, "none"), cmp.Or(suspect.AMHost, "none"), cmp.Or(suspect.AMContainer, "none"))
@@ -101,6 +111,12 @@ func (c Cluster) WriteText(w io.Writer) error {
 		rows = append(rows, []string{rm.ID, rm.State, rm.Version, rm.ZooKeeper, rm.URL})
 	}
 	t.table(rows)
+	if len(c.RecentFailovers) > 0 {
+		t.heading("Recent failovers")
+		for _, failover := range c.RecentFailovers {
+			t.linef("  %s  %s", failover.Time.UTC().Format(time.RFC3339), c.Describe(failover))
+		}
+	}
 	if lines := c.StoreLines(); len(lines) > 0 {
 		t.heading("State store")
 		for _, line := range lines {
@@ -123,20 +139,16 @@ func (c Cluster) WriteText(w io.Writer) error {
 // Title names the cluster.
 func (c Cluster) Title() string { return strings.TrimSpace("Cluster " + c.ID) }
 
-// Suspect is nil outside a stall.
-func (c Cluster) Suspect() *stall.Suspect {
-	if c.Store.Writes == nil {
-		return nil
+// Describe puts a failover in words.
+func (Cluster) Describe(f cluster.Failover) string {
+	text := fmt.Sprintf("from %s to %s", cmp.Or(f.From, "?"), cmp.Or(f.To, "?"))
+	if f.Count > 1 {
+		text += fmt.Sprintf(", in %d activations", f.Count)
 	}
-	return c.Store.Writes.Suspect
-}
-
-// Confirmation says how far the suspect can be trusted.
-func (c Cluster) Confirmation() string {
-	if c.Suspect().Confirmed {
-		return "confirmed"
+	if f.BeforeStart {
+		text += ", before the exporter started"
 	}
-	return "NOT confirmed"
+	return strings.TrimSpace(fmt.Sprintf("%s; likely cause: %s %s", text, f.Cause, parenthesised(f.Evidence)))
 }
 
 // ManagerRow is a ResourceManager in words.
@@ -165,39 +177,6 @@ func either(value *bool, yes, no, unknown string) string {
 		return yes
 	}
 	return no
-}
-
-// StoreLines puts the state store and ZooKeeper in words.
-func (c Cluster) StoreLines() (lines []string) {
-	linef := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
-	store := c.Store
-	switch writes := store.Writes; {
-	case writes != nil && writes.OldestPendingSeconds > 0:
-		linef("The oldest pending write has waited %.0f s.", writes.OldestPendingSeconds)
-	case writes != nil:
-		linef("No write is seen waiting.")
-	}
-	if store.NewSaving != nil {
-		linef("Applications in NEW_SAVING: %d", *store.NewSaving)
-	}
-	if largest := store.Largest; largest != nil {
-		linef("Largest application znode: %s of %s %s", bytesText(largest.Znode.Bytes), bytesText(store.MaxBuffer), parenthesised(largest.Znode.Path))
-		linef("Largest listing: %s of %s %s", bytesText(largest.Listing.Bytes), bytesText(store.MaxBuffer), parenthesised(largest.Listing.Path))
-	}
-	for _, server := range c.ZooKeeper {
-		linef("ZooKeeper %s: %s %s", server.Address, either(server.Up, "up", "down", "unknown"), parenthesised(server.Error))
-	}
-	var missing []string
-	for _, signal := range store.Missing {
-		missing = append(missing, signal.Signal+" "+parenthesised(signal.Cause))
-	}
-	if len(missing) > 0 {
-		linef("Missing signals: %s", strings.Join(missing, ", "))
-	}
-	for i := range lines {
-		lines[i] = strings.TrimSpace(lines[i])
-	}
-	return lines
 }
 
 // Shown is the nodes that fit on a page.

@@ -15,7 +15,7 @@ func TestClusterReports(t *testing.T) {
 	testenv.Golden(t, "testdata/cluster.txt", written(t, view.WriteText))
 	testenv.Golden(t, "testdata/cluster.json", written(t, view.WriteJSON))
 	page := written(t, view.WritePage)
-	for _, want := range []string{"application_1_0007", "container_1_0007_01_000001", "&lt;script&gt;", "&lt;b&gt;ann", "from <b>rm2</b> to <b>rm1</b>", "MISSING", "401 Unauthorized"} {
+	for _, want := range []string{"application_1_0007", "container_1_0007_01_000001", "&lt;script&gt;", "&lt;b&gt;ann", "from rm2 to rm1, in 2 activations; likely cause: pause", "MISSING", "401 Unauthorized"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}

@@ -8,30 +8,16 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
-	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/e2e/lab"
 )
 
-// cpuTime counts all of a process's threads, and its children that have ended.
-func cpuTime(b *testing.B, p *lab.Process) time.Duration {
-	b.Helper()
-	process, err := procfs.NewProc(p.PID)
-	lab.Must(b, err)
-	stat, err := process.Stat()
-	lab.Must(b, err)
-	var own unix.Timespec
-	lab.Must(b, unix.ClockGettime(int32(^p.PID<<3|2), &own)) // the scheduler's clock, as clock_getcpuclockid(3) names it
-	const tick = 10 * time.Millisecond
-	return time.Duration(own.Nano()) + time.Duration(stat.CUTime+stat.CSTime)*tick
-}
-
 // cpuDuring returns the CPU time that a process uses while work runs, and how long that is.
 func cpuDuring(b *testing.B, p *lab.Process, work func()) (cpu, elapsed time.Duration) {
 	b.Helper()
-	before, started := cpuTime(b, p), time.Now()
+	before, started := p.CPUTime(b), time.Now()
 	work()
-	return cpuTime(b, p) - before, time.Since(started)
+	return p.CPUTime(b) - before, time.Since(started)
 }
 
 // idleShare is the part of a core that a process uses when it is left alone for a while.
@@ -80,7 +66,7 @@ func measure(b *testing.B, scrapes int, targets ...target) []cost {
 	b.Helper()
 	before := make([]time.Duration, len(targets))
 	for i, one := range targets {
-		before[i] = cpuTime(b, one.Process)
+		before[i] = one.Process.CPUTime(b)
 	}
 	latencies := make([][]time.Duration, len(targets))
 	for range scrapes {
@@ -92,7 +78,7 @@ func measure(b *testing.B, scrapes int, targets ...target) []cost {
 	}
 	costs := make([]cost, len(targets))
 	for i, one := range targets {
-		cpu := cpuTime(b, one.Process) - before[i]
+		cpu := one.Process.CPUTime(b) - before[i]
 		slices.Sort(latencies[i])
 		costs[i] = cost{
 			name: one.name, scrapes: scrapes,

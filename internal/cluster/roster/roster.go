@@ -24,7 +24,7 @@ const (
 	Shutdown        State = "SHUTDOWN"
 	Rebooted        State = "REBOOTED"
 	Decommissioned  State = "DECOMMISSIONED"
-	Missing         State = "MISSING" // it was listed once, and a failover made the ResourceManager forget it
+	Missing         State = "MISSING" // a failover made the ResourceManager forget it, or it is in the include file and has never registered
 )
 
 // States lists every state.
@@ -54,14 +54,15 @@ type Node struct {
 
 const (
 	unknownNodeManager = "unknown"
-	// rejoinGrace is how long a NodeManager may take to register again after a failover: by default it retries every 30 s.
-	rejoinGrace = 35 * time.Second
+	// RejoinGrace is how long a NodeManager may take to register again after a failover: by default it retries every 30 s.
+	RejoinGrace = 35 * time.Second
 )
 
 // Roster is a value: Next returns another.
 type Roster struct {
-	hosts  map[string][]member
-	listed map[string]State // the latest list, by id
+	hosts        map[string][]member
+	listed       map[string]State // the latest list, by id
+	everIncluded map[string]bool  // hosts that the include file has named at some time
 }
 
 type member struct {
@@ -72,7 +73,7 @@ type member struct {
 // Next takes in a node list. With forgetAfter above 0, it drops NodeManagers that have been gone for so long.
 func (r Roster) Next(now time.Time, entries []api.Node, forgetAfter time.Duration) Roster {
 	byHost := make(map[string][]api.Node, len(entries))
-	next := Roster{hosts: make(map[string][]member, len(entries)), listed: make(map[string]State, len(entries))}
+	next := Roster{hosts: make(map[string][]member, len(entries)), listed: make(map[string]State, len(entries)), everIncluded: r.everIncluded}
 	for host := range r.hosts {
 		byHost[host] = nil
 	}
@@ -179,7 +180,7 @@ func (r Roster) afterLeaving(now time.Time, m member, departed []api.Node) (_ me
 		m.Node = newNode(entry, m.NodeManager)
 	case m.State == Decommissioned:
 		return m, false
-	case m.State == Shutdown, m.State.Present() && now.Sub(m.gone) < rejoinGrace:
+	case m.State == Shutdown, m.State.Present() && now.Sub(m.gone) < RejoinGrace:
 	default:
 		m.State, m.Report, m.ReportClass = Missing, "", ""
 	}

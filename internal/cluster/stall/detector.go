@@ -1,5 +1,5 @@
-// Package stall decides whether a ResourceManager's state store has stopped committing writes, and whose write holds it up.
-// It does no I/O and reads no clock.
+// Package stall decides whether a ResourceManager's state store has stopped committing writes, why, and whose write holds it up.
+// It also says what to ask the ResourceManager next, because asking is not free. It does no I/O and reads no clock.
 package stall
 
 import (
@@ -13,10 +13,11 @@ type Cause string
 
 // The causes.
 const (
-	WriteSize       Cause = "write_size"
-	ZooKeeperOutage Cause = "zookeeper"
-	GC              Cause = "gc"
-	UnknownCause    Cause = "unknown"
+	WriteSize            Cause = "write_size"
+	ZooKeeperOutage      Cause = "zookeeper"
+	GC                   Cause = "gc"
+	ResourceManagerStuck Cause = "resourcemanager"
+	UnknownCause         Cause = "unknown"
 )
 
 // Writes is the decision about the state store's queue.
@@ -24,8 +25,12 @@ type Writes struct {
 	Stalled              bool     `json:"stalled"`
 	OldestPendingSeconds float64  `json:"oldest_pending_seconds"`
 	Cause                Cause    `json:"cause,omitempty"`
+	Evidence             string   `json:"evidence,omitempty"`  // what was seen of the cause
+	NextStep             string   `json:"next_step,omitempty"` // what would settle it, or cure it
 	Suspect              *Suspect `json:"suspect,omitempty"`
-	Settled              bool     `json:"-"` // further polls would not change this
+	Stuck                []Stuck  `json:"stuck,omitempty"`
+	Unchecked            int      `json:"unchecked_applications"` // unfinished, and not asked about since the store fell quiet
+	Settled              bool     `json:"-"`                      // further polls would not change this
 }
 
 // Term is one ResourceManager's unbroken time as the active one. The zero value means that none is active.
@@ -34,11 +39,14 @@ type Term struct {
 	Started time.Time // on that ResourceManager's clock
 }
 
-// Policy is the intervals by which a stall is judged.
+// Policy is the settings by which a stall is judged.
 type Policy struct {
 	Interval      time.Duration // between two polls
 	Threshold     time.Duration // a write that waits this long, with no other committed, is a stall
 	RetryInterval time.Duration // between the ResourceManager's tries of a write
+	MaxWriteBytes int64         // ZooKeeper's jute.maxbuffer
+	// SkipsFailedWrites is set without HA. There the store logs a write that has failed for good, and goes on to the next.
+	SkipsFailedWrites bool
 }
 
 // ThresholdFor says how long a write must wait. In a ZooKeeper outage the active steps down within two session timeouts,
@@ -49,7 +57,7 @@ func ThresholdFor(sessionTimeout, allRetries time.Duration) time.Duration {
 
 // Poll is what the active ResourceManager and ZooKeeper said at one time. A nil field is unknown.
 type Poll struct {
-	Started          time.Time
+	Started, Ended   time.Time
 	Term             Term
 	Counts           api.AppCounts
 	Commits          *int64 // a running count from ZooKeeper
@@ -59,6 +67,8 @@ type Poll struct {
 	ZooKeeperHealthy *bool
 	Reconnects       *int64 // a running count from ZooKeeper
 	GCSeconds        *float64
+	Buffers          *api.BufferPool
+	FinishRequests   *int64 // a running count from the ResourceManager, read when NeedsFinishRequests
 }
 
 // Detector takes a Poll at each interval, and what is learnt about applications in between.
@@ -66,21 +76,22 @@ type Detector struct {
 	Policy
 	last  Poll
 	queue queue
+	scan  scan
 
 	quietSince     time.Time // no commit has been seen since
 	lastCommit     time.Time // ZooKeeper committed a write some time after this
 	busy           bool      // the last poll saw a commit
-	progressed     bool      // some poll of this term saw one
+	judged         bool      // enough was seen in this term to say that the store is not stalled
 	appEvents      *int64
 	newSavingSince time.Time
 	stalled        bool
 
-	appsUnreadable  bool
-	incompleteLists int // lists in a row with fewer applications than were counted
-	gaps            Gaps
+	appsUnreadable bool
+	gaps           Gaps
 
 	zooKeeperFailed time.Time
 	retries         retries
+	buffers         buffers
 	gc              gcLoad
 
 	suspect, earlierSuspect oldestWriter // in this term, and in the last term that had one
@@ -94,25 +105,11 @@ func (d *Detector) Observe(p Poll) {
 		}
 		*d = Detector{
 			Policy: d.Policy, earlierSuspect: d.earlierSuspect, zooKeeperFailed: d.zooKeeperFailed,
-			queue: queue{termStarted: p.Term.Started}, quietSince: p.Started,
+			queue: queue{termStarted: p.Term.Started, applications: map[string]*application{}}, quietSince: p.Started,
 		}
 	}
-	d.busy = false
-	switch {
-	case p.Commits != nil:
-		d.appEvents = nil
-		if d.busy = d.last.Commits != nil && *d.last.Commits != *p.Commits; d.busy {
-			d.lastCommit = d.last.Started
-		}
-	case p.AppEvents != nil && !d.stalled: // an application that was saved before the stall may still end during it
-		d.busy = d.appEvents != nil && *d.appEvents != *p.AppEvents
-		d.appEvents = p.AppEvents
-	}
-	if d.busy {
-		d.quietSince, d.progressed = p.Started, true
-		d.queue.forgetWrites()
-	}
-	if d.busy || p.Counts.NewSaving == 0 || d.last.Counts.NewSaving == 0 {
+	d.observeProgress(p)
+	if d.busy || p.Counts[api.SavingApps] == 0 || d.last.Counts[api.SavingApps] == 0 {
 		d.newSavingSince = p.Started
 	}
 	if p.ZooKeeperHealthy != nil && !*p.ZooKeeperHealthy {
@@ -122,82 +119,104 @@ func (d *Detector) Observe(p Poll) {
 		d.gc.observe(p.Started, *p.GCSeconds)
 	}
 	d.retries.observe(p.Started, p.Reconnects, d.Policy)
+	d.buffers.observe(p, d.MaxWriteBytes)
+	d.planScan(p)
 	d.last = p
+}
+
+func (d *Detector) observeProgress(p Poll) {
+	d.busy = false
+	switch {
+	case p.Commits != nil:
+		d.appEvents = nil
+		if d.busy = d.last.Commits != nil && *d.last.Commits != *p.Commits; d.busy {
+			d.lastCommit = d.last.Started
+		}
+	case p.AppEvents != nil && (!d.stalled || d.SkipsFailedWrites): // an application that was saved before the stall may still end during it
+		d.busy = d.appEvents != nil && *d.appEvents != *p.AppEvents
+		d.appEvents = p.AppEvents
+	}
+	if d.busy {
+		d.quietSince, d.judged = p.Started, true
+		d.buffers.forgetBefore(d.last.Started)
+	}
 }
 
 // Term is that of the latest poll.
 func (d *Detector) Term() Term { return d.last.Term }
 
-// Busy reports whether the latest poll saw a commit. Applications need no asking about while the store commits.
-func (d *Detector) Busy() bool { return d.busy }
-
-// Suspicious reports whether some write may be waiting.
+// Suspicious reports whether there is some sign that a write waits in vain.
 func (d *Detector) Suspicious() bool {
-	_, _, found := d.queue.head(d.lastCommit)
-	return found || d.last.Counts.NewSaving > 0 && !d.busy
+	_, _, found := d.head()
+	return !d.busy && (found || d.last.Counts[api.SavingApps] > d.queue.countStuck(api.SavingApps)) || d.searching()
 }
+
+// LargeWriteWaits reports whether the ResourceManager was seen to send a write that ZooKeeper may refuse, with no commit since.
+func (d *Detector) LargeWriteWaits() bool { return d.buffers.measuredGrowth() }
 
 // Decide returns nil if it cannot tell. Call it after each poll, once HeadToRecheck has been asked about.
 func (d *Detector) Decide() *Writes {
 	now := d.last.Started
-	head, surelyFirst, found := d.queue.head(d.lastCommit)
+	head, surelyFirst, found := d.head()
 	// Report a stall only after two polls see the same pending write. The second opens a new ZooKeeper session, to rule out an outage.
 	found = found && !head.checked.Before(now) && (d.stalled || head.firstSeen.Before(now))
 	var waited time.Duration
 	if found {
 		waited = max(now.Sub(head.since), now.Sub(head.firstSeen))
 	}
-	someHidden := d.appsUnreadable || d.incompleteLists > 0
+	someHidden := d.unreadable() || d.scan.shortLists() > 0
 	if someHidden {
 		waited = max(waited, now.Sub(d.newSavingSince))
 	}
-	d.stalled = min(waited, now.Sub(d.quietSince)) >= d.Threshold
-	writes := &Writes{Stalled: d.stalled, OldestPendingSeconds: waited.Seconds()}
+	// Token renewals go on committing while the ResourceManager's dispatcher is stuck.
+	dispatcherStuck := found && head.write.saved && waited >= longestBacklog
+	d.stalled = min(waited, now.Sub(d.quietSince)) >= d.Threshold || dispatcherStuck
+	writes := &Writes{Stalled: d.stalled, Stuck: d.queue.stuck(), Unchecked: d.unchecked()}
+	if !d.busy || d.stalled {
+		writes.OldestPendingSeconds = waited.Seconds()
+	}
+	found = found && (!d.busy || d.stalled)
+	why, worthSearching := d.explain(head, found)
+	if worthSearching {
+		d.scan.searchSince = later(d.scan.searchSince, head.queuedBy())
+	}
 	if !d.stalled {
 		return d.nilUntilAppsScanned(writes)
 	}
-	var storeAtFault bool
-	writes.Cause, storeAtFault = d.cause()
-	// Hadoop 2.7 has no finishedTime, so a failed attempt's write is invisible, and the next submission would take its blame.
-	if storeAtFault || !found || someHidden || d.gaps.NoFinishedTime && head.State == api.NewSaving {
-		writes.Settled = true
-		return writes
+	writes.Settled = true
+	if worthSearching && someHidden {
+		why.nextStep = "Some applications cannot be listed, so the first in line is not known. " + why.nextStep
+	} else if worthSearching {
+		running, all := d.queue.checkedAfter(head.queuedBy())
+		if writes.Settled = all; all || running && head.write.exact {
+			why, writes.Suspect = d.nameSuspect(head, surelyFirst && all, why)
+		}
 	}
-	running, all := d.queue.checkedAfter(earlier(head.latest, head.firstSeen).Add(clockError))
-	if writes.Settled = all; all || running && head.write.exact {
-		writes.Suspect = d.nameSuspect(head, surelyFirst && all && !d.gaps.NoFinishedTime, writes.Cause)
-	}
+	writes.Cause, writes.Evidence, writes.NextStep = why.cause, why.evidence, why.nextStep
 	return writes
 }
 
 // nilUntilAppsScanned is for a store that commits nothing. It may be idle or stalled, and only its applications can tell which.
 func (d *Detector) nilUntilAppsScanned(writes *Writes) *Writes {
-	scanned := d.AppsScanned()
-	if !d.busy && (d.appsUnreadable || !scanned && !d.progressed) {
+	d.judged = d.judged || d.AppsScanned()
+	if !d.busy && (d.unreadable() || !d.judged) {
 		return nil
 	}
-	writes.Settled = d.busy || scanned && !d.Suspicious()
+	// Without the buffer pool, nothing vouches for the applications that were not asked about.
+	writes.Settled = !d.Suspicious() && !d.queue.anyOvertakenOnce() &&
+		(d.busy || d.AppsScanned() && (d.last.Buffers != nil || writes.Unchecked == 0))
 	return writes
-}
-
-// cause also says whether the store itself is at fault. Then some application is first in line, but none is to blame.
-func (d *Detector) cause() (_ Cause, storeAtFault bool) {
-	now := d.last.Started
-	switch {
-	case d.last.InZooKeeper && now.Sub(d.zooKeeperFailed) < d.Threshold:
-		return ZooKeeperOutage, true
-	case now.Sub(d.gc.lastHeavy) < d.Threshold:
-		return GC, true
-	case !d.last.InZooKeeper:
-		return UnknownCause, true
-	case d.last.ZooKeeperHealthy == nil, d.retries.ruledOut(now, d.Policy):
-		return UnknownCause, false
-	}
-	return WriteSize, false
 }
 
 func earlier(a, b time.Time) time.Time {
 	if a.Before(b) {
+		return a
+	}
+	return b
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
 		return a
 	}
 	return b

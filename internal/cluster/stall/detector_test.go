@@ -17,6 +17,8 @@ func outcome(w *Writes) string {
 	switch {
 	case w == nil:
 		return "cannot tell"
+	case !w.Stalled && len(w.Stuck) > 0:
+		return fmt.Sprintf("%d stuck", len(w.Stuck))
 	case !w.Stalled:
 		return "not stalled"
 	case w.Suspect == nil:
@@ -31,25 +33,40 @@ func TestDecision(t *testing.T) {
 		simulation
 		want string
 	}{
-		"an idle cluster":                {simulation{apps: []simulatedApp{{runs, 0}}}, "not stalled"},
-		"the incident":                   {simulation{apps: incident}, "write_size 2 confirmed=true"},
-		"a clock ten minutes behind":     {simulation{apps: incident, skew: -600}, "write_size 2 confirmed=true"},
-		"a clock ten minutes ahead":      {simulation{apps: incident, skew: 600}, "write_size 2 confirmed=true"},
-		"mntr is not allowed":            {simulation{apps: incident, noCounter: true}, "write_size 2 confirmed=false"},
-		"REST alone":                     {simulation{apps: incident, noZooKeeper: true}, "write_size 2 confirmed=false"},
-		"nobody retries":                 {simulation{apps: incident, retriesFrom: new(1e9)}, "unknown 2 confirmed=false"},
-		"the retries began before it":    {simulation{apps: []simulatedApp{{ends, 45}}}, "write_size 0 confirmed=false"},
-		"an update that cannot be seen":  {simulation{apps: []simulatedApp{{nearLimit, 0}, {ends, 30.1}}}, "write_size 1 confirmed=false"},
-		"a submission":                   {simulation{apps: []simulatedApp{{submitted, 40}, {submitted, 30}}}, "write_size 1 confirmed=true"},
-		"submissions without times":      {simulation{apps: []simulatedApp{{submitted, 31}, {submitted, 32}}, noViewRights: true}, "write_size 0 confirmed=false"},
-		"an attempt saved just before":   {simulation{apps: []simulatedApp{{saved, 29.9}, {ends, 30}}}, "write_size 1 confirmed=false"},
-		"an application stuck for ages":  {simulation{apps: []simulatedApp{{saved, -400}}}, "not stalled"},
-		"the same, with a real culprit":  {simulation{apps: []simulatedApp{{saved, -400}, {ends, 30}}}, "write_size 1 confirmed=false"},
-		"hidden applications":            {simulation{apps: []simulatedApp{{submitted, 35}, {ends, 30}}, hidden: 1}, "write_size"},
-		"2.7, an ApplicationMaster ends": {simulation{apps: []simulatedApp{{ends, 30}, {submitted, 50}}, noFinishedTime: true}, "write_size 0 confirmed=false"},
-		"2.7, the culprit is invisible":  {simulation{apps: []simulatedApp{{runs, 0}, {submitted, 31}}, noFinishedTime: true}, "write_size"},
-		"another store":                  {simulation{apps: incident, change: func(_ float64, r *Poll) { r.InZooKeeper = false }}, "unknown"},
-		"an outage":                      {simulation{apps: incident, change: func(s float64, r *Poll) { r.ZooKeeperHealthy = new(s < 30) }}, "zookeeper"},
+		"an idle cluster":                       {simulation{apps: []simulatedApp{{runs, 0}}}, "not stalled"},
+		"the incident":                          {simulation{apps: incident}, "write_size 2 confirmed=true"},
+		"a clock ten minutes behind":            {simulation{apps: incident, skew: -600}, "write_size 2 confirmed=true"},
+		"a clock ten minutes ahead":             {simulation{apps: incident, skew: 600}, "write_size 2 confirmed=true"},
+		"mntr is not allowed":                   {simulation{apps: incident, noCounter: true}, "write_size 2 confirmed=false"},
+		"REST alone":                            {simulation{apps: incident, noZooKeeper: true}, "write_size 2 confirmed=false"},
+		"nobody retries":                        {simulation{apps: incident, retriesFrom: new(1e9)}, "unknown"},
+		"no buffer pool":                        {simulation{apps: incident, noBuffers: true}, "write_size 2 confirmed=false"},
+		"no buffer pool, no mntr":               {simulation{apps: incident, noBuffers: true, noCounter: true}, "unknown 2 confirmed=false"},
+		"a submission, with no evidence":        {simulation{apps: []simulatedApp{{submitted, 30}}, noBuffers: true, noCounter: true}, "unknown"},
+		"a stuck dispatcher":                    {simulation{apps: []simulatedApp{{written, 30}}, smallWrites: true, noCounter: true}, "resourcemanager"},
+		"the same, while a stranger reconnects": {simulation{apps: []simulatedApp{{written, 30}}, smallWrites: true}, "resourcemanager"},
+		"the same, seen by REST alone":          {simulation{apps: []simulatedApp{{written, 30}}, smallWrites: true, noZooKeeper: true}, "unknown"},
+		"the same, while tokens are renewed": {
+			simulation{apps: []simulatedApp{{written, 0}}, smallWrites: true, change: func(s float64, r *Poll) { *r.Commits += int64(s) }}, "resourcemanager"},
+		"a fenced store": {simulation{apps: incident, smallWrites: true, noCounter: true}, "unknown"},
+		"a fenced store, while a stranger reconnects":       {simulation{apps: []simulatedApp{{submitted, 30}}, smallWrites: true}, "unknown"},
+		"a write fails for good, and a submission succeeds": {simulation{apps: []simulatedApp{{submitted, 30}}, withoutHA: true, laterSaved: 70}, "1 stuck"},
+		"a write fails for good, and something commits": {
+			simulation{apps: []simulatedApp{{ends, 30}}, withoutHA: true, change: func(s float64, r *Poll) { *r.Commits += int64(s / 60) }}, "1 stuck"},
+		"a bystander's attempts cannot be read": {simulation{apps: incident, unreadable: simulatedID(0)}, "write_size 2 confirmed=false"},
+		"the culprit's attempts cannot be read": {simulation{apps: []simulatedApp{{submitted, 31}, {ends, 30}}, unreadable: simulatedID(1)}, "write_size 1 confirmed=false"},
+		"the large write was sent before it":    {simulation{apps: []simulatedApp{{ends, 45}}}, "write_size"},
+		"an update that cannot be seen":         {simulation{apps: []simulatedApp{{nearLimit, 0}, {ends, 30.1}}}, "write_size 1 confirmed=false"},
+		"a submission":                          {simulation{apps: []simulatedApp{{submitted, 40}, {submitted, 30}}}, "write_size 1 confirmed=true"},
+		"submissions without times":             {simulation{apps: []simulatedApp{{submitted, 31}, {submitted, 32}}, noViewRights: true}, "write_size 0 confirmed=false"},
+		"an attempt saved just before":          {simulation{apps: []simulatedApp{{saved, 29.9}, {ends, 30}}}, "write_size 1 confirmed=false"},
+		"an application stuck for ages":         {simulation{apps: []simulatedApp{{saved, -400}}}, "1 stuck"},
+		"the same, with a real culprit":         {simulation{apps: []simulatedApp{{saved, -400}, {ends, 30}}}, "write_size 1 confirmed=true"},
+		"hidden applications":                   {simulation{apps: []simulatedApp{{submitted, 35}, {ends, 30}}, hidden: 1}, "write_size"},
+		"2.7, an ApplicationMaster ends":        {simulation{apps: []simulatedApp{{ends, 30}, {submitted, 50}}, noFinishedTime: true}, "write_size 0 confirmed=false"},
+		"2.7, the culprit is invisible":         {simulation{apps: []simulatedApp{{runs, 0}, {submitted, 31}}, noFinishedTime: true}, "write_size"},
+		"another store":                         {simulation{apps: incident, change: func(_ float64, r *Poll) { r.InZooKeeper = false }}, "unknown"},
+		"an outage":                             {simulation{apps: incident, change: func(s float64, r *Poll) { r.ZooKeeperHealthy = new(s < 30) }}, "zookeeper"},
 		"an outage that has just ended": {
 			simulation{apps: incident, change: func(s float64, r *Poll) { r.ZooKeeperHealthy = new(s < 30 || s > 80) }}, "zookeeper"},
 		"garbage collection": {simulation{apps: incident, change: func(s float64, r *Poll) { r.GCSeconds = new(s * 0.8) }}, "gc"},
@@ -75,6 +92,7 @@ func TestLeadingAgainConfirms(t *testing.T) {
 			t.Fatalf("before the failover: %s", got)
 		}
 		s.failOver(second...)
+		s.retriesFrom = new(100.0)
 		if got := outcome(s.run(150, nil)); got != want {
 			t.Errorf("after the failover: got %q, want %q", got, want)
 		}
@@ -85,7 +103,7 @@ func TestUnreadableApplicationsAreNotAHealthyStore(t *testing.T) {
 	for newSaving, want := range []string{"cannot tell", "unknown"} {
 		d := Detector{Policy: Policy{Threshold: 20 * time.Second}}
 		for second := range 25 {
-			d.Observe(Poll{Started: at(float64(second)), Term: Term{ID: "rm"}, Counts: api.AppCounts{NewSaving: newSaving}})
+			d.Observe(Poll{Started: at(float64(second)), Term: Term{ID: "rm"}, Counts: api.AppCounts{api.SavingApps: newSaving}})
 			d.EndScan(false)
 		}
 		if got := outcome(d.Decide()); got != want {
@@ -114,14 +132,67 @@ func TestPatience(t *testing.T) {
 func TestNamedWithinAMinuteAmong300(t *testing.T) {
 	for _, stallsAt := range []float64{-100, 100.1, 102.5, 104.9} { // the first is an idle cluster
 		for culprit := 0; culprit < 300; culprit += 75 {
-			written := max(stallsAt, 100)
-			s := simulation{apps: slices.Repeat([]simulatedApp{{runs, 0}}, 300), stallsAt: stallsAt, retriesFrom: &written}
-			s.apps[culprit] = simulatedApp{ends, written}
-			if writes := s.run(written+60, nil); writes.Suspect == nil || writes.Suspect.Application != simulatedID(culprit) {
+			sent := max(stallsAt, 100)
+			s := simulation{apps: slices.Repeat([]simulatedApp{{runs, 0}}, 300), stallsAt: stallsAt, retriesFrom: &sent, noCounter: true}
+			s.apps = append(s.apps, slices.Repeat([]simulatedApp{{queued, 0}}, 1000)...)
+			s.apps[culprit] = simulatedApp{ends, sent}
+			if writes := s.run(sent+60, nil); writes.Suspect == nil || writes.Suspect.Application != simulatedID(culprit) {
 				t.Errorf("culprit %d, stall at %v: %s", culprit, stallsAt, outcome(writes))
 			}
 		}
 	}
+}
+
+func TestAnUnregistrationThatWaitsStartsASearch(t *testing.T) {
+	s := simulation{apps: slices.Repeat([]simulatedApp{{runs, 0}}, 300), smallWrites: true, noCounter: true, stallsAt: 10}
+	s.apps[7] = simulatedApp{ends, 100}
+	if got := outcome(s.run(160, nil)); got != "unknown" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAQuietStoreCostsLittle(t *testing.T) {
+	for name, test := range map[string]struct {
+		simulation
+		how               string
+		apps              int
+		listed, inspected int // the most in ten minutes
+	}{
+		"many queued":         {simulation{}, queued, 3000, 0, 0},
+		"many running":        {simulation{}, runs, 3000, 0, 0},
+		"a few":               {simulation{}, runs, 50, 50, 660},
+		"no buffer pool":      {simulation{noBuffers: true}, queued, 3000, 3000, 2500},
+		"hidden applications": {simulation{noBuffers: true, hidden: 1}, queued, 3000, 9000, 2500},
+	} {
+		s := test.simulation
+		s.apps, s.stallsAt, s.retriesFrom = slices.Repeat([]simulatedApp{{test.how, 0}}, test.apps), -1, new(1e9)
+		if writes := s.run(600, nil); outcome(writes) != "not stalled" || s.listed > test.listed || s.inspected > test.inspected {
+			t.Errorf("%s: %s, with %d listed and %d asked about", name, outcome(writes), s.listed, s.inspected)
+		} else if s.inspected == 0 && writes.Unchecked != test.apps {
+			t.Errorf("%s: it admits to %d unchecked applications", name, writes.Unchecked)
+		}
+	}
+}
+
+func TestNoWriteIsCalledTooLargeUnlessOneIs(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		s := simulation{
+			smallWrites: true, stallsAt: rapid.Float64Range(-20, 40).Draw(t, "stall"), retriesFrom: new(rapid.Float64Range(-20, 200).Draw(t, "stranger")),
+			noZooKeeper: rapid.Bool().Draw(t, "no ZooKeeper"), noCounter: rapid.Bool().Draw(t, "no mntr"), withoutHA: rapid.Bool().Draw(t, "without HA"),
+		}
+		for range rapid.IntRange(1, 20).Draw(t, "applications") {
+			how := rapid.SampledFrom([]string{runs, submitted, written, ends, saved}).Draw(t, "how")
+			s.apps = append(s.apps, simulatedApp{how, s.stallsAt + rapid.Float64Range(0, 30).Draw(t, "queued")})
+		}
+		for range 2 {
+			s.run(s.now+90, func(second float64, w *Writes) {
+				if w != nil && (w.Cause == WriteSize || w.Suspect != nil || w.Stalled && w.NextStep == "") {
+					t.Fatalf("at %v s: %+v", second, *w)
+				}
+			})
+			s.failOver(s.apps...)
+		}
+	})
 }
 
 // Every innocent's write is queued behind the culprit's, but its eventTime may be older, as far as that kind of write allows.
@@ -130,7 +201,7 @@ func TestNoInnocentIsEverConfirmed(t *testing.T) {
 		s := simulation{
 			noZooKeeper: rapid.Bool().Draw(t, "no ZooKeeper"), noAttemptState: rapid.Bool().Draw(t, "no attempt state"),
 			noViewRights: rapid.Bool().Draw(t, "no view rights"), noFinishedTime: rapid.IntRange(0, 5).Draw(t, "release") == 5,
-			hidden: rapid.IntRange(0, 5).Draw(t, "hidden") / 5,
+			noBuffers: rapid.Bool().Draw(t, "no buffer pool"), hidden: rapid.IntRange(0, 5).Draw(t, "hidden") / 5,
 		}
 		if !s.noViewRights {
 			s.skew = rapid.Float64Range(-300, 300).Draw(t, "skew")
@@ -141,11 +212,11 @@ func TestNoInnocentIsEverConfirmed(t *testing.T) {
 			s.stallsAt = s.now + rapid.Float64Range(10, 20).Draw(t, "stall")
 			apps := make([]simulatedApp, count)
 			for i := range apps {
-				kinds, queued := []string{submitted, ends, saved}, s.stallsAt
+				kinds, joined := []string{submitted, ends, saved}, s.stallsAt
 				if i != culprit {
-					kinds, queued = append([]string{runs, runs}, kinds...), queued+rapid.Float64Range(0.001, 40).Draw(t, "queued")
+					kinds, joined = append([]string{runs, runs}, kinds...), joined+rapid.Float64Range(0.001, 40).Draw(t, "queued")
 				}
-				if apps[i] = (simulatedApp{rapid.SampledFrom(kinds).Draw(t, "how"), queued}); apps[i].how != ends {
+				if apps[i] = (simulatedApp{rapid.SampledFrom(kinds).Draw(t, "how"), joined}); apps[i].how != ends {
 					apps[i].eventTime -= rapid.Float64Range(0, 4).Draw(t, "delay")
 				}
 			}

@@ -46,6 +46,8 @@ func (r *retries) steady(at time.Time, p Policy) bool {
 	return r.count >= minRetries && !r.lapsed(at, p) && r.last.Sub(r.first)/time.Duration(r.count) <= p.RetryInterval+reconnectTime
 }
 
+func (r *retries) beganBefore(t time.Time) bool { return r.first.Add(clockError).Before(t) }
+
 // ruledOut reports whether the count has stood still for long enough to show that nobody is retrying.
 func (r *retries) ruledOut(at time.Time, p Policy) bool {
 	return !r.readSince.IsZero() && r.lapsed(at, p) && at.Sub(r.readSince) > p.RetryInterval+reconnectTime+p.Interval

@@ -2,6 +2,7 @@ package stall
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ type write struct {
 	attempt   api.Attempt // zero before the first
 	eventTime time.Time   // of the event that caused it, on the ResourceManager's clock; zero if unknown
 	exact     bool        // it was queued at that very time, and not later
+	saved     bool        // ZooKeeper has it, yet the application still waits
 }
 
 // application is what we know of one unfinished application. Its times are on our clock.
@@ -35,6 +37,9 @@ type application struct {
 	lastIdle       time.Time // when it last had no write
 	checked        time.Time // when the ResourceManager last answered about it
 	tried          time.Time // when it was last asked about
+	unreadable     bool      // its attempts could not be read then
+	overtaken      time.Time // when write was first seen waiting after a later one was committed
+	stuck          bool      // write has failed for good
 }
 
 // queue rebuilds the store's queue of writes, which no API shows, for one term. The store takes writes in order
@@ -43,12 +48,12 @@ type queue struct {
 	termStarted  time.Time
 	skew         *time.Duration // the ResourceManager's clock less ours
 	applications map[string]*application
-	listed       time.Time
+	listed       [api.AppGroups]time.Time // when each group was last known whole
 }
 
-// list takes in the unfinished applications, with the times of the request and of the reply.
-func (q *queue) list(asked, received time.Time, apps []api.App) {
-	next := make(map[string]*application, len(apps))
+// list takes in one group's applications, with the times of the request and of the reply.
+func (q *queue) list(group api.AppGroup, asked, received time.Time, apps []api.App) {
+	inList := make(map[string]bool, len(apps))
 	for _, app := range apps {
 		// Every delay makes the skew look smaller, so the largest is the best.
 		if skew := app.Listed.Sub(received); !app.Listed.IsZero() && (q.skew == nil || skew > *q.skew) {
@@ -56,64 +61,60 @@ func (q *queue) list(asked, received time.Time, apps []api.App) {
 		}
 		a := q.applications[app.ID]
 		if a == nil || a.State == api.NewSaving && app.State != api.NewSaving {
-			a = &application{lastIdle: q.listed}
+			a = &application{lastIdle: q.listed[group]}
 		}
 		a.App = app
 		if app.State == api.NewSaving && a.write == nil {
 			a.recordWrite(asked, received, &write{eventTime: app.Started})
 		}
-		next[app.ID] = a
+		q.applications[app.ID], inList[app.ID] = a, true
 	}
-	q.applications, q.listed = next, asked
+	maps.DeleteFunc(q.applications, func(id string, a *application) bool { return a.group() == group && !inList[id] })
+	q.listed[group] = asked
 }
+
+func (a *application) group() api.AppGroup { return api.GroupOf(a.State) }
 
 func (a *application) recordWrite(asked, received time.Time, w *write) {
 	if w == nil {
 		a.lastIdle = asked
-	} else if a.write == nil || !a.write.eventTime.Equal(w.eventTime) {
-		a.firstSeen = received
+	}
+	if w == nil || a.write == nil || !a.write.eventTime.Equal(w.eventTime) {
+		a.firstSeen, a.overtaken, a.stuck = received, time.Time{}, false
 	}
 	a.write, a.checked, a.tried = w, asked, asked
 }
 
-// forgetWrites is called after a commit: the writes that we saw waiting may be done.
-func (q *queue) forgetWrites() {
+func (q *queue) count(matches func(*application) bool) (count int) {
 	for _, a := range q.applications {
-		if a.write != nil {
-			*a = application{App: a.App, lastIdle: a.lastIdle, znodeNearLimit: a.znodeNearLimit}
+		if matches(a) {
+			count++
 		}
 	}
-}
-
-// due picks the application to ask about next, among those not asked about since notSince.
-// Running ones that have not been asked about since the store fell quiet go first.
-func (q *queue) due(quietSince, notSince time.Time) (api.App, bool) {
-	urgent := func(a *application) bool { return a.State == api.Running && a.tried.Before(quietSince) }
-	var pick *application
-	for _, a := range q.applications {
-		if a.State == api.NewSaving || !urgent(a) && a.tried.After(notSince) {
-			continue
-		}
-		if pick == nil || urgent(a) && !urgent(pick) || urgent(a) == urgent(pick) && a.tried.Before(pick.tried) {
-			pick = a
-		}
-	}
-	if pick == nil {
-		return api.App{}, false
-	}
-	return pick.App, true
+	return count
 }
 
 // checkedAfter reports whether the running applications, and whether all of them, have been asked about since t.
 func (q *queue) checkedAfter(t time.Time) (running, all bool) {
-	running = q.listed.After(t)
-	all = running
+	running = q.listed[api.RunningApps].After(t) && q.listed[api.SavingApps].After(t)
+	all = running && q.listed[api.QueuedApps].After(t)
 	for _, a := range q.applications {
-		if a.State != api.NewSaving && !a.checked.After(t) {
+		if a.State != api.NewSaving && !a.tried.After(t) {
 			running, all = running && a.State != api.Running, false
 		}
 	}
 	return running, all
+}
+
+// unreadable lists the applications whose attempts could not be read.
+func (q *queue) unreadable() (ids []string) {
+	for _, a := range q.applications {
+		if a.unreadable {
+			ids = append(ids, a.ID)
+		}
+	}
+	slices.Sort(ids)
+	return ids
 }
 
 // otherNearLimit returns another application whose next update may not fit in ZooKeeper, or "".
@@ -131,6 +132,9 @@ type pending struct {
 	*application
 	earliest, since, latest time.Time
 }
+
+// queuedBy is a time at which this write, and so any that is ahead of it, was surely in the queue.
+func (w pending) queuedBy() time.Time { return earlier(w.latest, w.firstSeen).Add(clockError) }
 
 func (q *queue) onOurClock(a *application) pending {
 	if a.write.eventTime.IsZero() {
@@ -150,21 +154,28 @@ func (q *queue) onOurClock(a *application) pending {
 }
 
 // head returns the likeliest first write, and whether no other that we know of can be ahead of it.
-// Writes far older than lastCommit belong to applications that are stuck for another reason.
-func (q *queue) head(lastCommit time.Time) (first pending, surelyFirst, found bool) {
+func (d *Detector) head() (first pending, surelyFirst, found bool) {
 	var writes []pending
-	for _, a := range q.applications {
-		if a.write != nil {
-			writes = append(writes, q.onOurClock(a))
+	for _, a := range d.queue.applications {
+		if a.write != nil && a.overtaken.IsZero() {
+			writes = append(writes, d.queue.onOurClock(a))
 		}
+	}
+	if len(writes) == 0 {
+		return pending{}, false, false
 	}
 	slices.SortFunc(writes, func(a, b pending) int {
 		return cmp.Or(a.since.Compare(b.since), len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID))
 	})
-	i := slices.IndexFunc(writes, func(w pending) bool { return w.latest.Add(longestBacklog).After(lastCommit) })
-	if i < 0 {
-		return pending{}, false, false
+	first = writes[0]
+	mayBeAhead := func(w pending) bool { return w.ID != first.ID && !w.earliest.After(first.latest) }
+	// An attempt's write without a time is sorted by when we found it. It is still a likelier culprit than a submission,
+	// whose size the ResourceManager checks, or than a write that came after the large one.
+	if first.State == api.NewSaving || d.buffers.grewOnlyBefore(first.earliest) {
+		timeless := func(w pending) bool { return w.State != api.NewSaving && w.write.eventTime.IsZero() && mayBeAhead(w) }
+		if i := slices.IndexFunc(writes, timeless); i >= 0 {
+			return writes[i], false, true
+		}
 	}
-	first = writes[i]
-	return first, !slices.ContainsFunc(writes, func(w pending) bool { return w.ID != first.ID && !w.earliest.After(first.latest) }), true
+	return first, !slices.ContainsFunc(writes, mayBeAhead), true
 }

@@ -3,6 +3,7 @@ package stall
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/api"
@@ -15,6 +16,8 @@ const (
 	submitted = "submitted" // its first write waits
 	ends      = "ends"      // its attempt's final write waits
 	saved     = "saved"     // its attempt is saved, and its own final write waits
+	written   = "written"   // ZooKeeper has its submission, but it stays in NEW_SAVING
+	queued    = "queued"    // it stays ACCEPTED
 )
 
 type simulatedApp struct {
@@ -29,13 +32,18 @@ type simulation struct {
 	skew     float64
 
 	noZooKeeper, noCounter, noAttemptState, noViewRights, noFinishedTime bool
+	noBuffers, noFinishRequests, withoutHA                               bool
+	smallWrites                                                          bool    // the store stalls although no write is too large
+	unreadable                                                           string  // the application whose attempts cannot be read
+	laterSaved                                                           float64 // from this second on, a later submission is seen saved
 	hidden                                                               int
 	retriesFrom                                                          *float64 // default: stallsAt
 	change                                                               func(second float64, r *Poll)
 
-	detector Detector
-	now      float64
-	terms    int
+	detector          Detector
+	now               float64
+	terms             int
+	listed, inspected int // entries of lists, and applications asked about
 }
 
 func simulatedID(index int) string { return fmt.Sprintf("application_1_%04d", index) }
@@ -46,24 +54,27 @@ func (s *simulation) eventTime(second float64) time.Time { return at(second + s.
 func (s *simulation) run(until float64, see func(second float64, writes *Writes)) (last *Writes) {
 	const interval, requestsPerRound = 5, 42
 	d := &s.detector
-	d.Policy = Policy{interval * time.Second, 20 * time.Second, time.Second}
+	d.Policy = Policy{interval * time.Second, 20 * time.Second, time.Second, 1 << 20, s.withoutHA}
 	for ; s.now <= until; s.now += interval {
-		apps := s.list()
-		d.Observe(s.poll(apps))
-		if head, found := d.HeadToRecheck(); found {
-			s.inspect(head, s.now+0.1)
+		d.Observe(s.poll(s.listAt(s.now)))
+		if head, laterThan, found := d.HeadToRecheck(); found {
+			s.inspect(head, s.now+0.1, !laterThan.IsZero())
 		}
 		if last = d.Decide(); see != nil {
 			see(s.now, last)
 		}
-		if d.busy {
-			continue
-		}
-		d.ObserveList(at(s.now), at(s.now), apps[:max(0, len(apps)-s.hidden)])
 		for i := range requestsPerRound {
 			second := s.now + 0.2 + 4.7*float64(i)/requestsPerRound
-			if app, due := d.NextToInspect(at(second)); due {
-				s.inspect(app, second)
+			if group, due := d.NextToList(at(second)); due {
+				visible := slices.DeleteFunc(s.listAt(second), func(app api.App) bool {
+					return api.GroupOf(app.State) != group || s.hidden > 0 && app.ID == simulatedID(len(s.apps)-1)
+				})
+				s.listed += len(visible)
+				d.ObserveList(group, at(second), at(second), visible)
+			} else if app, due := d.NextToInspect(at(second)); due {
+				s.inspect(app, second, false)
+			} else {
+				break
 			}
 		}
 	}
@@ -78,20 +89,28 @@ func (s *simulation) failOver(apps ...simulatedApp) {
 
 func (s *simulation) poll(apps []api.App) Poll {
 	progress := new(int64(min(s.now, s.stallsAt)))
-	r := Poll{Started: at(s.now), Term: Term{fmt.Sprint("rm", s.terms), s.eventTime(-1000)}, InZooKeeper: true, ZooKeeperHealthy: new(true), Commits: progress}
+	r := Poll{
+		Started: at(s.now), Ended: at(s.now + 0.05), Term: Term{fmt.Sprint("rm", s.terms), s.eventTime(-1000)}, InZooKeeper: true, ZooKeeperHealthy: new(true), Commits: progress,
+	}
 	if s.noZooKeeper {
 		r.Commits, r.AppEvents = nil, progress
 	} else if !s.noCounter {
-		from := s.stallsAt
-		if s.retriesFrom != nil {
-			from = *s.retriesFrom
-		}
-		r.Reconnects = new(int64(math.Ceil(max(0, s.now-from) / 1.6)))
+		r.Reconnects = new(int64(math.Ceil(max(0, s.now-s.sentAt()) / 1.6)))
 	}
-	r.Counts.Unfinished = len(apps)
 	for _, app := range apps {
-		if app.State == api.NewSaving {
-			r.Counts.NewSaving++
+		r.Counts[api.GroupOf(app.State)]++
+	}
+	if r.Buffers = (&api.BufferPool{Count: 10, TotalCapacity: 100_000}); s.noBuffers {
+		r.Buffers = nil
+	} else if s.now >= s.sentAt() && !s.smallWrites {
+		r.Buffers.TotalCapacity += 2_200_000
+	}
+	if s.detector.NeedsFinishRequests() && !s.noFinishRequests {
+		r.FinishRequests = new(int64(0))
+		for _, app := range s.apps {
+			if app.how == ends {
+				*r.FinishRequests += int64(max(0, s.now-app.eventTime) * 10)
+			}
 		}
 	}
 	if s.change != nil {
@@ -100,11 +119,22 @@ func (s *simulation) poll(apps []api.App) Poll {
 	return r
 }
 
-func (s *simulation) list() (apps []api.App) {
+// sentAt is when the oversized write is first sent.
+func (s *simulation) sentAt() float64 {
+	if s.retriesFrom != nil {
+		return *s.retriesFrom
+	}
+	return s.stallsAt
+}
+
+func (s *simulation) listAt(second float64) (apps []api.App) {
 	for i, app := range s.apps {
-		entry := api.App{ID: simulatedID(i), State: api.Running, Started: s.eventTime(-500), Listed: s.eventTime(s.now)}
-		if app.how == submitted {
-			if app.eventTime > s.now {
+		entry := api.App{ID: simulatedID(i), State: api.Running, Started: s.eventTime(-500), Listed: s.eventTime(second)}
+		if app.how == queued {
+			entry.State = api.Accepted
+		}
+		if app.how == submitted || app.how == written {
+			if app.eventTime > second {
 				continue
 			}
 			entry.State, entry.Started = api.NewSaving, s.eventTime(app.eventTime)
@@ -117,14 +147,16 @@ func (s *simulation) list() (apps []api.App) {
 	return apps
 }
 
-func (s *simulation) inspect(listed api.App, second float64) {
+func (s *simulation) inspect(listed api.App, second float64, askLaterSaved bool) {
+	s.inspected++
 	var index int
 	_, _ = fmt.Sscanf(listed.ID, "application_1_%d", &index)
 	seen := AppObservation{App: listed, Asked: at(second), Received: at(second), State: listed.State}
-	if app := s.apps[index]; app.how != submitted {
+	seen.LaterSaved = askLaterSaved && s.laterSaved > 0 && second >= s.laterSaved
+	if app := s.apps[index]; listed.State != api.NewSaving {
 		seen.Attempt = api.Attempt{Number: 1, State: "RUNNING", HasFinishedTime: !s.noFinishedTime}
 		seen.ZnodeNearLimit = app.how == nearLimit
-		if app.how != runs && app.how != nearLimit && app.eventTime <= second {
+		if (app.how == ends || app.how == saved) && app.eventTime <= second {
 			seen.State, seen.Attempt.State = api.FinalSaving, map[string]string{ends: api.FinalSaving, saved: "KILLED"}[app.how]
 			if !s.noFinishedTime {
 				seen.Attempt.Finished = s.eventTime(app.eventTime)
@@ -133,6 +165,11 @@ func (s *simulation) inspect(listed api.App, second float64) {
 		if s.noAttemptState {
 			seen.Attempt.State = ""
 		}
+		if listed.ID == s.unreadable {
+			seen.Attempt, seen.AttemptUnreadable = api.Attempt{}, true
+		}
+	} else if !s.noZooKeeper {
+		seen.Saved = new(app.how == written)
 	}
 	s.detector.ObserveApp(seen, true)
 }

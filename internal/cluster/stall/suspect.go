@@ -1,5 +1,15 @@
 package stall
 
+import (
+	"cmp"
+	"strings"
+
+	"yarn_health_exporter/internal/hadoop/api"
+)
+
+// maxNamed bounds the applications in a sentence or a metric.
+const maxNamed = 10
+
 // Suspect is the application whose write is at the head of a stalled queue.
 type Suspect struct {
 	Application string `json:"application"`
@@ -16,28 +26,58 @@ type oldestWriter struct {
 	certain     bool // no other write could have been ahead of its write
 }
 
-func (d *Detector) nameSuspect(head pending, surelyFirst bool, cause Cause) *Suspect {
+const (
+	cure = "Kill its ApplicationMaster's process if it has one, restart the active ResourceManager, then kill the application."
+	// A failover queues every write anew, so an innocent is unlikely to lead twice.
+	confirm = "Kill nothing yet. " + lookForRefusal + "Then restart the active ResourceManager: the suspect is confirmed if it stalls the store again."
+)
+
+// nameSuspect is called once the other applications have been asked about. It returns no suspect if the head is likelier a victim.
+func (d *Detector) nameSuspect(head pending, surelyFirst bool, why explanation) (explanation, *Suspect) {
+	retrying := d.retries.steady(d.last.Started, d.Policy)
+	doubt := d.doubt(head, surelyFirst, retrying)
+	d.suspect = oldestWriter{head.ID, doubt == ""}
+	ledBefore := d.earlierSuspect.application == head.ID && (d.earlierSuspect.certain || d.suspect.certain) && d.queue.otherNearLimit(head.ID) == ""
+	if ledBefore && why.cause != WriteSize {
+		why = explanation{cause: WriteSize, evidence: "The same application has stalled the store before and after a failover."}
+	}
+	// Whatever stops the store, the next submission waits first, so that alone says nothing about it.
+	// And Hadoop 2.7 has no finishedTime, so there a failed attempt's write may be ahead unseen.
+	if head.State == api.NewSaving && (why.cause != WriteSize || d.gaps.NoFinishedTime) {
+		why.nextStep = cmp.Or(why.nextStep, lookForRefusal+"The last application that the ResourceManager's log stored or updated before the first such line is the culprit.")
+		return why, nil
+	}
 	attempt := head.write.attempt
 	suspect := &Suspect{Application: head.ID, Attempt: attempt.ID(head.ID), User: head.User, AMHost: attempt.Host, AMContainer: attempt.Container}
-	now := d.last.Started
-	retrying := d.retries.steady(now, d.Policy)
-	// Retries that began before this write was queued belong to a write that we cannot see, or to another client.
-	retriesBeganEarlier := retrying && d.retries.first.Add(clockError).Before(head.earliest)
-	nearLimit := d.queue.otherNearLimit(head.ID)
-	d.suspect = oldestWriter{head.ID, surelyFirst && !retriesBeganEarlier && nearLimit == ""}
 	switch {
-	case d.retries.ruledOut(now, d.Policy):
-		suspect.Reason = "its write is the oldest, but ZooKeeper shows no retries"
-	case nearLimit != "":
-		suspect.Reason = "its write looks the oldest, but the state of " + nearLimit + " is so large that an update of it may be ahead"
-	case d.earlierSuspect.application == head.ID && (d.earlierSuspect.certain || d.suspect.certain):
+	case ledBefore:
 		suspect.Confirmed, suspect.Reason = true, "its write is the oldest again after a failover"
-	case !d.suspect.certain:
-		suspect.Reason = "its write looks the oldest, but another may be ahead of it"
-	case retrying && cause == WriteSize:
-		suspect.Confirmed, suspect.Reason = true, "its write is the oldest, and ZooKeeper drops the connection at each retry"
+	case doubt != "":
+		suspect.Reason = "its write looks the oldest, but " + doubt
+	case why.cause != WriteSize:
+		suspect.Reason = "its write is the oldest, but nothing shows that it is too large"
+	case retrying && d.grewWith(head):
+		suspect.Confirmed, suspect.Reason = true, "its write is the oldest and too large, and ZooKeeper drops the connection at each retry"
 	default:
-		suspect.Reason = "its write is the oldest, but neither ZooKeeper's retries nor a failover has confirmed it yet"
+		suspect.Reason = "its write is the oldest and looks too large, but no failover has confirmed it yet"
 	}
-	return suspect
+	if why.nextStep = cmp.Or(why.nextStep, confirm); suspect.Confirmed {
+		why.nextStep = cure
+	}
+	return why, suspect
+}
+
+// doubt says why some other write may be ahead of the head's, or is empty.
+func (d *Detector) doubt(head pending, surelyFirst, retrying bool) string {
+	nearLimit, unreadable := d.queue.otherNearLimit(head.ID), d.queue.unreadable()
+	switch {
+	case nearLimit != "":
+		return "the state of " + nearLimit + " is so large that an update of it may be ahead"
+	case len(unreadable) > 0:
+		return "the attempts of " + strings.Join(unreadable[:min(len(unreadable), maxNamed)], ", ") + " could not be read, so their writes have no time"
+	// Retries that began before this write was queued belong to a write that we cannot see, or to another client.
+	case !surelyFirst, d.gaps.NoFinishedTime, retrying && d.retries.beganBefore(head.earliest):
+		return "another may be ahead of it"
+	}
+	return ""
 }

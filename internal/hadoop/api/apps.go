@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -19,15 +20,37 @@ const (
 	Killing     = "KILLING"
 )
 
-const unfinishedStates = "states=NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING"
+// AppGroup is a part of the unfinished applications that can be counted and listed alone.
+type AppGroup int
+
+// The groups.
+const (
+	SavingApps AppGroup = iota
+	RunningApps
+	QueuedApps
+	AppGroups // their number
+)
+
+func (g AppGroup) states() string {
+	return [...]string{NewSaving, Running, "NEW,SUBMITTED,ACCEPTED"}[g]
+}
+
+// GroupOf takes the state that a list shows.
+func GroupOf(state string) AppGroup {
+	switch state {
+	case NewSaving:
+		return SavingApps
+	case Running:
+		return RunningApps
+	}
+	return QueuedApps
+}
 
 // An id goes into URLs and znode paths, so nothing else may pass for one.
 var applicationID = regexp.MustCompile(`^application_\d{1,19}_\d{1,10}$`)
 
-// AppCounts counts applications, whether or not the caller may see them.
-type AppCounts struct {
-	NewSaving, Unfinished int
-}
+// AppCounts counts each group's applications, whether or not the caller may see them.
+type AppCounts [AppGroups]int
 
 // AppCounts reads /appstatistics.
 func (r ResourceManager) AppCounts(ctx context.Context) (AppCounts, error) {
@@ -39,13 +62,10 @@ func (r ResourceManager) AppCounts(ctx context.Context) (AppCounts, error) {
 			}
 		}
 	}
-	got, err := get(ctx, r, "/appstatistics?"+unfinishedStates, func(r reply) bool { return len(r.AppStatInfo.StatItem) > 0 })
+	got, err := get(ctx, r, "/appstatistics?states=NEW,NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING", func(r reply) bool { return len(r.AppStatInfo.StatItem) > 0 })
 	var counts AppCounts
 	for _, item := range got.AppStatInfo.StatItem {
-		counts.Unfinished += item.Count
-		if item.State == NewSaving {
-			counts.NewSaving += item.Count
-		}
+		counts[GroupOf(item.State)] += item.Count
 	}
 	return counts, err
 }
@@ -56,13 +76,28 @@ type App struct {
 	Started, Listed time.Time
 }
 
-// UnfinishedApps reads /apps.
-func (r ResourceManager) UnfinishedApps(ctx context.Context) ([]App, error) {
+// Apps reads one group from /apps. Each entry costs the ResourceManager scheduler locks, and each call writes an audit line.
+func (r ResourceManager) Apps(ctx context.Context, group AppGroup) ([]App, error) {
+	apps, err := r.apps(ctx, "states="+group.states())
+	// An application may have moved on between the filter and its report.
+	return slices.DeleteFunc(apps, func(app App) bool { return !slices.Contains(strings.Split(group.states(), ","), app.State) }), err
+}
+
+// SavedAnyAfter reports whether the store has saved an application that was submitted after a time on the ResourceManager's clock.
+func (r ResourceManager) SavedAnyAfter(ctx context.Context, submitted time.Time) (bool, error) {
+	apps, err := r.apps(ctx, fmt.Sprintf("states=ACCEPTED,RUNNING,FINISHED,KILLED&limit=1&startedTimeBegin=%d", submitted.UnixMilli()))
+	return slices.ContainsFunc(apps, func(app App) bool {
+		return app.State != NewSaving && !app.Started.Before(submitted.Truncate(time.Millisecond))
+	}), err
+}
+
+func (r ResourceManager) apps(ctx context.Context, filter string) ([]App, error) {
+	const path = clusterPath + "/apps?deSelects=resourceRequests,timeouts,appNodeLabelExpression,amNodeLabelExpression,resourceInfo&"
 	type entry struct {
 		ID, User, State                        string
 		StartedTime, FinishedTime, ElapsedTime int64
 	}
-	return list(ctx, r.Client, r.Endpoint, clusterPath+"/apps?deSelects=resourceRequests&"+unfinishedStates, "apps", "app", func(e entry) (App, error) {
+	return list(ctx, r.Client, r.Endpoint, path+filter, "apps", "app", func(e entry) (App, error) {
 		if !applicationID.MatchString(e.ID) || e.State == "" {
 			return App{}, errors.New("an application lacks its id or state")
 		}

@@ -19,20 +19,24 @@ const maxJMXBytes = 1 << 20
 type JVM struct {
 	HeapUsedBytes, HeapMaxBytes, GCSeconds *float64
 	InfoPauses, WarnPauses                 *float64 // pauses past Hadoop's two thresholds, 1 s and 10 s by default
+	PausedSeconds                          *float64 // the sum of all pauses, however short and whatever their cause
 }
 
 // jvmBean is the bean named JvmMetrics.
 type jvmBean struct {
 	MemHeapUsedM, MemHeapMaxM, GcTimeMillis                *float64
 	GcNumInfoThresholdExceeded, GcNumWarnThresholdExceeded *float64
+	GcTotalExtraSleepTime                                  *float64
 }
 
 func (b jvmBean) jvm() JVM {
 	toBytes := func(mebibytes float64) float64 { return math.Round(mebibytes * (1 << 20)) }
+	toSeconds := func(millis float64) float64 { return millis / 1000 }
 	return JVM{
 		HeapUsedBytes: converted(b.MemHeapUsedM, toBytes),
 		HeapMaxBytes:  converted(b.MemHeapMaxM, toBytes),
-		GCSeconds:     converted(b.GcTimeMillis, func(millis float64) float64 { return millis / 1000 }),
+		GCSeconds:     converted(b.GcTimeMillis, toSeconds),
+		PausedSeconds: converted(b.GcTotalExtraSleepTime, toSeconds),
 		InfoPauses:    b.GcNumInfoThresholdExceeded,
 		WarnPauses:    b.GcNumWarnThresholdExceeded,
 	}

@@ -20,7 +20,7 @@ const (
 	maxSmallReplyBytes = 1 << 20
 )
 
-// ResourceManager reads one ResourceManager's web endpoints. A standby answers only Info and JVM.
+// ResourceManager reads one ResourceManager's web endpoints. A standby answers only Info and what comes from /jmx.
 type ResourceManager struct {
 	Client   *webclient.Client
 	Endpoint webclient.Endpoint
@@ -88,34 +88,30 @@ func (r ResourceManager) Info(ctx context.Context) (ClusterInfo, error) {
 	return info, nil
 }
 
-// JVM reads the bean JvmMetrics. It is empty for a moment after a start or a demotion.
-func (r ResourceManager) JVM(ctx context.Context) (JVM, error) {
-	type bean struct {
-		Name string
-		jvmBean
-	}
-	const name = "Hadoop:service=ResourceManager,name=JvmMetrics"
-	beans, err := queryBeans[bean](ctx, r.Client, r.Endpoint, name)
-	for _, b := range beans {
-		if b.Name == name {
-			return b.jvm(), nil
-		}
-	}
-	return JVM{}, err
+// ClusterMetrics is the ResourceManager's counters since the last failover. They cost it next to nothing.
+type ClusterMetrics struct {
+	AppEvents int64 // applications that were submitted or have ended; each needed a write to the state store
+	Nodes     NodeCounts
 }
 
-// AppEvents reads how many applications were submitted or have ended since the last failover. Each needed a write to the state store.
-func (r ResourceManager) AppEvents(ctx context.Context) (int64, error) {
+// NodeCounts changes when some node changes its state.
+type NodeCounts struct {
+	ActiveNodes, UnhealthyNodes, LostNodes, RebootedNodes, ShutdownNodes, DecommissioningNodes, DecommissionedNodes int
+}
+
+// Metrics reads /metrics.
+func (r ResourceManager) Metrics(ctx context.Context) (ClusterMetrics, error) {
 	type reply struct {
 		ClusterMetrics struct {
 			AppsSubmitted                         *int64
 			AppsCompleted, AppsFailed, AppsKilled int64
+			NodeCounts
 		}
 	}
 	got, err := get(ctx, r, "/metrics", func(r reply) bool { return r.ClusterMetrics.AppsSubmitted != nil })
 	if err != nil {
-		return 0, err
+		return ClusterMetrics{}, err
 	}
 	m := got.ClusterMetrics
-	return *m.AppsSubmitted + m.AppsCompleted + m.AppsFailed + m.AppsKilled, nil
+	return ClusterMetrics{*m.AppsSubmitted + m.AppsCompleted + m.AppsFailed + m.AppsKilled, m.NodeCounts}, nil
 }

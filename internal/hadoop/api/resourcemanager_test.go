@@ -55,10 +55,28 @@ func TestClusterInfo(t *testing.T) {
 }
 
 func TestSmallReplies(t *testing.T) {
-	reads(t, ResourceManager.AppEvents, `{"clusterMetrics":{"appsSubmitted":8,"appsCompleted":4,"appsFailed":2,"appsKilled":1,"appsRunning":16}}`, 15)
-	reads(t, ResourceManager.AppCounts, `{"appStatInfo":{"statItem":[{"state":"NEW_SAVING","count":2},{"state":"RUNNING","count":3}]}}`, AppCounts{2, 5})
-	reads(t, ResourceManager.JVM, `{"beans":[{"name":"Hadoop:service=ResourceManager,name=JvmMetrics","GcTimeMillis":1500}]}`, JVM{GCSeconds: new(1.5)})
+	reads(t, ResourceManager.Metrics, `{"clusterMetrics":{"appsSubmitted":8,"appsCompleted":4,"appsFailed":2,"appsKilled":1,"appsRunning":16,"lostNodes":3}}`,
+		ClusterMetrics{15, NodeCounts{LostNodes: 3}})
+	reads(t, ResourceManager.AppCounts, `{"appStatInfo":{"statItem":[{"state":"NEW_SAVING","count":2},{"state":"RUNNING","count":3}]}}`, AppCounts{2, 3, 0})
+	reads(t, ResourceManager.JVM, `{"beans":[{"name":"Hadoop:service=ResourceManager,name=JvmMetrics","GcTimeMillis":1500,"GcTotalExtraSleepTime":250}]}`,
+		JVM{GCSeconds: new(1.5), PausedSeconds: new(0.25)})
+	reads(t, ResourceManager.BufferPool, `{"beans":[{"Count":9,"TotalCapacity":81920}]}`, &BufferPool{9, 81920})
+	reads(t, ResourceManager.BufferPool, `{"beans":[{"name":"another"}]}`, nil)
+	reads(t, ResourceManager.FinishRequests, `{"beans":[{"AllocateNumOps":9,"FinishApplicationMasterNumOps":4},{"NodeHeartbeatNumOps":7}]}`, 4)
 	reads(t, func(r ResourceManager, ctx context.Context) (string, error) { return r.AppState(ctx, "id") }, `{"state":"FINAL_SAVING"}`, FinalSaving)
+}
+
+func TestProcess(t *testing.T) {
+	for fields, want := range map[string]Process{
+		`"ClassPath":"/etc/hadoop:/lib/*"`:                                        {},
+		`"ClassPath":"/lib/zookeeper-jute-3.8.4.jar:/lib/zookeeper-3.8.4.jar"`:    {ZooKeeperReplyLimit: 1048575},
+		`"ClassPath":"/lib/zookeeper-3.5.5.7.1.7.0-551.jar"`:                      {ZooKeeperReplyLimit: 4 << 20},
+		`"SystemProperties":[{"key":"jute.maxbuffer","value":"0xa00000"}]`:        {ZooKeeperReplyLimit: 10 << 20},
+		`"SystemProperties":[{"key":"jdk.nio.maxCachedBufferSize","value":"64"}]`: {HidesWrites: true},
+	} {
+		want.Started = time.Unix(5, 0)
+		reads(t, ResourceManager.Process, `{"beans":[{"StartTime":5000,`+fields+`}]}`, want)
+	}
 }
 
 func TestLists(t *testing.T) {
@@ -67,10 +85,14 @@ func TestLists(t *testing.T) {
 	reads(t, ResourceManager.Nodes,
 		`{"nodes":{"node":[{"rack":"/r","state":"UNHEALTHY","id":"a:1","nodeHostName":"a","nodeHTTPAddress":"a:2","lastHealthUpdate":3000,"healthReport":"x","usedResource":{}}]}}`,
 		[]Node{{"a:1", "a", "UNHEALTHY", "/r", "x", "a:2", time.Unix(3, 0)}})
-	reads(t, ResourceManager.UnfinishedApps,
-		`{"apps":{"app":[{"id":"application_1_0001","user":"ann","state":"RUNNING","diagnostics":"`+strings.Repeat(`\"x`, maxItemBytes/2)+`","startedTime":1000,"elapsedTime":2000},
-			{"id":"application_1_0002","state":"NEW_SAVING","startedTime":0}]}}`,
-		[]App{{"application_1_0001", "ann", Running, time.Unix(1, 0), time.Unix(3, 0)}, {ID: "application_1_0002", State: NewSaving}})
+	apps := `{"apps":{"app":[{"id":"application_1_0001","user":"ann","state":"RUNNING","diagnostics":"` + strings.Repeat(`\"x`, maxItemBytes/2) +
+		`","startedTime":1000,"elapsedTime":2000}, {"id":"application_1_0002","state":"NEW_SAVING","startedTime":0}]}}`
+	for group, want := range map[AppGroup]App{
+		RunningApps: {"application_1_0001", "ann", Running, time.Unix(1, 0), time.Unix(3, 0)},
+		SavingApps:  {ID: "application_1_0002", State: NewSaving},
+	} {
+		reads(t, func(r ResourceManager, ctx context.Context) ([]App, error) { return r.Apps(ctx, group) }, apps, []App{want})
+	}
 
 	lastAttempt := func(r ResourceManager, ctx context.Context) (Attempt, error) { return r.LastAttempt(ctx, "id") }
 	reads(t, lastAttempt, `{"appAttempts":{"appAttempt":[{"id":2,"finishedTime":9000,"containerId":"c","nodeId":"w1:45454","appAttemptState":"FINAL_SAVING"},{"id":1,"finishedTime":1}]}}`,
@@ -85,7 +107,7 @@ func TestListLimits(t *testing.T) {
 		"an entry is over":         `{"x":[` + strings.Repeat("0,", 2*maxItemBytes) + `0]}`,
 		"lacks its id":             `{"id":"../../conf","state":"RUNNING"}`,
 	} {
-		_, err := resourceManagerReplying(t, `{"apps":{"app":[`+entries+`]}}`).UnfinishedApps(t.Context())
+		_, err := resourceManagerReplying(t, `{"apps":{"app":[`+entries+`]}}`).Apps(t.Context(), RunningApps)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

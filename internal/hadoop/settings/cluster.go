@@ -41,8 +41,7 @@ type Cluster struct {
 	ID               string
 	ResourceManagers []ResourceManager
 	Store            StateStore
-	// IncludedHosts counts the include file's hosts that are not excluded. It is 0 without such a file.
-	IncludedHosts int
+	Hosts            HostsFiles
 }
 
 // LoadCluster returns no settings if there is an error.
@@ -53,7 +52,7 @@ func LoadCluster(source ClusterSource) (*Cluster, Status) {
 		cluster.ResourceManagers = r.resourceManagers()
 	}
 	cluster.Store = r.stateStore(source)
-	cluster.IncludedHosts = r.includedHosts(source.IncludeFile)
+	cluster.Hosts = r.hostsFiles(source.IncludeFile)
 	if r.Err != nil {
 		return nil, r.Status
 	}

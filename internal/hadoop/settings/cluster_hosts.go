@@ -12,9 +12,14 @@ import (
 	"yarn_health_exporter/internal/hadoop/conf"
 )
 
-// includedHosts counts the hosts that should be running. The files that keys name are on the ResourceManager's host,
+// HostsFiles is the names and addresses in the include and exclude files. A set is empty without its file.
+type HostsFiles struct {
+	Included, Excluded map[string]bool
+}
+
+// hostsFiles reads both files. Those that keys name are on the ResourceManager's host,
 // so it is no error if they are missing here. A file that a flag names must exist.
-func (r *reader) includedHosts(includeFile string) int {
+func (r *reader) hostsFiles(includeFile string) HostsFiles {
 	include := r.get(rmPrefix + "nodes.include-path")
 	if includeFile != "" {
 		include = flagValue("--nodes.include-file", includeFile)
@@ -23,18 +28,12 @@ func (r *reader) includedHosts(includeFile string) int {
 	if err != nil && (includeFile != "" || !errors.Is(err, fs.ErrNotExist)) {
 		r.unreadable(include, err, includeFile != "", "")
 	}
-	if len(included) == 0 {
-		return 0
-	}
 	exclude := r.get(rmPrefix + "nodes.exclude-path")
 	excluded, err := readHosts(exclude.Text)
-	if err != nil {
+	if err != nil && (len(included) > 0 || !errors.Is(err, fs.ErrNotExist)) {
 		r.unreadable(exclude, err, false, "; decommissioned hosts count as expected")
 	}
-	for host := range excluded {
-		delete(included, host)
-	}
-	return len(included)
+	return HostsFiles{included, excluded}
 }
 
 // readHosts reads a file as HostsFileReader does: XML if its name says so, else words with # comments.

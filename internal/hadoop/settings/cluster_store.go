@@ -28,6 +28,8 @@ type StateStore struct {
 	Address    zk.Address
 	Access     zk.Access
 	ParentPath string
+	// ElectionPath holds the election's znodes. It is empty without a cluster id.
+	ElectionPath string
 	// KeepsEpoch is set when each activation is counted in the store.
 	KeepsEpoch bool
 	// TimerWrites is set under manual failover, where a timer commits to the store even during a stall.
@@ -58,6 +60,9 @@ func (r *reader) stateStore(source ClusterSource) StateStore {
 		SessionTimeout: r.millis(zkPrefix+"timeout-ms", 10*time.Second),
 		RetryInterval:  r.millis(zkPrefix+"retry-interval-ms", time.Second),
 		Retries:        r.integer(zkPrefix+"num-retries", 1000),
+	}
+	if id := r.trimmed(rmPrefix + "cluster-id"); id != "" {
+		store.ElectionPath = cmp.Or(r.trimmed(rmPrefix+"ha.automatic-failover.zk-base-path"), "/yarn-leader-election") + "/" + id
 	}
 	address := r.get(zkPrefix + "address")
 	if source.ZooKeeperAddress != "" {

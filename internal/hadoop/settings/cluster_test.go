@@ -2,7 +2,9 @@ package settings
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -127,17 +129,20 @@ func TestFindingsThatAllowTheIncident(t *testing.T) {
 	}
 }
 
-func TestIncludedHosts(t *testing.T) {
+func TestHostsFiles(t *testing.T) {
 	dir := t.TempDir()
 	include := testenv.WriteFile(t, filepath.Join(dir, "include"), "a b\tc # d\n#e\nf\r\na\n", 0o644)
 	exclude := testenv.WriteFile(t, filepath.Join(dir, "exclude.xml"), "<hosts><host><name>b, z</name><timeout>1</timeout></host></hosts>", 0o644)
-	for site, want := range map[string]int{
-		"~nodes.include-path=" + include:                                     4,
-		"~nodes.include-path=" + include + " ~nodes.exclude-path=" + exclude: 3,
-		"~nodes.include-path=/nonexistent":                                   0,
+	for site, want := range map[string]string{
+		"~nodes.include-path=" + include:                                     "[a b c f] []",
+		"~nodes.include-path=" + include + " ~nodes.exclude-path=" + exclude: "[a b c f] [b z]",
+		"~nodes.exclude-path=" + exclude:                                     "[] [b z]",
+		"~nodes.include-path=/nonexistent ~nodes.exclude-path=/nonexistent":  "[] []",
 	} {
-		if cluster, status := LoadCluster(clusterWith(t, site)); cluster.IncludedHosts != want || len(status.Findings) > 0 {
-			t.Errorf("%s: got %d hosts and %v, want %d", site, cluster.IncludedHosts, status.Findings, want)
+		cluster, status := LoadCluster(clusterWith(t, site))
+		got := fmt.Sprint(slices.Sorted(maps.Keys(cluster.Hosts.Included)), slices.Sorted(maps.Keys(cluster.Hosts.Excluded)))
+		if got != want || len(status.Findings) > 0 {
+			t.Errorf("%s: got %s and %v, want %s", site, got, status.Findings, want)
 		}
 	}
 	source := clusterWith(t, "")

@@ -1,7 +1,7 @@
 // Package zk watches the ResourceManager's state store in ZooKeeper.
 //
-// It speaks the few requests that it needs itself. None of them writes or fetches a znode's data, which holds
-// credentials, and each has a deadline and a bounded reply, which go-zookeeper/zk does not offer.
+// It speaks the few requests that it needs itself. Each has a deadline and a bounded reply, which go-zookeeper/zk does not offer.
+// None writes. The store's data holds credentials, so the only data ever fetched is the election lock's.
 package zk
 
 import (
@@ -25,6 +25,7 @@ const (
 	passwordBytes  = 16
 
 	opExists      = 3
+	opGetData     = 4
 	opGetChildren = 8
 	opAuth        = 100
 	opSASL        = 102
@@ -113,6 +114,18 @@ func (s *session) stat(ctx context.Context, path string) (stat, error) {
 		return result, err
 	}
 	return result, binary.Read(reply, binary.BigEndian, &result)
+}
+
+func (s *session) data(ctx context.Context, path string) ([]byte, error) {
+	reply, err := s.call(ctx, opGetData, unwatched(path))
+	if err != nil {
+		return nil, err
+	}
+	var length int32
+	if err := binary.Read(reply, binary.BigEndian, &length); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(reply, int64(length))) // -1 for no data
 }
 
 // children returns the names below path and the size of the reply that lists them.

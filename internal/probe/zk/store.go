@@ -22,13 +22,13 @@ var errNoServer = errors.New("no ZooKeeper server answers")
 
 // Store is a ResourceManager's ZKRMStateStore, seen from outside. It is safe for concurrent use.
 type Store struct {
-	root    string
-	servers []*server
+	chroot, root string
+	servers      []*server
 }
 
 // NewStore connects to nothing yet. parentPath is yarn.resourcemanager.zk-state-store.parent-path.
 func NewStore(address Address, parentPath string, access Access, identity *auth.Identity) *Store {
-	store := &Store{root: path.Join(address.Chroot, parentPath, "ZKRMStateRoot")}
+	store := &Store{chroot: address.Chroot, root: path.Join(address.Chroot, parentPath, "ZKRMStateRoot")}
 	for _, name := range address.Servers {
 		store.servers = append(store.servers, &server{address: name, access: access, identity: identity})
 	}

@@ -1,0 +1,66 @@
+//go:build e2e
+
+package cluster_test
+
+import (
+	"syscall"
+	"testing"
+
+	"yarn_health_exporter/e2e/lab"
+	"yarn_health_exporter/internal/cluster"
+)
+
+func TestAPauseAndAForcedStandby(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		step := steps(t)
+		h.ZooKeeper(t)
+		ha := h.StartHA(t, quickSessions())
+		e := watch(t, ha.ConfDir)
+		must(t, e.Await(t, 0, stalled).Absent(lastFailover))
+
+		step("the active's JVM stands still for longer than its session")
+		paused, active := ha.Active(t)
+		ha.Managers[paused].Signal(t, syscall.SIGSTOP)
+		e.Await(t, 1, "yarn_resourcemanager_active", "rm_id", active)
+		ha.Managers[paused].Signal(t, syscall.SIGCONT)
+		awaitFailover(t, e, "from", paused, "to", active, "cause", "pause")
+		want := cluster.Pause
+		if isHadoop2(h) { // its standby gives no figures
+			want = cluster.UnknownCause
+		}
+		if got := once(t, 0, ha.ConfDir, "--nodes.expected=0").RecentFailovers; len(got) == 0 || got[0].To != active || got[0].Cause != want {
+			t.Errorf("cluster --once gives %+v", got)
+		}
+
+		step("a forced -transitionToStandby keeps the election lock")
+		ha.Admin(t, "-transitionToStandby", "--forcemanual", active)
+		must(t, e.Await(t, 1, noActive, "rm_id", active, "cause", "election_lock").Is(0, activeCount))
+		if why := once(t, 2, ha.ConfDir).NoActive; why == nil || why.ResourceManager != active {
+			t.Errorf("cluster --once gives %+v", why)
+		}
+
+		step("the cure")
+		ha.Admin(t, "-transitionToActive", "--forcemanual", active)
+		must(t, e.Await(t, 1, activeCount).Absent(noActive))
+		awaitFailover(t, e, "from", active, "to", active, "cause", "unknown")
+	})
+}
+
+func TestAnOversizedWriteUnderTheCuratorElector(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		h.ZooKeeper(t)
+		ha := h.StartHA(t, quickSessions().With(lab.Site{"yarn.resourcemanager.ha.curator-leader-elector.enabled": "true"}))
+		e := watch(t, ha.ConfDir)
+		culprit := ha.UnmanagedMaster(t, 1)
+		active, standby := ha.Active(t)
+		e.Await(t, 0, stalled)
+		culprit.Finish(t, lab.Oversized)
+		must(t, e.Await(t, 1, noActive, "rm_id", active, "cause", "write_size").Is(0, activeCount))
+		ha.Managers[active].AwaitLog(t, "relinquish leadership")
+		ha.Managers[active].Kill(t)
+		awaitFailover(t, e, "to", standby, "cause", "stalled_store")
+		blamesOnly(t, e, culprit.Application)
+	})
+}

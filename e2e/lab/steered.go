@@ -1,0 +1,52 @@
+//go:build e2e
+
+package lab
+
+import (
+	_ "embed" // for Steered.java
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+//go:embed java/Steered.java
+var steeredSource string
+
+// StartSteeredHA is StartHA with ResourceManagers that take orders. See Order.
+func (h Hadoop) StartSteeredHA(t testing.TB, more Site) *HA {
+	t.Helper()
+	return h.startHA(t, more, h.compile(t, "Steered", steeredSource))
+}
+
+// Order makes the active ResourceManager do one of the things that java/Steered.java lists, and waits until it has.
+func (ha *HA) Order(t testing.TB, order string) {
+	t.Helper()
+	active, _ := ha.Active(t)
+	file := filepath.Join(ha.steering, active)
+	Must(t, os.Rename(WriteFile(t, ha.steering, "order", order, 0o644), file))
+	ha.Managers[active].Until(t, order, func() error {
+		if _, err := os.Stat(file); err == nil {
+			return errors.New("it is not done")
+		}
+		return nil
+	})
+}
+
+// Admin runs yarn rmadmin, and says yes to its questions.
+func (ha *HA) Admin(t testing.TB, args ...string) {
+	t.Helper()
+	cli := ha.Hadoop.Java(t, "org.apache.hadoop.yarn.client.cli.RMAdminCLI",
+		JVM{ConfDir: ha.ConfDir, Args: args, Wrapper: []string{"/bin/sh", "-c", `echo y | "$@"`, "sh"}})
+	if code := cli.Wait(t); code != 0 {
+		t.Fatalf("rmadmin %v exits with %d", args, code)
+	}
+}
+
+// compile returns the folder that holds the class.
+func (h Hadoop) compile(t testing.TB, class, source string) string {
+	t.Helper()
+	dir := Dir(t)
+	Exec(t, filepath.Join(h.JavaHome, "bin", "javac"), "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", h.Classpath(), WriteFile(t, dir, class+".java", source, 0o644))
+	return dir
+}

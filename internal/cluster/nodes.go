@@ -1,0 +1,122 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"reflect"
+	"slices"
+	"time"
+
+	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/settings"
+)
+
+const (
+	// These space the requests for a long list: 10,000 nodes are 19 MB. The shorter holds once something is known to have changed.
+	pausePerNode, calmPausePerNode = 3 * time.Millisecond, 30 * time.Millisecond
+
+	lookupTime  = 3 * time.Second // for all the names of one list; the rest wait for the next
+	addressLife = 10 * time.Minute
+)
+
+// nodeList is the ResourceManager's list, and the hosts files to hold it against.
+type nodeList struct {
+	entries []api.Node
+	files   roster.HostsFiles
+}
+
+// lookup is a name's last known address, and when it was last looked up.
+type lookup struct {
+	address string
+	tried   time.Time
+}
+
+// nodes must not run twice at once, because it keeps the addresses.
+func (p *probes) nodes(active target, files settings.HostsFiles) (nodeList, error) {
+	entries, err := ask(p, question{to: active, kind: apiNodes}, api.ResourceManager.Nodes)
+	if err != nil {
+		return nodeList{}, err
+	}
+	hosts := make([]string, len(entries))
+	for i, entry := range entries {
+		hosts[i] = entry.Host
+	}
+	ctx, cancel := context.WithTimeout(p.ctx, lookupTime)
+	defer cancel()
+	for _, name := range roster.NamesToResolve(files, hosts) {
+		if last := p.lookups[name]; time.Since(last.tried) > addressLife && ctx.Err() == nil {
+			if found, err := net.DefaultResolver.LookupIP(ctx, "ip4", name); err == nil { // Hadoop runs on IPv4
+				last.address = found[0].String()
+			}
+			p.lookups[name] = lookup{last.address, time.Now()}
+		}
+	}
+	addresses := make(map[string]string, len(p.lookups))
+	for name, found := range p.lookups {
+		addresses[name] = found.address
+	}
+	return nodeList{entries, roster.HostsFiles{HostsFiles: files, Addresses: addresses}}, nil
+}
+
+// nodeReading is the latest list that was read.
+type nodeReading struct {
+	asked   time.Time
+	entries int
+	counts  *api.NodeCounts // from the poll before it
+	files   settings.HostsFiles
+}
+
+// needsNodeCounts reports whether the list is so long that /metrics should say when it has changed.
+func (s *state) needsNodeCounts() bool {
+	return time.Duration(s.lastList.entries)*calmPausePerNode > s.options.Interval
+}
+
+func (s *state) nodesAreDue(now time.Time) bool {
+	last, pause := s.lastList, pausePerNode
+	unchanged := s.nodeCounts != nil && last.counts != nil && *s.nodeCounts == *last.counts && reflect.DeepEqual(last.files, s.settings.Hosts)
+	if unchanged && last.asked.Sub(s.activeSeen) > 2*roster.RejoinGrace { // until then, nodes turn MISSING by time alone
+		pause = calmPausePerNode
+	}
+	return s.Nodes == nil || now.Sub(last.asked) >= time.Duration(last.entries)*pause
+}
+
+// afterNodes takes the node counts that were known when the list was asked for.
+func (s *state) afterNodes(active target, counts *api.NodeCounts, r result[nodeList]) {
+	if active != s.active {
+		return
+	}
+	s.setCollector(collectorNodes, r.received.Sub(r.asked), r.err)
+	if s.Nodes = nil; r.err != nil {
+		return
+	}
+	s.lastList = nodeReading{r.asked, len(r.value.entries), counts, r.value.files.HostsFiles}
+	s.roster = s.roster.Next(r.received, r.value.entries, s.options.ForgetAfter)
+	nodes, neverListed, wanted := s.roster.Against(r.value.files)
+	s.setExpectedNodes(wanted)
+	// An autoscaled cluster's file lists hosts that are not meant to run, as does one with more hosts than --nodes.expected.
+	hadTime := max(r.asked.Sub(s.activeSeen), r.asked.Sub(active.term.Started)) >= roster.RejoinGrace
+	if len(neverListed) > 0 && hadTime && !s.Elastic && (s.options.ExpectedNodes == 0 || present(nodes) < s.ExpectedNodes) {
+		nodes = append(nodes, neverListed...)
+		slices.SortFunc(nodes, roster.Compare)
+	}
+	// A ResourceManager that has just started lists its excluded hosts, and no other.
+	if s.Nodes = nodes; s.LastNodes != nil || slices.ContainsFunc(nodes, func(n roster.Node) bool { return n.State != roster.Decommissioned }) {
+		s.LastNodes = nodes
+	}
+}
+
+func (s *state) setExpectedNodes(wantedHosts int) {
+	s.ExpectedNodes = cmp.Or(s.options.ExpectedNodes, wantedHosts)
+	s.mayHaveNoNodes = s.options.ExpectedNodesGiven || len(s.settings.Hosts.Included) > 0
+}
+
+func present(nodes []roster.Node) (count int) {
+	for _, node := range nodes {
+		if node.State.Present() {
+			count++
+		}
+	}
+	return count
+}
