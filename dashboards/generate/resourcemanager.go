@@ -83,7 +83,7 @@ func stateStore() row {
 
 func zooKeeper() row {
 	return row{"ZooKeeper", []panel{
-		graph(8, "Size against jute.maxbuffer", "The largest stored znode and the largest list of children. ZooKeeper refuses either past the line.", format{unit: ratio},
+		graph(8, "Size against jute.maxbuffer", "The largest stored znode, against the servers' limit, and the largest list of children, against the ResourceManager's.", format{unit: ratio},
 			series{legend: "{{yarn_cluster}} znode", expr: merged(cluster("yarn_state_store_largest_znode_ratio"))},
 			series{legend: "{{yarn_cluster}} listing", expr: merged(cluster("yarn_state_store_largest_listing_ratio"))},
 			series{legend: "limit", expr: "group(" + cluster("yarn_zookeeper_max_buffer_bytes") + ")", colour: red, limit: true}),

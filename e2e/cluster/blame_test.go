@@ -34,7 +34,8 @@ func keepReconnecting(t *testing.T) {
 	}
 	must(t, connect())
 	go func() {
-		for ; t.Context().Err() == nil && connect() == nil; time.Sleep(time.Second) {
+		for t.Context().Err() == nil && connect() == nil {
+			time.Sleep(time.Second)
 		}
 	}()
 }

@@ -38,6 +38,39 @@ tests:
           - {labels: '{alertname="YarnNoActiveResourceManager"}', value: 1}
           - {labels: '{alertname="YarnZooKeeperUnreachable"}', value: 1}
 
+  - name: a standby keeps the election lock, and later an oversized write
+    interval: 1m
+    input_series:
+      - {series: 'yarn_cluster_info{instance="m:2"}', values: 1x10}
+      - {series: 'yarn_cluster_active_resourcemanagers{instance="m:2"}', values: 0x10}
+      - {series: 'yarn_cluster_no_active_cause{instance="m:2",rm_id="rm1",cause="election_lock"}', values: 1x4 stale}
+      - {series: 'yarn_cluster_no_active_cause{instance="m:2",rm_id="rm2",cause="write_size"}', values: _x5 1x5}
+      - {series: 'yarn_state_store_suspect{instance="m:2",application="application_1_7"}', values: _x5 1x5}
+    alert_rule_test:
+      - alertname: YarnNoActiveResourceManager
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No ResourceManager is active
+              description: 'No application can start or get a container. Standby rm1 still holds the election lock. Unless it is still recovering, restart it or force it to active.'
+              status_url: http://m:2/
+              runbook_url: http://m:2/runbooks
+      - alertname: YarnNoActiveResourceManager
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No ResourceManager is active
+              description: 'No application can start or get a container. The store had stalled on application_1_7. Standby rm2 holds a write that is too large for ZooKeeper. Find the application in its log, then restart it.'
+              status_url: http://m:2/
+              runbook_url: http://m:2/runbooks
+    promql_expr_test:
+      - expr: *firings
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="YarnNoActiveResourceManager"}', value: 1}
+
   - name: two are active
     interval: 1m
     input_series:
@@ -82,6 +115,31 @@ tests:
     promql_expr_test:
       - expr: *firings
         eval_time: 3h
+        exp_samples:
+          - {labels: '{alertname="YarnResourceManagerFlapping"}', value: 1}
+
+  - name: pauses make the two swap
+    interval: 1m
+    input_series:
+      - {series: 'yarn_cluster_info{instance="m:2"}', values: 1x80}
+      - {series: 'yarn_cluster_nodes{instance="m:2",state="RUNNING"}', values: 1x80}
+      - {series: 'yarn_cluster_node_state{instance="m:2",yarn_node="a",state="RUNNING"}', values: 1x80}
+      - {series: 'yarn_cluster_failovers_total{instance="m:2"}', values: 0x9 1x29 2x29 3x10}
+      - {series: 'yarn_cluster_failover_timestamp_seconds{instance="m:2",failover="1",cause="pause"}', values: _x70 4200x10}
+      - {series: 'yarn_cluster_failover_timestamp_seconds{instance="m:2",failover="2",cause="unknown"}', values: _x70 2400x10}
+    alert_rule_test:
+      - alertname: YarnResourceManagerFlapping
+        eval_time: 73m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The ResourceManager has failed over 3 times in two hours
+              description: 'Each failover pauses scheduling. Likely causes, latest first: pause at 01:10 UTC; unknown at 00:40 UTC; the status page has the evidence.'
+              status_url: http://m:2/
+              runbook_url: http://m:2/runbooks
+    promql_expr_test:
+      - expr: *firings
+        eval_time: 80m
         exp_samples:
           - {labels: '{alertname="YarnResourceManagerFlapping"}', value: 1}
 
@@ -152,7 +210,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The ResourceManager cannot write to its state store
-              description: 'No application can start or finish. There is no suspect. Kill nothing: check ZooKeeper and GC pauses, then restart the active ResourceManager.'
+              description: 'No application can start or finish. There is no suspect. Kill nothing: the status page says what was seen, and what would settle it.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks
       - alertname: YarnAppsStuckSaving
@@ -160,7 +218,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: '4 applications wait in NEW_SAVING'
+              summary: '4 applications wait to be saved'
               description: 'They cannot start until the state store has saved them. Check the store and the active ResourceManager''s log.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks
@@ -169,6 +227,31 @@ tests:
         eval_time: 10m
         exp_samples:
           - {labels: '{alertname="YarnStateStoreStalled"}', value: 1}
+          - {labels: '{alertname="YarnAppsStuckSaving"}', value: 1}
+
+  - name: one write has failed for good, and the others go through
+    interval: 1m
+    input_series:
+      - {series: 'yarn_cluster_info{instance="m:2"}', values: 1x10}
+      - {series: 'yarn_cluster_nodes{instance="m:2",state="RUNNING"}', values: 1x10}
+      - {series: 'yarn_cluster_node_state{instance="m:2",yarn_node="a",state="RUNNING"}', values: 1x10}
+      - {series: 'yarn_cluster_apps_new_saving{instance="m:2"}', values: 1x10}
+      - {series: 'yarn_state_store_oldest_pending_write_seconds{instance="m:2"}', values: 0x10}
+      - {series: 'yarn_state_store_stuck_application{instance="m:2",application="application_1_7",user="etl"}', values: 1x10}
+    alert_rule_test:
+      - alertname: YarnAppsStuckSaving
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: 1 applications wait to be saved
+              description: 'The state store has given up their writes, and saves others. Killing them cures it: application_1_7.'
+              status_url: http://m:2/
+              runbook_url: http://m:2/runbooks
+    promql_expr_test:
+      - expr: *firings
+        eval_time: 10m
+        exp_samples:
           - {labels: '{alertname="YarnAppsStuckSaving"}', value: 1}
 
   - name: a busy store always has an application to save

@@ -66,7 +66,7 @@ func measure(b *testing.B, scrapes int, targets ...target) []cost {
 	b.Helper()
 	before := make([]time.Duration, len(targets))
 	for i, one := range targets {
-		before[i] = one.Process.CPUTime(b)
+		before[i] = one.CPUTime(b)
 	}
 	latencies := make([][]time.Duration, len(targets))
 	for range scrapes {
@@ -78,7 +78,7 @@ func measure(b *testing.B, scrapes int, targets ...target) []cost {
 	}
 	costs := make([]cost, len(targets))
 	for i, one := range targets {
-		cpu := one.Process.CPUTime(b) - before[i]
+		cpu := one.CPUTime(b) - before[i]
 		slices.Sort(latencies[i])
 		costs[i] = cost{
 			name: one.name, scrapes: scrapes,

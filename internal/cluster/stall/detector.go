@@ -172,10 +172,10 @@ func (d *Detector) Decide() *Writes {
 	dispatcherStuck := found && head.write.saved && waited >= longestBacklog
 	d.stalled = min(waited, now.Sub(d.quietSince)) >= d.Threshold || dispatcherStuck
 	writes := &Writes{Stalled: d.stalled, Stuck: d.queue.stuck(), Unchecked: d.unchecked()}
-	if !d.busy || d.stalled {
-		writes.OldestPendingSeconds = waited.Seconds()
+	if d.busy && !d.stalled {
+		return d.nilUntilAppsScanned(writes)
 	}
-	found = found && (!d.busy || d.stalled)
+	writes.OldestPendingSeconds = waited.Seconds()
 	why, worthSearching := d.explain(head, found)
 	if worthSearching {
 		d.scan.searchSince = later(d.scan.searchSince, head.queuedBy())
