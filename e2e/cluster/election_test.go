@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"yarn_health_exporter/e2e/lab"
-	"yarn_health_exporter/internal/cluster"
 )
 
 func TestAPauseAndAForcedStandby(t *testing.T) {
@@ -25,11 +24,7 @@ func TestAPauseAndAForcedStandby(t *testing.T) {
 		e.Await(t, 1, "yarn_resourcemanager_active", "rm_id", active)
 		ha.Managers[paused].Signal(t, syscall.SIGCONT)
 		awaitFailover(t, e, "from", paused, "to", active, "cause", "pause")
-		want := cluster.Pause
-		if isHadoop2(h) { // its standby gives no figures
-			want = cluster.UnknownCause
-		}
-		if got := once(t, 0, ha.ConfDir, "--nodes.expected=0").RecentFailovers; len(got) == 0 || got[0].To != active || got[0].Cause != want {
+		if got := once(t, 0, ha.ConfDir, "--nodes.expected=0").RecentFailovers; len(got) == 0 || got[0].To != active || !got[0].BeforeStart {
 			t.Errorf("cluster --once gives %+v", got)
 		}
 

@@ -124,7 +124,7 @@ func TestOversizedWriteOnAFullySecuredCluster(t *testing.T) {
 		least := watch(t, conf, append(monitor, "--hadoop.property=hadoop.zk.ssl.keystore.location="+ourKey)...)
 		awaitAll(t, full, "the whole store", func(m lab.Metrics) []error {
 			_, noSize := m.Value("yarn_state_store_largest_listing_ratio")
-			return []error{noSize, m.Is(1, activeCount), m.Is(0, failovers), m.Absent(missing)}
+			return []error{noSize, m.Is(1, activeCount), m.Is(0, failovers), m.Is(1, missing), m.Is(1, missing, "signal", "buffer_pool")}
 		})
 		awaitAll(t, least, "the root alone", func(m lab.Metrics) []error {
 			return []error{m.Absent(missing, "signal", "commits"), m.Is(1, missing, "signal", "epoch", "cause", "forbidden"), m.Is(1, missing, "signal", "sizes")}

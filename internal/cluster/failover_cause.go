@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/stall"
-	"yarn_health_exporter/internal/hadoop/release"
+	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -47,12 +47,13 @@ type trouble struct {
 
 // managerHistory is what it takes to notice that one ResourceManager has paused or restarted.
 type managerHistory struct {
-	lastAnswer    time.Time
-	silent        bool // it has timed out since, and never refused a connection
-	pausedSeconds *float64
-	pausesRead    time.Time
-	processOf     time.Time // the start time in /info for which its Process was read
-	processRead   time.Time
+	lastAnswer  time.Time
+	silent      bool // it has timed out since, and never refused a connection
+	jvm         api.JVM
+	jvmRead     time.Time
+	lastGCPause time.Duration
+	processOf   time.Time // the start time in /info for which its Process was read
+	processRead time.Time
 }
 
 // noteAvailability takes in one ResourceManager's answer to a poll, or its error.
@@ -65,21 +66,13 @@ func (s *state) noteAvailability(index int, now time.Time, err error) {
 	case cause == webclient.Timeout:
 		history.silent = !history.lastAnswer.IsZero()
 	case err == nil:
-		// A standby before Hadoop 3 does not give its pauses. But one that is silent and then answers has not restarted.
-		if history.silent && !releaseOf(rm).Has(release.StandbyServesJMX) {
-			s.failovers.note(trouble{Pause, rm.ID, history.lastAnswer, now, fmt.Sprintf("%s gave no answer for %.0f s", rm.ID, now.Sub(history.lastAnswer).Seconds())})
+		// Its own count of pauses is no sure sign: that begins again when it steps down, and a standby before Hadoop 3 gives none.
+		if history.silent {
+			s.failovers.note(trouble{Pause, rm.ID, history.lastAnswer, now, fmt.Sprintf(
+				"%s gave no answer for %.0f s and then went on; its JVM or its host stood still, or was cut off", rm.ID, now.Sub(history.lastAnswer).Seconds())})
 		}
 		history.lastAnswer, history.silent = now, false
 	}
-}
-
-func releaseOf(rm ResourceManager) release.Version {
-	if rm.Info != nil {
-		if version, err := release.Parse(rm.Info.Version); err == nil {
-			return version
-		}
-	}
-	return release.Newest()
 }
 
 // noteZooKeeper believes the ResourceManagers only if we cannot reach ZooKeeper ourselves, and they all agree.
@@ -115,25 +108,33 @@ func (s *state) noteStall(now time.Time) {
 // noteJVM compares a ResourceManager's JVM with what was last read of it.
 func (s *state) noteJVM(index int, now time.Time, reading jvmReading) {
 	rm, history := s.ResourceManagers[index], &s.history[index]
-	if process := reading.process; process != nil && !process.Started.IsZero() {
+	if process := reading.process; process == nil {
+		history.processRead = now // its start time in /info has not changed, so neither has its process
+	} else if !process.Started.IsZero() {
 		if !rm.process.Started.IsZero() && !rm.process.Started.Equal(process.Started) {
 			s.failovers.note(trouble{Restart, rm.ID, history.processRead, now, rm.ID + " was restarted"})
-			history.pausedSeconds = nil
 		}
-		history.processRead = now
-	} else if reading.process == nil {
-		history.processRead = now // its start time in /info has not changed, so neither has its process
+		history.processRead, history.lastGCPause = now, reading.lastGCPause
 	}
-	paused := reading.jvm.PausedSeconds
-	if paused == nil {
-		return
+	growth := func(before, after *float64) float64 {
+		if before == nil || after == nil {
+			return 0
+		}
+		return *after - *before
 	}
+	paused := max(growth(history.jvm.PausedSeconds, reading.jvm.PausedSeconds), growth(history.jvm.GCSeconds, reading.jvm.GCSeconds))
 	// The client sends a heartbeat every third of the session, and gives up after two thirds without an answer.
-	if session := s.settings.Store.SessionTimeout; history.pausedSeconds != nil && *paused-*history.pausedSeconds >= session.Seconds()/2 {
-		s.failovers.note(trouble{Pause, rm.ID, history.pausesRead.Add(-jmxCacheTime), now, fmt.Sprintf(
-			"the JVM of %s stood still for %.0f s, and its ZooKeeper session lasts %.0f s", rm.ID, *paused-*history.pausedSeconds, session.Seconds())})
+	// Over a long time, short pauses add up to as much.
+	if session := s.settings.Store.SessionTimeout; paused >= session.Seconds()/2 && paused >= now.Sub(history.jvmRead).Seconds()/10 {
+		s.failovers.note(trouble{Pause, rm.ID, history.jvmRead.Add(-jmxCacheTime), now, pauseEvidence(rm.ID, paused, session)})
 	}
-	history.pausedSeconds, history.pausesRead = paused, now
+	if reading.jvm.GCSeconds != nil {
+		history.jvm, history.jvmRead = reading.jvm, now
+	}
+}
+
+func pauseEvidence(id string, seconds float64, session time.Duration) string {
+	return fmt.Sprintf("the JVM of %s stood still for %.0f s, and its ZooKeeper session lasts %.0f s", id, seconds, session.Seconds())
 }
 
 // earlierFailovers works out what it can about the time before we started. Each ResourceManager shows when it last became active.
@@ -148,9 +149,9 @@ func (s *state) earlierFailovers(now time.Time) (earlier []Failover) {
 		if rm.Info.Active() && (epoch == nil && longAfterStart || epoch != nil && *epoch > 0) || !rm.Info.Active() && longAfterStart && epoch != nil && *epoch > 1 {
 			failover := Failover{Time: rm.Info.Started, Count: 1, To: rm.ID, BeforeStart: true, Cause: UnknownCause}
 			if managers := s.ResourceManagers; len(managers) <= 2 {
-				from := managers[len(managers)-1-i]
-				failover.From = from.ID
-				failover.Cause, failover.Evidence = earlierCause(from, failover.Time, s.settings.Store.SessionTimeout)
+				other := len(managers) - 1 - i
+				failover.From = managers[other].ID
+				failover.Cause, failover.Evidence = s.earlierCause(other, failover.Time)
 			}
 			earlier = append(earlier, failover)
 		}
@@ -159,21 +160,21 @@ func (s *state) earlierFailovers(now time.Time) (earlier []Failover) {
 	return earlier
 }
 
-// earlierCause has only counts since the JVM's start to go by, and they do not say when a pause was.
-func earlierCause(from ResourceManager, at time.Time, session time.Duration) (FailoverCause, string) {
-	jvm, started := from.JVM, from.process.Started
-	positive := func(count *float64) bool { return count != nil && *count > 0 }
-	// Every loop of the pause monitor adds a little to the sum, so in an old process only the count of long pauses means much.
-	paused := jvm.PausedSeconds != nil && *jvm.PausedSeconds >= session.Seconds() &&
-		(positive(jvm.WarnPauses) || positive(jvm.InfoPauses) && at.Sub(started) < time.Hour)
+// earlierCause has only what the ResourceManager that stepped down still shows, which does not say when a pause was.
+func (s *state) earlierCause(index int, at time.Time) (FailoverCause, string) {
+	from, session := s.ResourceManagers[index], s.settings.Store.SessionTimeout
+	started, paused := from.process.Started, s.history[index].lastGCPause.Seconds()
+	if jvm := from.JVM; jvm.InfoPauses != nil && *jvm.InfoPauses > 0 && jvm.PausedSeconds != nil && !from.Info.Active() {
+		paused = max(paused, *jvm.PausedSeconds / *jvm.InfoPauses) // for a few seconds after it has stepped down
+	}
 	switch {
 	case from.Up != nil && !*from.Up:
 		return Restart, from.ID + " is down"
 	case started.After(at):
 		return Restart, from.ID + " has been restarted since"
-	case paused:
-		return Pause, fmt.Sprintf("the JVM of %s has stood still for %.0f s since its start, and its ZooKeeper session lasts %.0f s", from.ID, *jvm.PausedSeconds, session.Seconds())
-	case at.Sub(started) < startupTime:
+	case paused >= session.Seconds()/2:
+		return Pause, pauseEvidence(from.ID, paused, session)
+	case at.Sub(started) < startupTime: // a kill and a quick start, before its lock had expired
 		return Restart, from.ID + " was started just before"
 	}
 	return UnknownCause, ""

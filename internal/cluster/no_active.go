@@ -54,7 +54,7 @@ func (s *state) afterVacancy(r result[vacancy]) {
 	for i, rm := range s.ResourceManagers {
 		switch pool := r.value.pools[i]; {
 		// Only the Curator elector shares the store's connection, and so loses the election to a refused write.
-		case pool != nil && stall.HoldsLargeWrite(*pool, s.Store.MaxBuffer) && (lock.Curator || lock.Holder == ""):
+		case pool != nil && stall.HoldsLargeWrite(*pool, s.Store.MaxBuffer) && (lock.Curator || s.settings.Store.CuratorElector) && s.poolShowsWrites(rm):
 			s.NoActive = &NoActive{
 				string(stall.WriteSize), rm.ID,
 				fmt.Sprintf("ResourceManager %s holds a write larger than ZooKeeper takes. With the Curator elector that costs it the election, and it cannot finish stepping down.", rm.ID),
@@ -66,7 +66,8 @@ func (s *state) afterVacancy(r result[vacancy]) {
 		case rm.ID == lock.Holder && rm.standsBy():
 			s.NoActive = &NoActive{
 				"election_lock", rm.ID,
-				fmt.Sprintf("ResourceManager %s is in standby but still holds the election lock, so no other takes over. A forced -transitionToStandby does that.", rm.ID),
+				fmt.Sprintf("ResourceManager %s is in standby but still holds the election lock, so no other takes over. "+
+					"It was forced to standby, or is still taking over.", rm.ID),
 				fmt.Sprintf("Unless its log shows that it is still recovering applications, run `yarn rmadmin -transitionToActive --forcemanual %s`, or restart it.", rm.ID),
 			}
 		}

@@ -106,10 +106,11 @@ func (p *probes) daemons(askZooKeeper, newSessions bool) daemons {
 	return seen
 }
 
-// jvmReading has a process only if that was asked for.
+// jvmReading has a process and a lastGCPause only if those were asked for.
 type jvmReading struct {
-	jvm     api.JVM
-	process *api.Process
+	jvm         api.JVM
+	process     *api.Process
+	lastGCPause time.Duration
 }
 
 // jvms asks the ResourceManagers that answered the poll. withProcess says of each whether its process may be a new one.
@@ -126,6 +127,7 @@ func (p *probes) jvms(managers []ResourceManager, withProcess []bool) ([]jvmRead
 				var process api.Process
 				if process, errs[i] = ask(p, question{target{index: i}, apiJMX, "Runtime"}, unlessRedirected(api.ResourceManager.Process)); errs[i] == nil {
 					readings[i].process = &process
+					readings[i].lastGCPause, errs[i] = ask(p, question{target{index: i}, apiJMX, "GarbageCollector"}, unlessRedirected(api.ResourceManager.LastGCPause))
 				}
 			}
 		})

@@ -29,12 +29,16 @@ func (s *state) needsAppEvents() bool {
 }
 
 func (s *state) wantedSigns() wantedSigns {
-	rm := s.ResourceManagers[s.active.index]
 	return wantedSigns{
 		appEvents: s.needsAppEvents(), nodeCounts: s.needsNodeCounts(),
-		buffers:        s.ensemble.holdsStore && !rm.process.HidesWrites && !s.settings.Store.Access.TLS, // TLS goes through Netty
+		buffers:        s.poolShowsWrites(s.ResourceManagers[s.active.index]),
 		finishRequests: s.inTerm(s.active) && s.detector.NeedsFinishRequests(),
 	}
+}
+
+// poolShowsWrites is false with TLS, which goes through Netty.
+func (s *state) poolShowsWrites(rm ResourceManager) bool {
+	return s.ensemble.holdsStore && !rm.process.HidesWrites && !s.settings.Store.Access.TLS
 }
 
 func (s *state) afterSigns(r result[signs]) {
@@ -94,6 +98,15 @@ func (s *state) setListingLimit() {
 	if s.Store.ListingLimit = api.ZooKeeperReplyLimit; len(limits) > 0 {
 		s.Store.ListingLimit = slices.Min(limits)
 	}
+}
+
+func releaseOf(rm ResourceManager) release.Version {
+	if rm.Info != nil {
+		if version, err := release.Parse(rm.Info.Version); err == nil {
+			return version
+		}
+	}
+	return release.Newest()
 }
 
 // inTerm is false for what was learnt from an active whose term has ended.

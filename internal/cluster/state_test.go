@@ -192,3 +192,21 @@ func TestOnlyATermsFirstScanBringsAPollForward(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailoverFromBeforeTheStart(t *testing.T) {
+	for want, standby := range map[FailoverCause]jvmReading{
+		Restart:      {process: &api.Process{Started: at(5100)}},
+		Pause:        {process: &api.Process{Started: at(0)}, lastGCPause: 12 * time.Second},
+		UnknownCause: {process: &api.Process{Started: at(0)}, lastGCPause: time.Second},
+	} {
+		s, config, poll := newState(Options{}), configured("a", "b"), polled(0, 5000, nil)
+		config.settings.Store.SessionTimeout = 10 * time.Second
+		poll.value.infos[1] = api.ClusterInfo{HAState: "STANDBY", Started: standby.process.Started}
+		s.afterConfig(config)
+		s.afterDaemons(poll)
+		s.afterJVMs(s.ResourceManagers, result[[]jvmReading]{value: []jvmReading{{process: &api.Process{Started: at(0)}}, standby}, received: at(6000)})
+		if got := s.RecentFailovers; s.Failovers != 0 || len(got) != 1 || got[0].Cause != want || got[0].From != "b" || !got[0].Time.Equal(at(5000)) {
+			t.Errorf("want %s, got %+v", want, got)
+		}
+	}
+}

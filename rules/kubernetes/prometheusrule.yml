@@ -205,7 +205,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: '{{ $c := $labels.yarn_cluster -}} No application can start or get a container. {{ range printf "max by (rm_id) (yarn_resourcemanager_up{yarn_cluster=%q}) == 0" $c | query | sortByLabel "rm_id" }}ResourceManager {{ .Labels.rm_id }} does not answer. {{ end -}} {{ range printf "max by (server) (yarn_zookeeper_up{yarn_cluster=%q}) == 0" $c | query | sortByLabel "server" }}ZooKeeper {{ .Labels.server }} does not answer. {{ end -}} Restore ZooKeeper''s quorum first, then start the ResourceManagers.'
+            description: '{{ $c := $labels.yarn_cluster -}} No application can start or get a container. {{ range printf "max by (rm_id) (yarn_resourcemanager_up{yarn_cluster=%q}) == 0" $c | query | sortByLabel "rm_id" }}ResourceManager {{ .Labels.rm_id }} does not answer. {{ end -}} {{ range printf "max by (server) (yarn_zookeeper_up{yarn_cluster=%q}) == 0" $c | query | sortByLabel "server" }}ZooKeeper {{ .Labels.server }} does not answer. {{ end -}} {{ range printf "topk(1, yarn_state_store_suspect{yarn_cluster=%q})" $c | query }}The store had stalled on {{ .Labels.application }}. {{ end -}} {{ with printf "yarn_cluster_no_active_cause{yarn_cluster=%q}" $c | query -}} {{ $why := (first .).Labels -}} {{ if eq $why.cause "election_lock" -}} Standby {{ $why.rm_id }} still holds the election lock. Unless it is still recovering, restart it or force it to active. {{- else }}Standby {{ $why.rm_id }} holds a write that is too large for ZooKeeper. Find the application in its log, then restart it.{{ end }} {{- else }}Restore ZooKeeper''s quorum first, then start the ResourceManagers.{{ end }}'
             runbook_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/runbooks{{ end }}'
             status_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/{{ end }}'
             summary: No ResourceManager is active
@@ -232,7 +232,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: 'Each failover pauses scheduling. Look for an oversized state-store write, trouble in ZooKeeper or long GC pauses. {{- range printf "topk(1, count_over_time(yarn_state_store_suspect{yarn_cluster=%q}[40m]))" $labels.yarn_cluster | query }} The store stalled on {{ .Labels.application }}: see the runbook of YarnStateStoreStalled.{{ end }}'
+            description: 'Each failover pauses scheduling. {{ with printf "topk by (failover) (1, yarn_cluster_failover_timestamp_seconds{yarn_cluster=%q} > time() - 7200)" $labels.yarn_cluster | query -}} Likely causes, latest first:{{ range . | sortByLabel "failover" }} {{ .Labels.cause }} at {{ (.Value | toTime).Format "15:04" }} UTC;{{ end }} the status page has the evidence. {{- else }}Look for an oversized state-store write, trouble in ZooKeeper or long GC pauses.{{ end }} {{- range printf "topk(1, count_over_time(yarn_state_store_suspect{yarn_cluster=%q}[40m]))" $labels.yarn_cluster | query }} The store stalled on {{ .Labels.application }}: see the runbook of YarnStateStoreStalled.{{ end }}'
             runbook_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/runbooks{{ end }}'
             status_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/{{ end }}'
             summary: The ResourceManager has failed over {{ $value }} times in two hours
@@ -243,7 +243,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: '{{ $c := $labels.yarn_cluster -}} No application can start or finish. {{ range printf "group by (cause) (yarn_state_store_stall_cause{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}Likely cause: {{ .Labels.cause }}. {{ end -}} {{ with printf "yarn_state_store_suspect{yarn_cluster=%q, confirmed=''true''} or on () yarn_state_store_suspect{yarn_cluster=%q}" $c $c | query -}} {{ $s := (first .).Labels -}} {{ if eq $s.confirmed "true" }}Confirmed{{ else }}Unconfirmed{{ end }} suspect: {{ $s.application }} {{- with $s.attempt }}, attempt {{ . }}{{ end }}{{ with $s.user }}, user {{ printf "%q" . }}{{ end }} {{- with $s.am_host }}, ApplicationMaster on {{ printf "%q" . }}{{ end }}{{ with $s.am_container }} in {{ . }}{{ end }}. {{ if ne $s.confirmed "true" }}Kill nothing yet: restart the active ResourceManager and see whether the stall returns with the same suspect. {{- else }}Killing the application alone does not work. Kill its ApplicationMaster''s process if it has one, restart the active ResourceManager, then kill the application.{{ end }} {{- else }}There is no suspect. Kill nothing: check ZooKeeper and GC pauses, then restart the active ResourceManager.{{ end }}'
+            description: '{{ $c := $labels.yarn_cluster -}} No application can start or finish. {{ range printf "group by (cause) (yarn_state_store_stall_cause{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}Likely cause: {{ .Labels.cause }}. {{ end -}} {{ with printf "yarn_state_store_suspect{yarn_cluster=%q, confirmed=''true''} or on () yarn_state_store_suspect{yarn_cluster=%q}" $c $c | query -}} {{ $s := (first .).Labels -}} {{ if eq $s.confirmed "true" }}Confirmed{{ else }}Unconfirmed{{ end }} suspect: {{ $s.application }} {{- with $s.attempt }}, attempt {{ . }}{{ end }}{{ with $s.user }}, user {{ printf "%q" . }}{{ end }} {{- with $s.am_host }}, ApplicationMaster on {{ printf "%q" . }}{{ end }}{{ with $s.am_container }} in {{ . }}{{ end }}. {{ if ne $s.confirmed "true" }}Kill nothing yet: restart the active ResourceManager and see whether the stall returns with the same suspect. {{- else }}Killing the application alone does not work. Kill its ApplicationMaster''s process if it has one, restart the active ResourceManager, then kill the application.{{ end }} {{- else }}There is no suspect. Kill nothing: the status page says what was seen, and what would settle it.{{ end }}'
             runbook_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/runbooks{{ end }}'
             status_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/{{ end }}'
             summary: The ResourceManager cannot write to its state store
@@ -253,16 +253,17 @@ spec:
               yarn_cluster_apps_new_saving > 0
               unless yarn_state_store_oldest_pending_write_seconds < scalar(yarn:threshold:pending_write_seconds)
               unless changes(yarn_state_store_commits_total[3m]) > 0
+              or count without (application, user) (yarn_state_store_stuck_application)
             )
           for: 5m
           keep_firing_for: 3m
           labels:
             severity: warning
           annotations:
-            description: They cannot start until the state store has saved them. Check the store and the active ResourceManager's log.
+            description: '{{ with printf "group by (application) (yarn_state_store_stuck_application{yarn_cluster=%q})" $labels.yarn_cluster | query -}} The state store has given up their writes, and saves others. Killing them cures it:{{ range . | sortByLabel "application" }} {{ .Labels.application }}{{ end }}. {{- else }}They cannot start until the state store has saved them. Check the store and the active ResourceManager''s log.{{ end }}'
             runbook_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/runbooks{{ end }}'
             status_url: '{{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}} http://{{ . | sortByLabel "instance" | first | label "instance" }}/{{ end }}'
-            summary: '{{ $value }} applications wait in NEW_SAVING'
+            summary: '{{ $value }} applications wait to be saved'
         - alert: YarnStandbyMissing
           expr: |
             group without (job, instance, pod) (yarn_resourcemanager_up and on (yarn_cluster, job, instance) yarn_cluster:yarn_speaker:score)

@@ -49,6 +49,21 @@ func (r ResourceManager) FinishRequests(ctx context.Context) (total int64, err e
 	return total, err
 }
 
+// LastGCPause reads how long each collector's latest collection took, and returns the longest.
+func (r ResourceManager) LastGCPause(ctx context.Context) (longest time.Duration, err error) {
+	type collector struct {
+		Name       string
+		LastGcInfo struct{ Duration int64 }
+	}
+	beans, err := queryBeans[collector](ctx, r.Client, r.Endpoint, "java.lang:type=GarbageCollector,*")
+	for _, bean := range beans {
+		if !strings.Contains(bean.Name, " Cycles") && !strings.Contains(bean.Name, "ConcurrentMarkSweep") { // those run beside the program
+			longest = max(longest, time.Duration(bean.LastGcInfo.Duration)*time.Millisecond)
+		}
+	}
+	return longest, err
+}
+
 // Process is how the ResourceManager's JVM was started. A zero field is unknown.
 type Process struct {
 	Started time.Time

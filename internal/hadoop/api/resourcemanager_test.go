@@ -62,6 +62,8 @@ func TestSmallReplies(t *testing.T) {
 		JVM{GCSeconds: new(1.5), PausedSeconds: new(0.25)})
 	reads(t, ResourceManager.BufferPool, `{"beans":[{"Count":9,"TotalCapacity":81920}]}`, &BufferPool{9, 81920})
 	reads(t, ResourceManager.BufferPool, `{"beans":[{"name":"another"}]}`, nil)
+	reads(t, ResourceManager.LastGCPause, `{"beans":[{"Name":"G1 Young Generation","LastGcInfo":null},{"Name":"G1 Old Generation","LastGcInfo":{"duration":12000}},
+		{"Name":"ZGC Cycles","LastGcInfo":{"duration":50000}}]}`, 12*time.Second)
 	reads(t, ResourceManager.FinishRequests, `{"beans":[{"AllocateNumOps":9,"FinishApplicationMasterNumOps":4},{"NodeHeartbeatNumOps":7}]}`, 4)
 	reads(t, func(r ResourceManager, ctx context.Context) (string, error) { return r.AppState(ctx, "id") }, `{"state":"FINAL_SAVING"}`, FinalSaving)
 }

@@ -39,8 +39,6 @@ const (
 	StateSizeLimits
 	// AuxManifest can take the auxiliary services from a manifest.
 	AuxManifest
-	// StandbyServesJMX answers /jmx on a standby ResourceManager, instead of redirecting to the active one.
-	StandbyServesJMX
 	// SmallZooKeeperReplies ships a ZooKeeper client that takes replies of 1 MiB, not 4.
 	SmallZooKeeperReplies
 )
@@ -64,7 +62,6 @@ func (v Version) Has(feature Feature) bool {
 		RunBeforeStartup:      v.since(Version{3, 2, 2}, Version{3, 3, 1}),
 		StateSizeLimits:       v.since(Version{2, 9, 0}),
 		AuxManifest:           v.since(Version{3, 3, 0}),
-		StandbyServesJMX:      v.since(Version{3, 0, 0}),
 		SmallZooKeeperReplies: v.since(Version{3, 3, 6}),
 		Unregisters:           v.since(Version{2, 8, 0}),
 	}

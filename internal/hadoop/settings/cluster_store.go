@@ -30,6 +30,8 @@ type StateStore struct {
 	ParentPath string
 	// ElectionPath holds the election's znodes. It is empty without a cluster id.
 	ElectionPath string
+	// CuratorElector is set if the election shares the store's connection.
+	CuratorElector bool
 	// KeepsEpoch is set when each activation is counted in the store.
 	KeepsEpoch bool
 	// TimerWrites is set under manual failover, where a timer commits to the store even during a stall.
@@ -55,6 +57,7 @@ func renamedKeys() map[string]string {
 func (r *reader) stateStore(source ClusterSource) StateStore {
 	store := StateStore{
 		ParentPath:     cmp.Or(r.trimmed(rmPrefix+"zk-state-store.parent-path"), "/rmstore"),
+		CuratorElector: r.boolean(rmPrefix+"ha.curator-leader-elector.enabled", false),
 		KeepsEpoch:     r.boolean(rmPrefix+"work-preserving-recovery.enabled", true),
 		TimerWrites:    r.boolean(rmPrefix+"ha.enabled", false) && !r.boolean(rmPrefix+"ha.automatic-failover.enabled", true),
 		SessionTimeout: r.millis(zkPrefix+"timeout-ms", 10*time.Second),
