@@ -24,6 +24,7 @@ func TestAPauseAndAForcedStandby(t *testing.T) {
 		e.Await(t, 1, "yarn_resourcemanager_active", "rm_id", active)
 		ha.Managers[paused].Signal(t, syscall.SIGCONT)
 		awaitFailover(t, e, "from", paused, "to", active, "cause", "pause")
+		e.Await(t, 0, "yarn_resourcemanager_active", "rm_id", paused)
 		if got := once(t, 0, ha.ConfDir, "--nodes.expected=0").RecentFailovers; len(got) == 0 || got[0].To != active || !got[0].BeforeStart {
 			t.Errorf("cluster --once gives %+v", got)
 		}
