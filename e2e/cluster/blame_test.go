@@ -98,8 +98,11 @@ func TestAWriteThatFailsForGoodIsNoStall(t *testing.T) {
 		}
 		must(t, e.Scrape(t).Is(0, stalled))
 		ha.Kill(t, failed, "carl", 10)
-		ha.AwaitState(t, failed, "KILLED")
-		must(t, e.AwaitAbsent(t, stuck).Is(0, stalled))
+		if isHadoop2(h) { // its final write repeats the submission, and fails too
+			ha.Managers["rm1"].Kill(t)
+			ha.Start(t, "rm1")
+		}
+		awaitAll(t, e, "the cure", func(m lab.Metrics) []error { return []error{m.Absent(stuck), m.Is(0, stalled)} })
 		blamesOnly(t, e, failed)
 	})
 }

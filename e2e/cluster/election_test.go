@@ -53,10 +53,14 @@ func TestAnOversizedWriteUnderTheCuratorElector(t *testing.T) {
 		active, standby := ha.Active(t)
 		e.Await(t, 0, stalled)
 		culprit.Finish(t, lab.Oversized)
-		must(t, e.Await(t, 1, noActive, "rm_id", active, "cause", "write_size").Is(0, activeCount))
+		cause, failoverCause := "write_size", "stalled_store"
+		if isHadoop2(h) { // its standby does not answer /jmx
+			cause, failoverCause = "election_lock", "restart"
+		}
+		must(t, e.Await(t, 1, noActive, "rm_id", active, "cause", cause).Is(0, activeCount))
 		ha.Managers[active].AwaitLog(t, "relinquish leadership")
 		ha.Managers[active].Kill(t)
-		awaitFailover(t, e, "to", standby, "cause", "stalled_store")
+		awaitFailover(t, e, "to", standby, "cause", failoverCause)
 		blamesOnly(t, e, culprit.Application)
 	})
 }

@@ -48,6 +48,7 @@ func TestManagedMasterStallsTheStoreTwice(t *testing.T) {
 		ha.Submit(t, "bob")
 		e.Await(t, 1, failovers)
 		awaitFailover(t, e, "cause", "stalled_store")
+		e.Await(t, 1, activeCount) // until then, the suspect is that of the last stall
 		if m = e.Await(t, 1, suspect, "application", culprit.Application); strings.HasPrefix(h.Release, "2.7.") {
 			must(t, m.Is(1, suspect, "confirmed", "false"), m.Is(1, missing, "signal", "attempt_finish"))
 		} else {

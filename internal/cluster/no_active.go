@@ -58,8 +58,7 @@ func (s *state) afterVacancy(r result[vacancy]) {
 			s.NoActive = &NoActive{
 				string(stall.WriteSize), rm.ID,
 				fmt.Sprintf("ResourceManager %s holds a write larger than ZooKeeper takes. With the Curator elector that costs it the election, and it cannot finish stepping down.", rm.ID),
-				fmt.Sprintf(`In the log of %s, the last application that was stored or updated before "relinquish leadership" is the culprit. `+
-					"Kill its ApplicationMaster's process if it has one, then restart %[1]s.", rm.ID),
+				findCulprit(rm.ID),
 			}
 			return
 		// The lock of a ResourceManager that is down ends with its session.
@@ -70,6 +69,15 @@ func (s *state) afterVacancy(r result[vacancy]) {
 					"It was forced to standby, or is still taking over.", rm.ID),
 				fmt.Sprintf("Unless its log shows that it is still recovering applications, run `yarn rmadmin -transitionToActive --forcemanual %s`, or restart it.", rm.ID),
 			}
+			if lock.Curator && pool == nil {
+				s.NoActive.Evidence += " With the Curator elector an oversized write does the same, and its /jmx, which would show that, cannot be read."
+				s.NoActive.NextStep = findCulprit(rm.ID) + " If there is no such line: " + s.NoActive.NextStep
+			}
 		}
 	}
+}
+
+func findCulprit(id string) string {
+	return fmt.Sprintf(`In the log of %s, the last application that was stored or updated before "relinquish leadership" is the culprit. `+
+		"Kill its ApplicationMaster's process if it has one, then restart %[1]s.", id)
 }

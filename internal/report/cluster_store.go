@@ -26,7 +26,7 @@ func (c Cluster) Advice() (advice []Advice) {
 		advice = append(advice, Advice{
 			"Stuck application",
 			fmt.Sprintf("%s of user %s waits for a write that the store has given up. Later writes succeed, so it holds up no other.", app.Application, app.User),
-			fmt.Sprintf("Killing it cures that: `yarn application -kill %s`.", app.Application),
+			fmt.Sprintf("Killing it cures that: `yarn application -kill %s`. If it stays, as an oversized submission does on Hadoop 2, restart the ResourceManager.", app.Application),
 		})
 	}
 	return advice
