@@ -61,9 +61,9 @@ func (d *Detector) weighSize(head pending) (_ explanation, worthSearching bool) 
 		return explanation{WriteSize, "The ResourceManager holds a buffer larger than ZooKeeper takes, and nothing was committed after it.", ""}, true
 	case nobodyRetries:
 		return explanation{UnknownCause, "No write is too large: ZooKeeper sees nobody retry one.", lookForFencing}, false
-	case d.buffers.rulesOut(head.earliest, d.MaxWriteBytes):
+	case d.buffers.rulesOut(d.queue.notBefore(head), d.MaxWriteBytes):
 		return explanation{UnknownCause, "No write is too large: the ResourceManager has sent none of the size in --zookeeper.max-buffer.", lookForFencing}, false
-	case d.buffers.grewOnlyBefore(head.earliest):
+	case d.buffers.grewOnlyBefore(d.queue.notBefore(head)):
 		// A search is on, and it may yet find the write that is ahead.
 		return d.explainUnseenWrite(), false
 	case d.retriesBeganWith(head):
@@ -75,11 +75,13 @@ func (d *Detector) weighSize(head pending) (_ explanation, worthSearching bool) 
 // A write is sent when its turn comes, which is no later than the last commit.
 func (d *Detector) sentBy(w pending) time.Time { return later(w.latest, d.quietSince) }
 
-func (d *Detector) grewWith(w pending) bool { return d.buffers.grewBetween(w.earliest, d.sentBy(w)) }
+func (d *Detector) grewWith(w pending) bool {
+	return d.buffers.grewBetween(d.queue.notBefore(w), d.sentBy(w))
+}
 
 // retriesBeganWith is weak evidence, because ZooKeeper counts the reconnections of all its clients together.
 func (d *Detector) retriesBeganWith(w pending) bool {
 	r := &d.retries
-	return r.steady(d.last.Started, d.Policy) && r.readSince.Before(w.since) && !r.beganBefore(w.earliest) &&
+	return r.steady(d.last.Started, d.Policy) && r.readSince.Before(w.since) && !r.beganBefore(d.queue.notBefore(w)) &&
 		!r.first.After(d.sentBy(w).Add(d.RetryInterval+reconnectTime+d.Interval))
 }

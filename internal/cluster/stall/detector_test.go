@@ -37,6 +37,7 @@ func TestDecision(t *testing.T) {
 		"the incident":                          {simulation{apps: incident}, "write_size 2 confirmed=true"},
 		"a clock ten minutes behind":            {simulation{apps: incident, skew: -600}, "write_size 2 confirmed=true"},
 		"a clock ten minutes ahead":             {simulation{apps: incident, skew: 600}, "write_size 2 confirmed=true"},
+		"lists that arrive late":                {simulation{apps: incident, listTakes: 3}, "write_size 2 confirmed=true"},
 		"mntr is not allowed":                   {simulation{apps: incident, noCounter: true}, "write_size 2 confirmed=false"},
 		"REST alone":                            {simulation{apps: incident, noZooKeeper: true}, "write_size 2 confirmed=false"},
 		"nobody retries":                        {simulation{apps: incident, retriesFrom: new(1e9)}, "unknown"},

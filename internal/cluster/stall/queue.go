@@ -46,7 +46,8 @@ type application struct {
 // and retries the first until it succeeds, so the head of a stalled queue is the culprit.
 type queue struct {
 	termStarted  time.Time
-	skew         *time.Duration // the ResourceManager's clock less ours
+	skew         *time.Duration // the ResourceManager's clock less ours, at the least
+	mostSkew     time.Duration  // and at the most
 	applications map[string]*application
 	listed       [api.AppGroups]time.Time // when each group was last known whole
 }
@@ -55,9 +56,8 @@ type queue struct {
 func (q *queue) list(group api.AppGroup, asked, received time.Time, apps []api.App) {
 	inList := make(map[string]bool, len(apps))
 	for _, app := range apps {
-		// Every delay makes the skew look smaller, so the largest is the best.
-		if skew := app.Listed.Sub(received); !app.Listed.IsZero() && (q.skew == nil || skew > *q.skew) {
-			q.skew = &skew
+		if !app.Listed.IsZero() {
+			q.narrowSkew(app.Listed.Sub(received), app.Listed.Sub(asked))
 		}
 		a := q.applications[app.ID]
 		if a == nil || a.State == api.NewSaving && app.State != api.NewSaving {
@@ -71,6 +71,14 @@ func (q *queue) list(group api.AppGroup, asked, received time.Time, apps []api.A
 	}
 	maps.DeleteFunc(q.applications, func(id string, a *application) bool { return a.group() == group && !inList[id] })
 	q.listed[group] = asked
+}
+
+// narrowSkew takes the bounds from one reply. A ResourceManager that has just taken over answers slowly, and they are seconds apart.
+func (q *queue) narrowSkew(least, most time.Duration) {
+	if q.skew != nil {
+		least, most = max(least, *q.skew), min(most, q.mostSkew)
+	}
+	q.skew, q.mostSkew = &least, max(least, most)
 }
 
 func (a *application) group() api.AppGroup { return api.GroupOf(a.State) }
@@ -136,6 +144,14 @@ type pending struct {
 // queuedBy is a time at which this write, and so any that is ahead of it, was surely in the queue.
 func (w pending) queuedBy() time.Time { return earlier(w.latest, w.firstSeen).Add(clockError) }
 
+// notBefore is earliest, for a comparison with our own observations. Between two writes, an error in the skew cancels out.
+func (q *queue) notBefore(w pending) time.Time {
+	if q.skew == nil {
+		return w.earliest
+	}
+	return w.earliest.Add(*q.skew - q.mostSkew)
+}
+
 func (q *queue) onOurClock(a *application) pending {
 	if a.write.eventTime.IsZero() {
 		return pending{a, a.lastIdle, a.firstSeen, a.firstSeen}
@@ -171,7 +187,7 @@ func (d *Detector) head() (first pending, surelyFirst, found bool) {
 	mayBeAhead := func(w pending) bool { return w.ID != first.ID && !w.earliest.After(first.latest) }
 	// An attempt's write without a time is sorted by when we found it. It is still a likelier culprit than a submission,
 	// whose size the ResourceManager checks, or than a write that came after the large one.
-	if first.State == api.NewSaving || d.buffers.grewOnlyBefore(first.earliest) {
+	if first.State == api.NewSaving || d.buffers.grewOnlyBefore(d.queue.notBefore(first)) {
 		timeless := func(w pending) bool { return w.State != api.NewSaving && w.write.eventTime.IsZero() && mayBeAhead(w) }
 		if i := slices.IndexFunc(writes, timeless); i >= 0 {
 			return writes[i], false, true

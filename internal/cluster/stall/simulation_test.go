@@ -27,9 +27,10 @@ type simulatedApp struct {
 
 // simulation drives a detector as the poller does, on a clock of its own. The store commits until stallsAt.
 type simulation struct {
-	apps     []simulatedApp // the index is the id
-	stallsAt float64
-	skew     float64
+	apps      []simulatedApp // the index is the id
+	stallsAt  float64
+	skew      float64
+	listTakes float64 // seconds from the making of a list to its arrival
 
 	noZooKeeper, noCounter, noAttemptState, noViewRights, noFinishedTime bool
 	noBuffers, noFinishRequests, withoutHA                               bool
@@ -70,7 +71,7 @@ func (s *simulation) run(until float64, see func(second float64, writes *Writes)
 					return api.GroupOf(app.State) != group || s.hidden > 0 && app.ID == simulatedID(len(s.apps)-1)
 				})
 				s.listed += len(visible)
-				d.ObserveList(group, at(second), at(second), visible)
+				d.ObserveList(group, at(second), at(second+s.listTakes), visible)
 			} else if app, due := d.NextToInspect(at(second)); due {
 				s.inspect(app, second, false)
 			} else {

@@ -76,7 +76,7 @@ func (d *Detector) doubt(head pending, surelyFirst, retrying bool) string {
 	case len(unreadable) > 0:
 		return "the attempts of " + strings.Join(unreadable[:min(len(unreadable), maxNamed)], ", ") + " could not be read, so their writes have no time"
 	// Retries that began before this write was queued belong to a write that we cannot see, or to another client.
-	case !surelyFirst, d.gaps.NoFinishedTime, retrying && d.retries.beganBefore(head.earliest):
+	case !surelyFirst, d.gaps.NoFinishedTime, retrying && d.retries.beganBefore(d.queue.notBefore(head)):
 		return "another may be ahead of it"
 	}
 	return ""
