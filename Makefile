@@ -23,7 +23,7 @@ LONG_TESTS := TestOutage TestRecoveryMistakes TestSecured TestDisagreement TestV
               TestClosedZooKeeperUnderAChroot TestResourceManagerBehindTLSAndKerberos \
               TestContainerIncidents TestStartIncidents TestRegistrationIncidents TestTheResourceManagersClockIsBehind TestWarnings TestPublicReports \
               TestOversizedWriteOnAFullySecuredCluster TestVendorsSparkShuffles TestAuxServicesManifest TestNodeManagerWithOtherMounts \
-              TestPaging
+              TestApplicationsInAClosedCacheAreNamed TestAWalkThatHangsHoldsUpNoOtherDiskForGood TestTheOnlyNodeOfAPartitionDies TestPaging
 # The judge runs on each; the other tests take the first.
 ALL_RELEASES := 3.4.2 2.10.2 3.3.6 3.5.0
 

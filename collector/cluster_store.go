@@ -10,8 +10,8 @@ import (
 
 // stateStore is the ResourceManager's state store and the ZooKeeper that holds it.
 type stateStore struct {
-	newSaving, oldest, commits, stalled, cause, suspect, stuck Metric
-	znode, listing, missing, up, maxBuffer                     Metric
+	newSaving, oldest, commits, stalled, cause, suspect, stuck, stalls, stallSeconds Metric
+	znode, listing, missing, up, maxBuffer                                           Metric
 }
 
 func newStateStore(c *catalog) stateStore {
@@ -22,7 +22,9 @@ func newStateStore(c *catalog) stateStore {
 		commits: c.counter("yarn_state_store_commits_total", "Writes that ZooKeeper has committed for the state store since the exporter started."),
 		stalled: c.gauge("yarn_state_store_stalled",
 			"Whether a write has waited, with none committed, for 20 s by default. Absent when that cannot be told."),
-		cause: c.gauge("yarn_state_store_stall_cause", "1 for the likely cause of a stall: write_size, zookeeper, gc, resourcemanager or unknown.", "cause"),
+		stalls:       c.counter("yarn_state_store_stalls_total", "Stalls since the exporter started. One that returns after a failover counts again."),
+		stallSeconds: c.counter("yarn_state_store_stall_seconds_total", "How long they have lasted."),
+		cause:        c.gauge("yarn_state_store_stall_cause", "1 for the likely cause of a stall: write_size, zookeeper, gc, resourcemanager or unknown.", "cause"),
 		suspect: c.gauge("yarn_state_store_suspect", "1 for the application whose write heads a stalled queue. It stays while no ResourceManager is active. "+
 			"Confirmed takes evidence that the write is too large, and that no other is ahead of it.",
 			"application", "attempt", "user", "am_host", "am_container", "confirmed"),
@@ -70,5 +72,7 @@ func (m stateStore) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 			m.up.sendBool(ch, *server.Up, server.Address)
 		}
 	}
+	m.stalls.send(ch, float64(s.Stalls.Count))
+	m.stallSeconds.send(ch, s.Stalls.Seconds)
 	m.maxBuffer.send(ch, float64(store.MaxBuffer))
 }

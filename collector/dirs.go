@@ -12,16 +12,18 @@ import (
 // dirs is the local and log directories and their limits.
 type dirs struct {
 	healthy, size, utilization, headroom, failure, hazard  Metric
-	count, spare                                           Metric
+	count, spare, timeToLimit, timeToUnhealthy             Metric
 	enabled, interval, minHealthy, maxUtilization, minFree Metric
 }
 
 func newDirs(c *catalog) dirs {
 	return dirs{
-		healthy:     c.gauge("yarn_dir_healthy", "Whether YARN would use the directory. Kinds: local, log.", "kind", "path"),
-		size:        c.gauge("yarn_dir_size_bytes", "Size of the directory's filesystem.", "kind", "path"),
-		utilization: c.gauge("yarn_dir_utilization_ratio", "Used share as YARN computes it, with root's reserve counted as used.", "kind", "path"),
-		headroom:    c.gauge("yarn_dir_headroom_bytes", "Bytes left before a good directory turns full; negative past that.", "kind", "path"),
+		healthy:         c.gauge("yarn_dir_healthy", "Whether YARN would use the directory. Kinds: local, log.", "kind", "path"),
+		size:            c.gauge("yarn_dir_size_bytes", "Size of the directory's filesystem.", "kind", "path"),
+		utilization:     c.gauge("yarn_dir_utilization_ratio", "Used share as YARN computes it, with root's reserve counted as used.", "kind", "path"),
+		headroom:        c.gauge("yarn_dir_headroom_bytes", "Bytes left before a good directory turns full; negative past that.", "kind", "path"),
+		timeToLimit:     c.gauge("yarn_dir_time_to_limit_seconds", "When a good directory will turn full, at its present trend. Absent unless it is heading there.", "kind", "path"),
+		timeToUnhealthy: c.gauge("yarn_node_time_to_unhealthy_seconds", "When too few directories will be left, at their present trends. Absent unless the node is heading there."),
 		failure: c.gauge("yarn_dir_failure", "1 while the directory fails. Causes: utilization, free_space, cannot_create, not_directory, "+
 			"not_readable, not_writable, not_executable, read_write_check, content.", "kind", "path", "cause"),
 		hazard: c.gauge("yarn_dir_hazard", "1 while the directory has a fault that YARN misses: unresponsive, no_inodes, filesystem_error, "+
@@ -56,6 +58,9 @@ func (m dirs) Update(s *node.Snapshot, ch chan<- prometheus.Metric) {
 			m.spare.send(ch, float64(*tally.Spare), kind)
 		}
 	}
+	if s.TimeToUnhealthy > 0 {
+		m.timeToUnhealthy.send(ch, s.TimeToUnhealthy.Seconds())
+	}
 	checker := s.Settings.Checker
 	m.enabled.sendBool(ch, checker.Enabled)
 	m.interval.send(ch, checker.Interval.Seconds())
@@ -81,6 +86,9 @@ func (m dirs) updateDir(dir node.Dir, ch chan<- prometheus.Metric) {
 		m.size.send(ch, float64(dir.Space.Total), kind, dir.Path)
 		m.utilization.send(ch, float64(dir.Space.UsedPercent())/100, kind, dir.Path)
 		m.headroom.send(ch, float64(dir.Headroom), kind, dir.Path)
+	}
+	if dir.TimeToLimit > 0 {
+		m.timeToLimit.send(ch, dir.TimeToLimit.Seconds(), kind, dir.Path)
 	}
 	if dir.Fault.Cause != "" {
 		m.failure.send(ch, 1, kind, dir.Path, string(dir.Fault.Cause))

@@ -11,7 +11,7 @@ import (
 func Node() Set[*node.Snapshot] {
 	c := &catalog{}
 	return Set[*node.Snapshot]{c, []topic[*node.Snapshot]{
-		newVerdict(c), newReadiness(c), newDirs(c), newScripts(c), newNodeManager(c), newShuffle(c),
+		newVerdict(c), newReadiness(c), newEpisodes(c), newDirs(c), newConsumers(c), newScripts(c), newNodeManager(c), newShuffle(c),
 	}}
 }
 

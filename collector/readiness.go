@@ -19,7 +19,7 @@ func newReadiness(c *catalog) readiness {
 		ready: c.gauge("yarn_node_ready", "Whether YARN can run work on the node. Absent while that cannot be told."),
 		condition: c.gauge("yarn_node_condition", "1 while this holds. Conditions: restart_loop, nodemanager_down, unhealthy, not_heartbeating, loopback_address, "+
 			"clock_skew, containers_cannot_start, starts_refused, shuffle_down, containers_failing, few_descriptors, garbage_collection, log_aggregation, "+
-			"noexec, memory_overcommitted.", "condition"),
+			"disk_filling, noexec, memory_overcommitted.", "condition"),
 		blocks: c.gauge("yarn_node_condition_blocking", "Whether a condition that holds makes the node not ready, or only warns.", "condition"),
 		start:  c.gauge("yarn_node_condition_start_timestamp_seconds", "When a condition that holds began.", "condition"),
 		trouble: c.gauge(TroubleInfo, "1 while the node has a condition: the worst one and its cause, in at most 200 characters, for notifications. "+

@@ -46,6 +46,15 @@ func wantedSums() map[string]float64 {
 		"yarn-fleet/Unhealthy nodes, by who says so/B": 0,
 		"yarn-fleet/Unhealthy nodes, by who says so/C": 1,
 
+		"yarn-history/Episodes/A":                   3,
+		"yarn-history/Containers killed/A":          4,
+		"yarn-history/Core-hours lost/A":            16,
+		"yarn-history/Episodes by node and cause/A": 3,
+		"yarn-history/Repeat offenders/A":           3,
+		"yarn-history/Repeat offenders/C":           4,
+		"yarn-history/Users who filled disks/A":     1,
+		"yarn-history/Users who filled disks/B":     900,
+
 		"yarn-node/Verdict/A":                            0,
 		"yarn-node/ResourceManager says/A":               0,
 		"yarn-node/Verdicts/C":                           1,

@@ -25,7 +25,7 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 	format := cmd.Flag("output", "text, json, or prometheus for node_exporter's textfile collector.").Default("text").Enum("text", "json", "prometheus")
 	file := cmd.Flag("output.file", "Replace this file in one step instead of writing to standard output.").PlaceHolder("FILE").String()
 	ready := cmd.Flag("ready", "Exit by readiness instead: 0 if YARN can run work here, 2 if it cannot, 3 if that cannot be told. Takes up to 10 s.").Bool()
-	usage := cmd.Flag("usage", "Also say what fills each full or nearly full disk. Takes up to 30 s.").Bool()
+	usage := cmd.Flag("usage", "Also say what fills each disk. Takes up to 30 s.").Bool()
 
 	return func(ctx context.Context) (int, error) {
 		if *usage && *format == "prometheus" {
@@ -36,15 +36,16 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 			return exitUnknown, err
 		}
 		options.Logger = slog.New(slog.DiscardHandler) // the report says it all
-		snapshot := node.Start(ctx, options).Once(ctx, *ready)
+		monitor := node.Start(ctx, options)
+		snapshot := monitor.Once(ctx, *ready)
 		if ctx.Err() != nil {
 			return exitUnknown, errInterrupted
 		}
 
+		snapshot.Changes, snapshot.Episodes = nil, nil // a single check has no history
 		view := report.OfNode(snapshot)
-		view.Changes = nil
 		if *usage {
-			view.Usage = snapshot.MeasureUsage(ctx, options.Threads)
+			view.Usage = monitor.MeasureUsage(ctx, snapshot)
 		}
 		write := view.WriteText
 		switch *format {

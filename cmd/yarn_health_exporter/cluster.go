@@ -18,6 +18,7 @@ import (
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/account"
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/report"
 	"yarn_health_exporter/internal/server"
@@ -31,6 +32,7 @@ const (
 type clusterFlags struct {
 	shared       *sharedFlags
 	web          webFlags
+	workers      workerFlags
 	options      cluster.Options
 	urls         []string
 	once         bool
@@ -44,6 +46,7 @@ func addCluster(app *kingpin.Application, shared *sharedFlags) command {
 	source := &f.options.Source
 	cmd.Flag("once", "Print the state of the cluster and exit: 0 healthy, 2 unhealthy, 3 cannot tell.").BoolVar(&f.once)
 	cmd.Flag("output", "Format for --once: text or json.").Default("text").EnumVar(&f.output, "text", "json")
+	f.workers.add(cmd)
 	cmd.Flag("resourcemanager.url", "A ResourceManager's web address, instead of those in yarn-site.xml. Repeatable. "+
 		"Without --hadoop.conf-dir, no file is then read.").PlaceHolder("[ID=]URL").StringsVar(&f.urls)
 	cmd.Flag("resourcemanager.poll-interval", "Time between two polls of the ResourceManagers and ZooKeeper.").Default("5s").DurationVar(&f.options.Interval)
@@ -61,19 +64,23 @@ func addCluster(app *kingpin.Application, shared *sharedFlags) command {
 	cmd.Flag("nodes.forget-after", "Drop a departed host from the series and /sd after this long, for autoscaled and spot workers. Default: never.").
 		PlaceHolder("DURATION").DurationVar(&f.options.ForgetAfter)
 	cmd.Flag("sd.cluster-name", "The label yarn_cluster in /sd. Default: yarn.resourcemanager.cluster-id.").PlaceHolder("NAME").StringVar(&f.name)
-	cmd.Flag("sd.node-port", "The port of the workers' exporters in /sd.").Default("10842").Uint16Var(&f.nodePort)
+	cmd.Flag("sd.node-port", "The port of the workers' exporters, for /sd and --workers.").Default("10842").Uint16Var(&f.nodePort)
 	return f.run
 }
 
 func (f *clusterFlags) run(ctx context.Context) (int, error) {
 	monitor, err := f.newMonitor()
+	var workers *fleet.Client
+	if err == nil {
+		workers, err = f.workers.client(f.once, f.nodePort)
+	}
 	switch {
 	case err != nil && f.once:
 		return exitUnknown, err
 	case err != nil:
 		return exitFailure, err
 	case f.once:
-		return f.printOnce(ctx, monitor)
+		return f.printOnce(ctx, monitor, workers)
 	}
 	setGCPercent(50) // a large node list is most of the heap, and by default the garbage beside it may grow as large
 	var polling sync.WaitGroup
@@ -91,8 +98,18 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 	return serve(ctx, f.web, site, report.OfCluster, func() {}, f.options.Logger) // the configuration is read again at every poll
 }
 
-func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) (int, error) {
-	view := report.OfCluster(monitor.Once(ctx))
+func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor, client *fleet.Client) (int, error) {
+	var workers []fleet.Worker
+	var asking sync.WaitGroup
+	polling, stopPolling := context.WithCancel(ctx)
+	if client != nil {
+		asking.Go(func() { workers = client.Ask(ctx, monitor.Nodes(polling), showProgress) })
+	}
+	view := report.OfCluster(monitor.Once(polling))
+	stopPolling()
+	if asking.Wait(); client != nil {
+		view = view.WithWorkers(workers)
+	}
 	if ctx.Err() != nil {
 		return exitUnknown, errInterrupted
 	}

@@ -76,6 +76,7 @@ func addNode(app *kingpin.Application, shared *sharedFlags) command {
 			return exitFailure, err
 		}
 		monitor := node.Start(ctx, options)
+		go monitor.Watch(ctx)
 		site := server.Site[*node.Snapshot]{Snapshot: monitor.Snapshot, Ready: monitor.Ready, Gather: collector.Node().Gather}
 		return serve(ctx, web, site, report.OfNode, monitor.Reload, options.Logger)
 	}

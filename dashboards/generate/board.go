@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 )
@@ -8,6 +10,7 @@ import (
 // The uids are in links and bookmarks, so they never change.
 const (
 	fleetUID           = "yarn-fleet"
+	historyUID         = "yarn-history"
 	nodeUID            = "yarn-node"
 	resourceManagerUID = "yarn-resourcemanager"
 
@@ -23,6 +26,7 @@ const (
 type board struct {
 	uid, title, help string
 	clustersFrom     string // a metric whose series name the clusters
+	from             string // the start of the time range; six hours ago by default
 	picksNode        bool
 	rows             []row
 }
@@ -43,7 +47,7 @@ func (b board) build() (dashboard.Dashboard, error) { //nolint:staticcheck // Gr
 	}
 	builder := dashboard.NewDashboardBuilder(b.title). //nolint:staticcheck // as above
 								Uid(b.uid).Description(b.help).Tags([]string{tag}).
-								Time("now-6h", "now").Refresh("1m").Tooltip(dashboard.DashboardCursorSyncCrosshair).
+								Time(cmp.Or(b.from, "now-6h"), "now").Refresh("1m").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 								WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")).
 								WithVariable(labelVariable("cluster", "Cluster", b.clustersFrom, "yarn_cluster").IncludeAll(true).AllValue(".*").Current(all))
 	if b.picksNode {

@@ -20,7 +20,9 @@ func main() {
 	}
 }
 
-func boards() []board { return []board{fleetBoard(), nodeBoard(), resourceManagerBoard()} }
+func boards() []board {
+	return []board{fleetBoard(), nodeBoard(), resourceManagerBoard(), historyBoard()}
+}
 
 func (b board) render() ([]byte, error) {
 	model, err := b.build()

@@ -18,8 +18,8 @@ const (
 	green, yellow, orange, red, darkRed = "green", "yellow", "orange", "red", "dark-red"
 	blue, purple, grey, plain           = "blue", "purple", "#808080", "text"
 
-	count, ratio, bytes, seconds = "none", "percentunit", "bytes", "s"
-	perSecond, bytesPerSecond    = "ops", "binBps"
+	count, ratio, bytes, seconds     = "none", "percentunit", "bytes", "s"
+	perSecond, bytesPerSecond, short = "ops", "binBps", "short"
 )
 
 // format is how a number is shown.

@@ -19,7 +19,9 @@ type Job struct {
 	File string
 	// AuxService is one that the container asks for.
 	AuxService string
-	unmanaged  bool
+	// Partition is the label of the nodes that it asks for.
+	Partition string
+	unmanaged bool
 }
 
 type entry[Value any] struct {
@@ -42,6 +44,7 @@ type localResource struct {
 type submission struct {
 	ID        string `json:"application-id"`
 	Unmanaged bool   `json:"unmanaged-AM"`
+	Partition string `json:"am-container-node-label-expression,omitempty"`
 	Attempts  int    `json:"max-app-attempts"`
 	Resource  struct {
 		Memory int `json:"memory"`
@@ -59,7 +62,7 @@ type submission struct {
 // Submit hands the job to the ResourceManager at url, and returns the application's id.
 func (j Job) Submit(t testing.TB, url string) string {
 	t.Helper()
-	app := submission{Unmanaged: j.unmanaged, Attempts: 1}
+	app := submission{Unmanaged: j.unmanaged, Partition: j.Partition, Attempts: 1}
 	Must(t, json.Unmarshal(send(t, http.MethodPost, url, "/new-application", j.User, nil), &app))
 	app.Resource.Memory, app.Resource.VCores, app.Container.Commands.Command = 128, 1, j.Command
 	if j.File != "" {

@@ -83,6 +83,11 @@ func sights() map[string]sight {
 		"yarn-fleet/Unhealthy nodes, by who says so/C": only(0, 1),
 		"yarn-fleet/Disagreements/A":                   byChance,
 
+		"yarn-history/Episodes by node and cause/A": names("cause=disks", "cause=nodemanager"),
+		"yarn-history/Stalls/A":                     reaches(1, 1),
+		"yarn-history/Users who filled disks/A":     nothing, // the file that fills the disk is not YARN's
+		"yarn-history/Users who filled disks/B":     nothing,
+
 		"yarn-node/$cluster":                   names("yarn_cluster=prod"),
 		"yarn-node/$node":                      names("instance=" + boardNode),
 		"yarn-node/Verdict/A":                  only(0, 1),

@@ -64,6 +64,7 @@ func TestUnhealthyWorker(t *testing.T) {
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		const host, conf, report = "worker17.example.com", "/etc/hadoop/conf", "ERROR bond0: only 1 of 2 links is up"
+		const spill = "/mnt/data2/yarn/local/usercache/etl/appcache/application_1767225600000_0412/spill.out"
 		lab.OverlaySystem(t)
 		lab.Must(t, unix.Sethostname([]byte(host)))
 		lab.Cover(t, "/etc/hosts", "127.0.0.1 "+host+" localhost\n")
@@ -86,10 +87,14 @@ func TestUnhealthyWorker(t *testing.T) {
 
 		h.ResourceManager(t, lab.JVM{ConfDir: conf})
 		h.NodeManager(t, lab.JVM{ConfDir: conf}).AwaitRegistered(t)
+		lab.Exec(t, "install", "-D", "/dev/null", spill) // only now, as a NodeManager empties its caches when it starts
+		lab.Exec(t, "mv", "/mnt/data2/filler", spill)
 		node, browser := lab.StartExporter(t), openBrowser(t)
 		node.Await(t, 0, "yarn_script_healthy")
 		node.Await(t, 0, "yarn_nodemanager_reported_healthy")
-		seen := browser.visit(t, "node", node.URL, host+" is unhealthy", report, "NodeManager", "Recent changes", "Health settings", conf+"/yarn-site.xml:")
+		node.Await(t, 1, "yarn_node_disk_filler_info", "user", "etl")
+		seen := browser.visit(t, "node", node.URL, host+" is unhealthy", report, "What filled /mnt/data2", "application_1767225600000_0412", "Episodes",
+			"NodeManager", "Recent changes", "Health settings", conf+"/yarn-site.xml:")
 		for path, state := range map[string]string{"/mnt/data1": "good", "/mnt/data2": "full", "/mnt/data3": "error"} {
 			wantBar(t, seen.Bars, path+"/yarn/local", state, used[path])
 		}
@@ -103,7 +108,7 @@ func TestUnhealthyWorker(t *testing.T) {
 			}
 			return nil
 		})
-		browser.visit(t, "cluster", cluster.URL, "ACTIVE", host, "UNHEALTHY", markup)
+		browser.visit(t, "cluster", cluster.URL, "ACTIVE", host, "UNHEALTHY", "lost: 1 node", markup)
 	})
 }
 

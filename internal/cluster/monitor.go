@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/auth"
+	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/webclient"
@@ -89,6 +90,11 @@ func (m *Monitor) Once(ctx context.Context) Snapshot {
 	m.await(walk, func(s Snapshot) bool { return s.Config.Err != nil || s.walked })
 	m.await(calm, Snapshot.settled)
 	return m.await(ctx, func(s Snapshot) bool { return s.settled() || !s.suspicious })
+}
+
+// Nodes waits for the first node list, or until it is clear that there is none. Call it beside Once.
+func (m *Monitor) Nodes(ctx context.Context) []roster.Node {
+	return m.await(ctx, func(s Snapshot) bool { return s.Nodes != nil || s.complete() }).Nodes
 }
 
 // await returns the first snapshot for which done holds, or the latest when the context ends.

@@ -23,8 +23,8 @@ type poller struct {
 	state   *state
 	probes  *probes
 	results chan func()
-	// The last four follow each poll, each on its own, so that a slow one holds up nothing else.
-	config, poll, jvms, nodes, scan, walk job
+	// The last five follow each poll, each on its own, so that a slow one holds up nothing else.
+	config, poll, jvms, nodes, waiting, scan, walk job
 }
 
 // job is a chain of steps. One that falls due while it runs starts again when it ends.
@@ -76,6 +76,7 @@ func (p *poller) startDueJobs() {
 	start(&p.config, p.loadConfig)
 	start(&p.jvms, p.readJVMs)
 	start(&p.nodes, p.readNodes)
+	start(&p.waiting, p.readWaiting)
 	start(&p.scan, func() { p.scanApps(p.state.active, 0) })
 	start(&p.walk, p.walkStore)
 	start(&p.poll, p.findActive) // last, because a scan may have made it due
@@ -96,7 +97,7 @@ func (p *poller) loadConfig() {
 				}
 			})
 		})
-		p.poll.due, p.jvms.due, p.nodes.due, p.scan.due, p.walk.due = true, false, false, false, false
+		p.poll.due, p.jvms.due, p.nodes.due, p.waiting.due, p.scan.due, p.walk.due = true, false, false, false, false, false
 	})
 }
 
@@ -136,7 +137,7 @@ func (p *poller) recheckHead(triesLeft int, err error) {
 		return
 	}
 	p.state.decide(time.Now(), err)
-	p.jvms.due, p.nodes.due, p.scan.due, p.walk.due = true, true, true, true
+	p.jvms.due, p.nodes.due, p.waiting.due, p.scan.due, p.walk.due = true, true, true, true, true
 }
 
 func (p *poller) inspect(j *job, active target, app api.App, laterThan time.Time, next func(error)) {
@@ -193,6 +194,13 @@ func (p *poller) readNodes() {
 	if active, counts, files := p.state.active, p.state.nodeCounts, p.state.settings.Hosts; p.state.nodesAreDue(time.Now()) {
 		step(p, &p.nodes, func(probes *probes) (nodeList, error) { return probes.nodes(active, files) },
 			func(r result[nodeList]) { p.state.afterNodes(active, counts, r) })
+	}
+}
+
+func (p *poller) readWaiting() {
+	if active, last := p.state.active, p.state.Waiting; p.state.waitingIsDue(time.Now()) {
+		step(p, &p.waiting, func(probes *probes) (*Waiting, error) { return probes.waiting(active, last) },
+			func(r result[*Waiting]) { p.state.afterWaiting(active, r) })
 	}
 }
 

@@ -26,7 +26,8 @@ const (
 	collectorJVM              = "jvm"
 	collectorNodes            = "nodes"
 	collectorStateStore       = "state_store"
-	collectorCount            = 4
+	collectorWaiting          = "pending_work"
+	collectorCount            = 5
 )
 
 // Snapshot is the cluster as last seen. A nil field is unknown.
@@ -46,7 +47,10 @@ type Snapshot struct {
 	ExpectedNodes int           // 0 without --nodes.expected or an include file
 	Elastic       bool
 
+	Waiting *Waiting
+
 	Store     StateStore
+	Stalls    Stalls
 	ZooKeeper []ZooKeeperServer
 	Changes   []journal.Change
 
@@ -174,6 +178,12 @@ func (s Snapshot) nodeProblems() (problems []string) {
 	for _, state := range roster.States() {
 		if state.Troubled() && counts[state] > 0 {
 			problems = append(problems, fmt.Sprintf("%d of %d nodes are %s", counts[state], len(s.Nodes), state))
+		}
+	}
+	_, partitions := s.Capacity()
+	for _, p := range partitions {
+		if p.Starved != nil && *p.Starved {
+			problems = append(problems, fmt.Sprintf("partition %s has no usable node, and %d containers wait for it", p.Name, p.Pending.Containers))
 		}
 	}
 	switch registered := present(s.Nodes); {

@@ -32,21 +32,21 @@ type state struct {
 
 // sinceConfig starts afresh when the configuration names other daemons.
 type sinceConfig struct {
-	active           target
-	activeSeen       time.Time // when active was first seen
-	polled           time.Time
-	history          []managerHistory
-	jvmsRead         time.Time // the poll after which they were last read
-	nodeCounts       *api.NodeCounts
-	lastList         nodeReading
-	buffersErr       error
-	suspect          *stall.Suspect // that of the last decision
-	detector         stall.Detector
-	zooKeeper        zooKeeperHistory
-	ensemble         ensemble
-	earlyPollTerm    stall.Term // the last term whose first scan brought a poll forward
-	scanErr, walkErr error
-	nextWalk         time.Time
+	active                target
+	activeSeen            time.Time // when active was first seen
+	polled                time.Time
+	history               []managerHistory
+	jvmsRead              time.Time // the poll after which they were last read
+	nodeCounts            *api.NodeCounts
+	lastList              nodeReading
+	buffersErr            error
+	suspect               *stall.Suspect // that of the last decision
+	detector              stall.Detector
+	zooKeeper             zooKeeperHistory
+	ensemble              ensemble
+	earlyPollTerm         stall.Term // the last term whose first scan brought a poll forward
+	scanErr, walkErr      error
+	nextWalk, nextWaiting time.Time
 }
 
 func newState(options Options) *state {
@@ -79,7 +79,7 @@ func (s *state) afterConfig(l loaded) (otherDaemons bool) {
 		MaxWriteBytes: s.Store.MaxBuffer, SkipsFailedWrites: len(s.settings.ResourceManagers) == 1,
 	}
 	s.ResourceManagers, s.Collectors, s.Nodes, s.ZooKeeper, s.Store = nil, nil, nil, nil, StateStore{MaxBuffer: s.Store.MaxBuffer}
-	s.NoActive = nil
+	s.NoActive, s.Waiting = nil, nil
 	for _, rm := range s.settings.ResourceManagers {
 		s.ResourceManagers = append(s.ResourceManagers, ResourceManager{ID: rm.ID, URL: rm.URL})
 	}
@@ -130,7 +130,7 @@ func (s *state) afterDaemons(r result[daemons]) {
 		s.Nodes, s.Store.NewSaving, s.Store.Writes, s.scanErr = nil, nil, nil, nil
 	}
 	if s.active != active {
-		s.activeSeen, s.nodeCounts = r.asked, nil
+		s.activeSeen, s.nodeCounts, s.Waiting, s.nextWaiting = r.asked, nil, nil, time.Time{}
 	}
 	s.active, s.polled = active, r.asked
 	if s.Store.LastSuspect = s.suspect; active.isActive() {

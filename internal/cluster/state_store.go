@@ -75,6 +75,7 @@ func (s *state) decide(now time.Time, err error) {
 		}
 	}
 	s.suspicious = err == nil && s.detector.Suspicious()
+	s.Stalls = s.Stalls.next(s.polled, s.active.term, s.Store.Writes)
 	s.noteStall(s.polled)
 	s.showFailovers()
 	s.setCollector(collectorStateStore, now.Sub(s.polled), cmp.Or(err, s.scanErr))

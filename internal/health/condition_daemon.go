@@ -127,6 +127,9 @@ func nodeUnhealthy(e Evidence) *Condition {
 		}
 	}
 	condition.Summary = cmp.Or(strings.Join(parts, "; "), "the NodeManager reports itself unhealthy: "+theirReport)
+	if disk := e.CrowdedDisk; disk != nil && disk.TimeToLimit == 0 && (decision.Local.Verdict == Unhealthy || decision.Log.Verdict == Unhealthy) {
+		condition.Summary, condition.NamesConsumers = condition.Summary+"; "+disk.Consumers, true
+	}
 	if !condition.Blocks {
 		condition.Cure = "fix what the script reports; the NodeManager does not run that script, so YARN goes on sending work"
 	}

@@ -23,6 +23,7 @@ const (
 	StartsRefused         ConditionName = "starts_refused"
 	ShuffleDown           ConditionName = "shuffle_down"
 	ContainersFailing     ConditionName = "containers_failing"
+	DiskFilling           ConditionName = "disk_filling"
 	FewDescriptors        ConditionName = "few_descriptors"
 	GarbageCollection     ConditionName = "garbage_collection"
 	LogAggregation        ConditionName = "log_aggregation"
@@ -42,6 +43,8 @@ type Condition struct {
 	// Quotes are from the NodeManager's log, the root cause first.
 	Quotes []nmlog.Quote `json:"quotes,omitempty"`
 	Cure   string        `json:"cure"`
+	// NamesConsumers is set if Summary says what fills a disk.
+	NamesConsumers bool `json:"-"`
 }
 
 // Effect is Blocks in words.
@@ -69,10 +72,12 @@ type Evidence struct {
 	Decision Node
 	// ScriptLine is the ERROR line of the script that fails.
 	ScriptLine string
-	Daemon     Daemon
-	Link       Link
-	Work       Work
-	Resources  Resources
+	// CrowdedDisk is the worst, or nil.
+	CrowdedDisk *CrowdedDisk
+	Daemon      Daemon
+	Link        Link
+	Work        Work
+	Resources   Resources
 	// Log is the zero value without a readable log, and LogAdvice says where it is or how to find it.
 	Log       nmlog.Run
 	LogAdvice string
@@ -83,7 +88,7 @@ func Assess(e Evidence, previous Readiness) Readiness {
 	readiness := Readiness{Ready: Healthy}
 	for _, check := range []func(Evidence) *Condition{
 		restartLoop, nodeManagerDown, nodeUnhealthy, notHeartbeating, loopbackAddress, clockSkew, containersCannotStart, startsRefused,
-		shuffleDown, containersFailing, fewDescriptors, garbageCollection, logAggregation, noExec, memoryOvercommitted,
+		shuffleDown, containersFailing, diskFilling, fewDescriptors, garbageCollection, logAggregation, noExec, memoryOvercommitted,
 	} {
 		condition := check(e)
 		if condition == nil {

@@ -2,12 +2,14 @@
 //
 // A scrape runs the probes (observe.go) and hands what they saw to the goroutine that owns the state. That goroutine folds it in
 // with pure functions (state.go, dirs.go, scripts.go, daemon.go, readiness.go) and returns an immutable snapshot.
+// Between scrapes, watch.go samples the disks, and makes such a look itself when something has changed.
 // Which settings are in force is decided in the same way: config_watcher.go does the I/O, and config.go the deciding.
 package node
 
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/api"
@@ -52,6 +54,9 @@ type Monitor struct {
 	physicalMB    int64
 	ext4          disk.Ext4
 	marker        probe.Gate[reply[time.Time]]
+	// diskFacts is from Watch, and latest is the last snapshot that changed the state.
+	diskFacts atomic.Pointer[diskFacts]
+	latest    atomic.Pointer[Snapshot]
 
 	scrapes chan scrape
 	// state belongs to run. Once stopped is closed it changes no more, and anybody may read it.
@@ -70,6 +75,7 @@ func Start(ctx context.Context, options Options) *Monitor {
 		options: options, config: newConfigWatcher(options), scrapes: make(chan scrape), stopped: make(chan struct{}),
 		log: logReader{options: options}, physicalMB: physicalMB(), state: state{policy: options.Policy, enabled: options.Enabled},
 	}
+	m.diskFacts.Store(&diskFacts{})
 	go m.config.run(ctx)
 	go m.run(ctx)
 	return m
@@ -87,8 +93,9 @@ func (m *Monitor) run(ctx context.Context) {
 			if m.Ready() && m.state.accepts(scrape.seen) {
 				recordChanges(changes, snapshot, m.state.readiness)
 				m.state = next
+				m.latest.Store(new(*snapshot))
 			}
-			snapshot.Changes = changes.Recent()
+			snapshot.Changes, snapshot.Episodes = changes.Recent(), new(m.state.episodes)
 			scrape.snapshot <- snapshot
 		case <-due:
 			config := m.config.active.Load()

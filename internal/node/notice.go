@@ -32,7 +32,7 @@ func (h noticeHistory) next(readiness health.Readiness, now time.Time) (noticeHi
 		return h, Notice{}
 	}
 	worst := readiness.Conditions[0]
-	wanted := noticeHistory{notice: Notice{worst.Name, noticeText(worst)}, quoted: len(worst.Quotes) > 0, made: now}
+	wanted := noticeHistory{notice: Notice{worst.Name, noticeText(worst)}, quoted: len(worst.Quotes) > 0 || worst.NamesConsumers, made: now}
 	// A change holds up the next one, so it is not spent on new figures in a warning, or on a condition that every start passes through.
 	worthChanging := now.Sub(worst.Since) >= 10*time.Second
 	if worst.Name == h.notice.Condition {

@@ -32,6 +32,7 @@ type observations struct {
 	alive bool
 	// dirs and content are by location, and scripts by name.
 	dirs        map[string]probe.Outcome[disk.Observation]
+	disks       diskFacts
 	content     map[string]disk.Content
 	scripts     map[string]script.History
 	recoveryDir *probe.Outcome[disk.Observation]
@@ -101,6 +102,7 @@ func (m *Monitor) observe(ctx context.Context, config *activeConfig) observation
 		wait()
 	}
 	seen.alive = config.alive && (seen.info == nil || seen.info.err == nil || !config.process.Exited())
+	seen.disks = *m.diskFacts.Load()
 	seen.log = m.latestLog(ctx, config, seen.info)
 	for location, watch := range probes.content {
 		seen.content[location] = watch.Latest()

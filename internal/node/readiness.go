@@ -15,7 +15,7 @@ import (
 // assess adds readiness to a snapshot that has everything else.
 func (st state) assess(s *Snapshot, seen observations, theirs *nodeManagerVerdict) state {
 	evidence := health.Evidence{
-		Now: s.Time, Doubt: s.doubt(), Decision: s.Decision, Daemon: s.daemonEvidence(seen.config),
+		Now: s.Time, Doubt: s.doubt(), Decision: s.Decision, CrowdedDisk: s.crowdedDisk(), Daemon: s.daemonEvidence(seen.config),
 		LogAdvice: "read its log, which the exporter leaves alone under --no-collector.log",
 	}
 	for _, script := range slices.Backward(s.Scripts) {

@@ -31,13 +31,19 @@ type Snapshot struct {
 	// Drift is the keys that have changed on disk since the NodeManager started.
 	Drift []string
 
-	Decision    health.Node
-	Readiness   health.Readiness
-	Notice      Notice
-	Dirs        []Dir
-	Scripts     []Script
-	NodeManager Daemon
-	Shuffle     []Shuffle
+	Decision  health.Node
+	Readiness health.Readiness
+	Notice    Notice
+	// Episodes is nil for a single check.
+	Episodes *Episodes
+	// Usage is what filled the disks that are in trouble, or lately were.
+	Usage []disk.Usage
+	// TimeToUnhealthy is 0 unless too many directories are heading for their limit.
+	TimeToUnhealthy time.Duration
+	Dirs            []Dir
+	Scripts         []Script
+	NodeManager     Daemon
+	Shuffle         []Shuffle
 	// Maintenance is when the marker file was made, or zero without one. It is unknown while MaintenanceErr is set.
 	Maintenance    time.Time
 	MaintenanceErr error
@@ -54,6 +60,8 @@ type Dir struct {
 	Space health.Space
 	// Headroom is against the limits of a good directory. ToRecover is the bytes that a failed one needs freed.
 	Headroom, ToRecover int64
+	// TimeToLimit is 0 unless a good directory is heading there.
+	TimeToLimit time.Duration
 	// Recovering is set when the stricter limits of a failed directory applied.
 	Recovering bool
 	Hazards    []disk.Hazard

@@ -23,6 +23,7 @@ type state struct {
 	mismatchSince time.Time
 	readiness     health.Readiness
 	notice        noticeHistory
+	episodes      Episodes
 }
 
 // accepts reports whether a scrape may change the state and the log. One that a later scrape has overtaken may not,
@@ -66,6 +67,7 @@ func (st state) next(seen observations) (state, *Snapshot) {
 		s.Decision = health.Undecided(health.Reason(s.Blind.Kind))
 	} else if config.inForce.valid() {
 		s.Dirs, st.dirs = judgeDirs(seen, st.dirs, theirs)
+		s.addDisks(seen.disks)
 		s.Scripts = st.judgeScripts(seen, theirs)
 		s.Decision = s.decide()
 		if theirs != nil && theirs.hasException() {
@@ -79,7 +81,10 @@ func (st state) next(seen observations) (state, *Snapshot) {
 	if st.enabled.Dirs {
 		s.Collectors = append(s.Collectors, dirsResult(seen))
 	}
-	return st.assess(s, seen, theirs), s
+	st = st.assess(s, seen, theirs)
+	st.episodes = st.episodes.next(s)
+	s.Episodes = new(st.episodes)
+	return st, s
 }
 
 func (s *Snapshot) addCollector(name string, took time.Duration, err error) {

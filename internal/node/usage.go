@@ -2,39 +2,49 @@ package node
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
-	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
 )
 
-const (
-	usageTimeLimit = 30 * time.Second
-	// nearlyFull is the share of a disk's size below which its headroom counts as small.
-	nearlyFull = 0.1
-)
-
-// MeasureUsage says what fills each full or nearly full disk. It walks them, so it is never part of a scrape.
-func (s *Snapshot) MeasureUsage(ctx context.Context, threads *probe.Threads) []disk.Usage {
-	ctx, cancel := context.WithTimeout(ctx, usageTimeLimit)
-	defer cancel()
-	var crowded []string
-	dirsOn := map[string][]string{}
-	for _, dir := range s.Dirs {
-		dirsOn[dir.MountPoint] = append(dirsOn[dir.MountPoint], dir.Location)
-		tight := dir.State == health.Full || float64(dir.Headroom) < nearlyFull*float64(dir.Space.Total)
-		if tight && dir.MountPoint != "" && !slices.Contains(crowded, dir.MountPoint) {
-			crowded = append(crowded, dir.MountPoint)
-		}
-	}
-	usages := make([]disk.Usage, len(crowded))
+// MeasureUsage says what fills each disk now, whatever its level. Each disk has one walk, and they run side by side.
+func (m *Monitor) MeasureUsage(ctx context.Context, s *Snapshot) []disk.Usage {
+	dirsOn := s.dirsByMountPoint()
+	measurements := make([]disk.Measurement, len(dirsOn))
 	var walks sync.WaitGroup
-	for i, mountPoint := range crowded {
-		walks.Go(func() { usages[i] = disk.MeasureUsage(ctx, mountPoint, dirsOn[mountPoint], threads) })
+	for i, mountPoint := range slices.Sorted(maps.Keys(dirsOn)) {
+		meter := disk.Meter{MountPoint: mountPoint, Threads: m.options.Threads}
+		walks.Go(func() { measurements[i], _ = meter.Measure(ctx, dirsOn[mountPoint]) }) // a new meter is never busy
 	}
 	walks.Wait()
+	usages, userOf := make([]disk.Usage, len(measurements)), applicationUsers(ctx, m.config.active.Load().probes.nodeManager, measurements...)
+	for i, measurement := range measurements {
+		usages[i] = measurement.Usage(disk.Measurement{}, userOf)
+	}
 	return usages
+}
+
+func (s *Snapshot) dirsByMountPoint() map[string][]string {
+	dirsOn := map[string][]string{}
+	for _, dir := range s.Dirs {
+		if dir.MountPoint != "" {
+			dirsOn[dir.MountPoint] = append(dirsOn[dir.MountPoint], dir.Location)
+		}
+	}
+	return dirsOn
+}
+
+// applicationUsers asks the NodeManager only if a walk could not tell: a log directory names no user, and a closed cache no application.
+func applicationUsers(ctx context.Context, nodeManager *api.NodeManager, measurements ...disk.Measurement) map[string]string {
+	if nodeManager == nil || !slices.ContainsFunc(measurements, disk.Measurement.LacksUsers) {
+		return nil
+	}
+	ctx, cancel := probe.WithTimeout(ctx, daemonTimeout)
+	defer cancel()
+	userOf, _ := nodeManager.ApplicationUsers(ctx) // without it, those applications are shown without a user
+	return userOf
 }

@@ -10,6 +10,7 @@ import (
 
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 )
@@ -30,6 +31,11 @@ type Cluster struct {
 	RecentFailovers  []cluster.Failover        `json:"recent_failovers"`
 	NoActive         *cluster.NoActive         `json:"no_active,omitempty"`
 	Nodes            *ClusterNodes             `json:"nodes"`
+	Workers          []fleet.Worker            `json:"workers,omitzero"`
+	Capacity         *cluster.Capacity         `json:"capacity"`
+	Partitions       []cluster.Partition       `json:"partitions"`
+	Waiting          *cluster.Waiting          `json:"pending"`
+	RecentStalls     []cluster.Stall           `json:"recent_stalls"`
 	Store            cluster.StateStore        `json:"state_store"`
 	ZooKeeper        []cluster.ZooKeeperServer `json:"zookeeper"`
 	Findings         []Finding                 `json:"findings"`
@@ -51,6 +57,8 @@ func OfCluster(s cluster.Snapshot) Cluster {
 		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers),
 		NoActive: s.NoActive, Store: s.Store, ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
 	}
+	view.Capacity, view.Partitions = s.Capacity()
+	view.Partitions, view.Waiting, view.RecentStalls = listed(view.Partitions), s.Waiting, listed(s.Stalls.Recent)
 	view.Store.Missing = listed(s.Store.Missing)
 	if s.Config.Err != nil {
 		view.Errors = append(view.Errors, "configuration: "+s.Config.Err.Error())
@@ -93,6 +101,7 @@ func (c Cluster) WriteText(w io.Writer) error {
 	for _, line := range slices.Concat(c.Problems, c.Errors) {
 		t.linef("  %s", line)
 	}
+	t.table(c.workerRows())
 	for _, advice := range c.Advice() {
 		t.heading(advice.Title)
 		t.linef("  %s", advice.Evidence)
@@ -117,18 +126,16 @@ func (c Cluster) WriteText(w io.Writer) error {
 			t.linef("  %s  %s", failover.Time.UTC().Format(time.RFC3339), c.Describe(failover))
 		}
 	}
-	if lines := c.StoreLines(); len(lines) > 0 {
-		t.heading("State store")
-		for _, line := range lines {
-			t.linef("  %s", line)
-		}
-	}
+	t.section("State store", c.StoreLines())
+	t.section("Capacity and pending work", c.WorkLines())
 	if c.Nodes != nil {
 		t.heading("Nodes")
 		t.linef("  %s", c.Nodes.Summary())
 		rows = [][]string{{"NODE", "STATE", "REPORT"}}
 		for _, node := range c.Nodes.Shown() {
-			rows = append(rows, []string{node.ID, string(node.State), node.Report})
+			if c.Workers == nil || node.NeverListed { // the others are in the workers' table
+				rows = append(rows, []string{node.ID, string(node.State), node.Report})
+			}
 		}
 		t.table(rows)
 	}

@@ -4,9 +4,12 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/clustertest"
+	"yarn_health_exporter/internal/fleet"
+	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/testenv"
 )
 
@@ -39,5 +42,20 @@ func TestTargets(t *testing.T) {
 	}
 	if WriteTargets(io.Discard, cluster.Snapshot{}, "", 9000) == nil {
 		t.Error("there is a list before any node was seen")
+	}
+}
+
+func TestTheWorkersTable(t *testing.T) {
+	view := Cluster{Verdict: health.Healthy}.WithWorkers([]fleet.Worker{
+		{Host: "w1", State: "RUNNING", Status: fleet.NotReady, Healthy: new(true), Ready: new(false), Since: time.Unix(0, 0), Why: "down\n\x1b[2J"},
+		{Host: "w2", State: "RUNNING", Status: fleet.Healthy, Healthy: new(true), VerdictOnly: true},
+	})
+	const want = `
+NODE  STATE    VERDICT  READY  SINCE           WHY
+w1    RUNNING  healthy  NO     Jan 1 00:00:00  down\n\x1b[2J
+w2    RUNNING  healthy  -      -
+`
+	if text := written(t, view.WriteText); view.Verdict != health.Unhealthy || !strings.Contains(text, want) {
+		t.Errorf("got:\n%s", text)
 	}
 }

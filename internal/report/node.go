@@ -23,26 +23,28 @@ type Node struct {
 	HeadlineReason string   `json:"headline_reason"`
 	Summary        string   `json:"summary"`
 	// ReadyUnknownReason is set while Ready is null.
-	ReadyUnknownReason string             `json:"ready_unknown_reason,omitempty"`
-	Conditions         []health.Condition `json:"conditions"`
-	Report             string             `json:"report"`
-	Host               string             `json:"host"`
-	Time               time.Time          `json:"time"`
-	HadoopVersion      string             `json:"hadoop_version"`
-	ScriptsPolicy      node.Policy        `json:"scripts_policy"`
-	Maintenance        time.Time          `json:"maintenance_since,omitzero"`
-	Problems           []Problem          `json:"problems"`
-	DirsSummary        []string           `json:"dirs_summary,omitempty"`
-	Dirs               []Dir              `json:"dirs"`
-	Scripts            []Script           `json:"scripts"`
-	NodeManager        NodeManager        `json:"nodemanager"`
-	Shuffle            []Shuffle          `json:"shuffle"`
-	Config             Config             `json:"config"`
-	Settings           []Setting          `json:"settings"`
-	Findings           []Finding          `json:"findings"`
-	// Changes is empty for a single check, and Usage is filled in only on request.
-	Changes []journal.Change `json:"changes,omitempty"`
-	Usage   []disk.Usage     `json:"usage,omitzero"`
+	ReadyUnknownReason     string             `json:"ready_unknown_reason,omitempty"`
+	Conditions             []health.Condition `json:"conditions"`
+	Report                 string             `json:"report"`
+	Host                   string             `json:"host"`
+	Time                   time.Time          `json:"time"`
+	HadoopVersion          string             `json:"hadoop_version"`
+	ScriptsPolicy          node.Policy        `json:"scripts_policy"`
+	Maintenance            time.Time          `json:"maintenance_since,omitzero"`
+	Problems               []Problem          `json:"problems"`
+	DirsSummary            []string           `json:"dirs_summary,omitempty"`
+	Dirs                   []Dir              `json:"dirs"`
+	Scripts                []Script           `json:"scripts"`
+	NodeManager            NodeManager        `json:"nodemanager"`
+	Shuffle                []Shuffle          `json:"shuffle"`
+	Config                 Config             `json:"config"`
+	Settings               []Setting          `json:"settings"`
+	Findings               []Finding          `json:"findings"`
+	TimeToUnhealthySeconds float64            `json:"time_to_unhealthy_seconds,omitempty"`
+	// A single check has no Changes or Episodes, and Usage only on request.
+	Episodes []node.Episode   `json:"episodes,omitzero"`
+	Changes  []journal.Change `json:"changes,omitempty"`
+	Usage    []disk.Usage     `json:"usage,omitzero"`
 }
 
 // Dir is one directory. Its figures are absent when it did not answer.
@@ -59,10 +61,11 @@ type Dir struct {
 
 // Space is a directory's filesystem. LimitPercent is where the stricter of the two limits lies.
 type Space struct {
-	SizeBytes     int64   `json:"size_bytes"`
-	HeadroomBytes int64   `json:"headroom_bytes"`
-	UsedPercent   float32 `json:"used_percent"`
-	LimitPercent  float32 `json:"limit_percent"`
+	SizeBytes          int64   `json:"size_bytes"`
+	HeadroomBytes      int64   `json:"headroom_bytes"`
+	UsedPercent        float32 `json:"used_percent"`
+	LimitPercent       float32 `json:"limit_percent"`
+	TimeToLimitSeconds float64 `json:"time_to_limit_seconds,omitempty"`
 }
 
 // Script is one health script.
@@ -128,10 +131,13 @@ func OfNode(s *node.Snapshot) Node {
 		HadoopVersion: s.Release.String(), ScriptsPolicy: s.Policy, Maintenance: s.Maintenance,
 		Problems: problems(s), DirsSummary: dirsSummary(s), NodeManager: nodeManagerOf(s),
 		Config:   Config{Dir: s.Config.Dir, Drift: append([]string{}, s.Drift...)},
-		Findings: findings(s.Config), Changes: s.Changes,
+		Findings: findings(s.Config), Changes: s.Changes, Usage: s.Usage, TimeToUnhealthySeconds: s.TimeToUnhealthy.Seconds(),
 		Dirs: []Dir{}, Scripts: []Script{}, Shuffle: []Shuffle{}, Settings: []Setting{},
 	}
 	view.Headline, view.HeadlineReason = headline(s)
+	if s.Episodes != nil {
+		view.Episodes = listed(s.Episodes.Recent)
+	}
 	if s.Config.Err != nil {
 		view.Config.Error = s.Config.Err.Error()
 	}
@@ -163,7 +169,7 @@ func dirOf(dir node.Dir) Dir {
 	}
 	if dir.Space.Total > 0 {
 		atLimit := health.Space{Total: dir.Space.Total, Usable: dir.Space.Usable - dir.Headroom}
-		view.Space = &Space{dir.Space.Total, dir.Headroom, dir.Space.UsedPercent(), max(0, atLimit.UsedPercent())}
+		view.Space = &Space{dir.Space.Total, dir.Headroom, dir.Space.UsedPercent(), max(0, atLimit.UsedPercent()), dir.TimeToLimit.Seconds()}
 	}
 	return view
 }

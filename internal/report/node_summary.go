@@ -66,6 +66,9 @@ func dirsSummary(s *node.Snapshot) []string {
 		}
 		lines = append(lines, line+".")
 	}
+	if s.TimeToUnhealthy > 0 {
+		lines = append(lines, fmt.Sprintf("At the present rate too few will be left in %s.", secondsText(s.TimeToUnhealthy.Seconds())))
+	}
 	return lines
 }
 

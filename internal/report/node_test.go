@@ -26,11 +26,6 @@ func written(t *testing.T, write func(io.Writer) error) string {
 
 func TestNodeReports(t *testing.T) {
 	troubled := OfNode(nodetest.Troubled(t, "../../fixtures/troubled"))
-	troubled.Usage = []disk.Usage{{
-		MountPoint: "/data1", UsedBytes: 900 << 30, YARNBytes: 700 << 30, OtherBytes: 200 << 30, TimedOut: true,
-		Applications: []disk.Share{{Name: "application_1_0002", User: "etl", Bytes: 650 << 30}}, Users: []disk.Share{{Name: "etl", Bytes: 690 << 30}},
-		Unreadable: []string{"/data1/local/usercache/bi"}, UnreadableCount: 1,
-	}}
 	for name, view := range map[string]Node{"troubled": troubled, "unconfigured": OfNode(nodetest.Unconfigured())} {
 		text, json, page := written(t, view.WriteText), written(t, view.WriteJSON), written(t, view.WritePage)
 		testenv.Golden(t, "testdata/"+name+".txt", text)

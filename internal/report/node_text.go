@@ -40,15 +40,10 @@ func (n Node) WriteText(w io.Writer) error {
 		}
 		t.linef("  cure:    %s", problem.Cure)
 	}
-	if len(n.NodeManager.Summary) > 0 {
-		t.heading("NodeManager")
-	}
-	for _, line := range n.NodeManager.Summary {
-		t.linef("  %s", line)
-	}
+	t.section("NodeManager", n.NodeManager.Summary)
 	t.findings(n.Findings)
 	if n.Usage != nil && len(n.Usage) == 0 {
-		t.heading("No disk is full or nearly full.")
+		t.heading("No disk could be measured.")
 	}
 	for _, usage := range n.Usage {
 		t.usage(usage)
@@ -82,19 +77,40 @@ func (n Node) scriptRows() [][]string {
 
 func (t *text) usage(usage disk.Usage) {
 	t.heading("What fills " + usage.MountPoint)
-	t.linef("  %s used: %s in YARN's directories, %s not YARN's or not read",
-		bytesText(usage.UsedBytes), bytesText(usage.YARNBytes), bytesText(usage.OtherBytes))
+	t.linef("  %s", usageTotals(usage))
 	for _, share := range usage.Applications {
 		t.linef("  %10s  %s", bytesText(share.Bytes), strings.TrimSpace(share.Name+" "+parenthesised(share.User)))
 	}
 	for _, share := range usage.Users {
 		t.linef("  %10s  user %s", bytesText(share.Bytes), share.Name)
 	}
+	for _, line := range usageGaps(usage) {
+		t.linef("  %s", line)
+	}
+}
+
+func usageTotals(usage disk.Usage) string {
+	other := "not YARN's"
+	if usage.Partial() {
+		other += " or not read"
+	}
+	return fmt.Sprintf("%s used: %s in YARN's directories, %s %s", bytesText(usage.UsedBytes), bytesText(usage.YARNBytes), bytesText(usage.OtherBytes), other)
+}
+
+func usageGaps(usage disk.Usage) (lines []string) {
 	if usage.UnreadableCount > 0 {
-		t.linef("  Could not read %d paths, such as %s. Root can, with --yarn.user=root --no-collector.scripts.",
-			usage.UnreadableCount, strings.Join(usage.Unreadable, ", "))
+		lines = append(lines, fmt.Sprintf("Could not read %d paths, such as %s. Root can, with check --usage --yarn.user=root --no-collector.scripts.",
+			usage.UnreadableCount, strings.Join(usage.Unreadable, ", ")))
+	}
+	var closed []string
+	for _, share := range usage.Closed {
+		closed = append(closed, share.Who())
+	}
+	if len(closed) > 0 {
+		lines = append(lines, "These applications may have files there: "+strings.Join(closed, ", ")+".")
 	}
 	if usage.TimedOut {
-		t.linef("  The time ran out, so these figures are incomplete.")
+		lines = append(lines, "The walk reached its limit, so these figures are incomplete.")
 	}
+	return lines
 }

@@ -17,6 +17,8 @@ import (
 	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node"
+	"yarn_health_exporter/internal/probe/disk"
 )
 
 //go:embed *.html
@@ -49,7 +51,9 @@ func writeJSON[View any](w io.Writer, view View) error {
 // writePage fills layout.html with the page's "title" and "body". Parsing on each request keeps it out of idle memory.
 func writePage[View any](w io.Writer, page string, view View) error {
 	parsed, err := template.New("layout.html").Funcs(template.FuncMap{
-		"bytes": bytesText, "clock": clock, "version": func() string { return version.Version },
+		"bytes": bytesText, "clock": clock, "seconds": secondsText, "usageTotals": usageTotals, "usageGaps": usageGaps,
+		"consumers": func(usage disk.Usage) []disk.Share { return node.Consumers([]disk.Usage{usage}) },
+		"version":   func() string { return version.Version },
 	}).ParseFS(pages, "layout.html", page)
 	if err != nil {
 		return err
@@ -73,6 +77,16 @@ func (t *text) linef(format string, args ...any) {
 }
 
 func (t *text) heading(title string) { t.WriteString("\n" + escape.Line(title) + "\n") }
+
+// section writes nothing without lines.
+func (t *text) section(title string, lines []string) {
+	if len(lines) > 0 {
+		t.heading(title)
+	}
+	for _, line := range lines {
+		t.linef("  %s", line)
+	}
+}
 
 // table writes aligned rows after an empty line, or nothing if there is only the header.
 func (t *text) table(rows [][]string) {
@@ -117,6 +131,14 @@ func bytesText(bytes int64) string {
 		return "-" + bytesText(-bytes)
 	}
 	return humanize.IBytesN(uint64(bytes), 3)
+}
+
+func secondsText(seconds float64) string {
+	length := time.Duration(seconds * float64(time.Second))
+	if length < 10*time.Minute {
+		return length.Round(time.Second).String()
+	}
+	return strings.TrimSuffix(length.Round(time.Minute).String(), "0s")
 }
 
 func clock(moment time.Time) string { return moment.Format("2006-01-02 15:04:05 MST") }

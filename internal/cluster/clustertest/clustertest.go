@@ -22,13 +22,17 @@ import (
 func Troubled() cluster.Snapshot {
 	now := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	node := func(host, nodeManager string, state roster.State) roster.Node {
-		return roster.Node{Host: host, NodeManager: nodeManager, ID: host + ":4" + nodeManager, State: state, Rack: "/r1", LastHealthUpdate: now.Add(-time.Minute)}
+		return roster.Node{
+			Host: host, NodeManager: nodeManager, ID: host + ":4" + nodeManager, State: state, Rack: "/r1", LastHealthUpdate: now.Add(-time.Minute),
+			Size: api.Resources{MemoryBytes: 64 << 30, VCores: 16},
+		}
 	}
 	nodes := []roster.Node{
 		node("w1", "8042", roster.Running), node("w1", "8043", roster.Shutdown), node("w2", "8042", roster.Unhealthy),
 		node("w3", "8042", roster.Missing), node("w4", "8042", roster.Decommissioned),
 	}
 	nodes[2].Report, nodes[2].ReportClass = "ERROR <script>alert(1)</script>\n\x1b[2J", health.ClassScript
+	nodes[2].Partition = "gpu"
 	return cluster.Snapshot{
 		Time: now, ID: "prod",
 		Config: settings.Status{Err: &conf.Error{Source: conf.Source{File: "yarn-site.xml", Line: 7}, Cause: conf.Malformed, Err: errors.New("unexpected EOF")},
@@ -46,6 +50,12 @@ func Troubled() cluster.Snapshot {
 		RecentFailovers: []cluster.Failover{{Time: now.Add(-time.Hour), Count: 2, From: "rm2", To: "rm1", Cause: cluster.Pause, Evidence: "the JVM of rm2 stood still for 14 s"}},
 		NoActive:        &cluster.NoActive{Cause: "election_lock", ResourceManager: "rm3", Evidence: "rm3 holds the lock.", NextStep: "Restart it."},
 		Nodes:           nodes, LastNodes: nodes, ExpectedNodes: 4,
+		Waiting: &cluster.Waiting{
+			Applications: 4, Pending: api.Pending{Containers: 9, MemoryBytes: new(int64(18 << 30))},
+			ByPartition: map[string]api.Pending{api.DefaultPartition: {Containers: 7, MemoryBytes: new(int64(14 << 30))}, "gpu": {Containers: 2, MemoryBytes: new(int64(4 << 30))}},
+			Oldest:      &cluster.Accepted{Application: "application_1_0005", User: "ml", Seconds: new(754.0), Reason: "Skipping AM assignment as cluster resource is empty. AM Partition = <gpu>"},
+		},
+		Stalls: cluster.Stalls{Count: 1, Seconds: 42, Recent: []cluster.Stall{{Start: now.Add(-42 * time.Second), DurationSeconds: 42, ResourceManager: "rm1", Cause: stall.WriteSize}}},
 		Store: cluster.StateStore{
 			NewSaving: new(3), Commits: new(int64(120)), MaxBuffer: 1_000_000, ListingLimit: 4_000_000,
 			Largest: &zk.Sizes{Znode: zk.Largest{Path: "/rmstore/ZKRMStateRoot/RMAppRoot/application_1_0002", Bytes: 250_000}, Listing: zk.Largest{Path: "/rmstore/ZKRMStateRoot/RMAppRoot", Bytes: 34_000}},

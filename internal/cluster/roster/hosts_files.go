@@ -80,7 +80,7 @@ func (r *Roster) Against(files HostsFiles) (nodes, neverListed []Node, wantedHos
 	for host := range wanted {
 		// An address may be that of a registered host whose name did not resolve.
 		if r.hosts[host] == nil && (allResolved || !isAddress(host)) {
-			neverListed = append(neverListed, Node{Host: host, NodeManager: unknownNodeManager, ID: host, State: Missing})
+			neverListed = append(neverListed, Node{Host: host, NodeManager: unknownNodeManager, ID: host, State: Missing, NeverListed: true})
 		}
 	}
 	return nodes, neverListed, len(wanted)

@@ -42,14 +42,26 @@ func (s State) Troubled() bool {
 
 // Node is one NodeManager, across its restarts.
 type Node struct {
-	Host             string       `json:"host"`
-	NodeManager      string       `json:"nodemanager"` // its web port, or "unknown" if it left before we saw it
-	ID               string       `json:"id"`
-	State            State        `json:"state"`
-	Rack             string       `json:"rack"`
-	Report           string       `json:"report,omitempty"`
-	ReportClass      health.Class `json:"report_class,omitempty"`
-	LastHealthUpdate time.Time    `json:"last_health_update,omitzero"`
+	Host             string        `json:"host"`
+	NodeManager      string        `json:"nodemanager"` // its web port, or "unknown" if it left before we saw it
+	ID               string        `json:"id"`
+	State            State         `json:"state"`
+	Rack             string        `json:"rack"`
+	Report           string        `json:"report,omitempty"`
+	ReportClass      health.Class  `json:"report_class,omitempty"`
+	LastHealthUpdate time.Time     `json:"last_health_update,omitzero"`
+	Partition        string        `json:"partition,omitempty"`
+	Size             api.Resources `json:"size,omitzero"`
+	// NeverListed is set for a host that only the include file names.
+	NeverListed bool `json:"never_listed,omitempty"`
+}
+
+// keepFrom fills in what the ResourceManager leaves out of the entry of a node that is unhealthy or gone.
+func (n Node) keepFrom(old Node) Node {
+	if n.State != Running {
+		n.Size, n.Partition = cmp.Or(n.Size, old.Size), cmp.Or(n.Partition, old.Partition)
+	}
+	return n
 }
 
 const (
@@ -110,10 +122,13 @@ func (r Roster) reconcile(now time.Time, known []member, entries []api.Node) []m
 			departed = append(departed, entry)
 		case slices.ContainsFunc(members, samePort), r.superseded(entry, port, known, entries):
 		default:
-			members = append(members, member{Node: newNode(entry, port)})
-			if !slices.ContainsFunc(known, samePort) {
+			node := newNode(entry, port)
+			if i := slices.IndexFunc(known, samePort); i >= 0 {
+				node = node.keepFrom(known[i].Node)
+			} else {
 				arrivals++
 			}
+			members = append(members, member{Node: node})
 		}
 	}
 	for _, old := range known {
@@ -177,7 +192,7 @@ func (r Roster) afterLeaving(now time.Time, m member, departed []api.Node) (_ me
 	case i >= 0:
 		entry := departed[i]
 		entry.Rack = cmp.Or(entry.Rack, m.Rack)
-		m.Node = newNode(entry, m.NodeManager)
+		m.Node = newNode(entry, m.NodeManager).keepFrom(m.Node)
 	case m.State == Decommissioned:
 		return m, false
 	case m.State == Shutdown, m.State.Present() && now.Sub(m.gone) < RejoinGrace:
@@ -190,7 +205,7 @@ func (r Roster) afterLeaving(now time.Time, m member, departed []api.Node) (_ me
 func newNode(entry api.Node, nodeManager string) Node {
 	node := Node{
 		Host: entry.Host, NodeManager: nodeManager, ID: entry.ID, State: State(entry.State),
-		Rack: entry.Rack, Report: entry.HealthReport, LastHealthUpdate: entry.LastHealthUpdate,
+		Rack: entry.Rack, Report: entry.HealthReport, LastHealthUpdate: entry.LastHealthUpdate, Partition: entry.Partition, Size: entry.Size,
 	}
 	// Old releases report "Healthy" for a new node.
 	if node.Report != "" && node.Report != "Healthy" {

@@ -74,6 +74,7 @@ func (r ResourceManager) AppCounts(ctx context.Context) (AppCounts, error) {
 type App struct {
 	ID, User, State string
 	Started, Listed time.Time
+	Diagnostics     string // kept only for an ACCEPTED one, where it says what that waits for
 }
 
 // Apps reads one group from /apps. Each entry costs the ResourceManager scheduler locks, and each call writes an audit line.
@@ -94,7 +95,7 @@ func (r ResourceManager) SavedAnyAfter(ctx context.Context, submitted time.Time)
 func (r ResourceManager) apps(ctx context.Context, filter string) ([]App, error) {
 	const path = clusterPath + "/apps?deSelects=resourceRequests,timeouts,appNodeLabelExpression,amNodeLabelExpression,resourceInfo&"
 	type entry struct {
-		ID, User, State                        string
+		ID, User, State, Diagnostics           string
 		StartedTime, FinishedTime, ElapsedTime int64
 	}
 	return list(ctx, r.Client, r.Endpoint, path+filter, "apps", "app", func(e entry) (App, error) {
@@ -102,6 +103,9 @@ func (r ResourceManager) apps(ctx context.Context, filter string) ([]App, error)
 			return App{}, errors.New("an application lacks its id or state")
 		}
 		app := App{ID: e.ID, User: e.User, State: e.State, Started: epochMillis(e.StartedTime)}
+		if e.State == Accepted {
+			app.Diagnostics = fmt.Sprintf("%.1000s", strings.TrimSpace(e.Diagnostics))
+		}
 		if e.StartedTime > 0 && e.FinishedTime == 0 && e.ElapsedTime >= 0 {
 			app.Listed = epochMillis(e.StartedTime + e.ElapsedTime)
 		}

@@ -166,3 +166,16 @@ func (n NodeManager) AuxServices(ctx context.Context) ([]string, error) {
 		func(service struct{ Name string }) (string, error) { return service.Name, nil })
 	return append([]string{}, names...), err
 }
+
+// ApplicationUsers gives the user of each application that the NodeManager knows, by id.
+func (n NodeManager) ApplicationUsers(ctx context.Context) (map[string]string, error) {
+	type app struct{ ID, User string }
+	apps, err := list(ctx, n.Client, n.Endpoint, "/ws/v1/node/apps", "apps", "app", func(a app) (app, error) { return a, nil })
+	userOf := map[string]string{}
+	for _, a := range apps {
+		if applicationID.MatchString(a.ID) {
+			userOf[a.ID] = a.User
+		}
+	}
+	return userOf, err
+}

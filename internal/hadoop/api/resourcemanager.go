@@ -90,8 +90,10 @@ func (r ResourceManager) Info(ctx context.Context) (ClusterInfo, error) {
 
 // ClusterMetrics is the ResourceManager's counters since the last failover. They cost it next to nothing.
 type ClusterMetrics struct {
-	AppEvents int64 // applications that were submitted or have ended; each needed a write to the state store
-	Nodes     NodeCounts
+	AppEvents   int64 // applications that were submitted or have ended; each needed a write to the state store
+	Nodes       NodeCounts
+	AppsPending int64
+	Pending     Pending
 }
 
 // NodeCounts changes when some node changes its state.
@@ -105,6 +107,8 @@ func (r ResourceManager) Metrics(ctx context.Context) (ClusterMetrics, error) {
 		ClusterMetrics struct {
 			AppsSubmitted                         *int64
 			AppsCompleted, AppsFailed, AppsKilled int64
+			AppsPending, ContainersPending        int64
+			PendingMB                             *int64
 			NodeCounts
 		}
 	}
@@ -113,5 +117,5 @@ func (r ResourceManager) Metrics(ctx context.Context) (ClusterMetrics, error) {
 		return ClusterMetrics{}, err
 	}
 	m := got.ClusterMetrics
-	return ClusterMetrics{*m.AppsSubmitted + m.AppsCompleted + m.AppsFailed + m.AppsKilled, m.NodeCounts}, nil
+	return ClusterMetrics{*m.AppsSubmitted + m.AppsCompleted + m.AppsFailed + m.AppsKilled, m.NodeCounts, max(0, m.AppsPending), pending(m.ContainersPending, m.PendingMB)}, nil
 }

@@ -55,8 +55,11 @@ func TestClusterInfo(t *testing.T) {
 }
 
 func TestSmallReplies(t *testing.T) {
-	reads(t, ResourceManager.Metrics, `{"clusterMetrics":{"appsSubmitted":8,"appsCompleted":4,"appsFailed":2,"appsKilled":1,"appsRunning":16,"lostNodes":3}}`,
-		ClusterMetrics{15, NodeCounts{LostNodes: 3}})
+	reads(t, ResourceManager.Metrics, `{"clusterMetrics":{"appsSubmitted":8,"appsCompleted":4,"appsFailed":2,"appsKilled":1,"appsRunning":16,"lostNodes":3,"appsPending":5,"containersPending":6}}`,
+		ClusterMetrics{15, NodeCounts{LostNodes: 3}, 5, Pending{Containers: 6}})
+	reads(t, ResourceManager.PendingByPartition, `{"beans":[{"name":"Hadoop:service=ResourceManager,name=PartitionQueueMetrics,partition=,q0=root","PendingContainers":1},
+		{"name":"Hadoop:service=ResourceManager,name=PartitionQueueMetrics,partition=gpu,q0=root","PendingContainers":2,"PendingMB":3}]}`,
+		map[string]Pending{DefaultPartition: {1, nil}, "gpu": {2, new(int64(3 << 20))}})
 	reads(t, ResourceManager.AppCounts, `{"appStatInfo":{"statItem":[{"state":"NEW_SAVING","count":2},{"state":"RUNNING","count":3}]}}`, AppCounts{2, 3, 0})
 	reads(t, ResourceManager.JVM, `{"beans":[{"name":"Hadoop:service=ResourceManager,name=JvmMetrics","GcTimeMillis":1500,"GcTotalExtraSleepTime":250}]}`,
 		JVM{GCSeconds: new(1.5), PausedSeconds: new(0.25)})
@@ -85,12 +88,13 @@ func TestLists(t *testing.T) {
 	reads(t, ResourceManager.Nodes, `{"nodes":null}`, nil)
 	reads(t, ResourceManager.Nodes, `{"nodes":{}}`, nil)
 	reads(t, ResourceManager.Nodes,
-		`{"nodes":{"node":[{"rack":"/r","state":"UNHEALTHY","id":"a:1","nodeHostName":"a","nodeHTTPAddress":"a:2","lastHealthUpdate":3000,"healthReport":"x","usedResource":{}}]}}`,
-		[]Node{{"a:1", "a", "UNHEALTHY", "/r", "x", "a:2", time.Unix(3, 0)}})
+		`{"nodes":{"node":[{"rack":"/r","state":"UNHEALTHY","id":"a:1","nodeHostName":"a","nodeHTTPAddress":"a:2","lastHealthUpdate":3000,"healthReport":"x","usedResource":{},
+"nodeLabels":["gpu"],"usedMemoryMB":1,"availMemoryMB":2,"availableVirtualCores":4}]}}`,
+		[]Node{{"a:1", "a", "UNHEALTHY", "/r", "x", "a:2", time.Unix(3, 0), "gpu", Resources{3 << 20, 4}}})
 	apps := `{"apps":{"app":[{"id":"application_1_0001","user":"ann","state":"RUNNING","diagnostics":"` + strings.Repeat(`\"x`, maxItemBytes/2) +
 		`","startedTime":1000,"elapsedTime":2000}, {"id":"application_1_0002","state":"NEW_SAVING","startedTime":0}]}}`
 	for group, want := range map[AppGroup]App{
-		RunningApps: {"application_1_0001", "ann", Running, time.Unix(1, 0), time.Unix(3, 0)},
+		RunningApps: {"application_1_0001", "ann", Running, time.Unix(1, 0), time.Unix(3, 0), ""},
 		SavingApps:  {ID: "application_1_0002", State: NewSaving},
 	} {
 		reads(t, func(r ResourceManager, ctx context.Context) ([]App, error) { return r.Apps(ctx, group) }, apps, []App{want})

@@ -100,6 +100,17 @@ func Troubled(t testing.TB, confDir string) *node.Snapshot {
 		Resources: health.Resources{OpenDescriptors: 760, DescriptorLimit: 800},
 	}, health.Readiness{})
 	s.Notice = node.Notice{Condition: health.NodeUnhealthy, Text: s.Readiness.Conditions[0].Summary}
+	filler := disk.Share{Name: "application_1_0002", User: "<b>etl", Bytes: 650 * gibibyte, BytesPerSecond: 80 << 20}
+	s.Usage = []disk.Usage{{
+		MountPoint: "/data1", Time: s.Time.Add(-time.Minute), UsedBytes: 900 * gibibyte, YARNBytes: 700 * gibibyte, OtherBytes: 200 * gibibyte, Compared: true,
+		Applications: []disk.Share{filler}, Growing: []disk.Share{filler}, Filler: &filler, Users: []disk.Share{{Name: filler.User, Bytes: 690 * gibibyte}},
+		Unreadable: []string{"/data1/local/usercache/bi"}, UnreadableCount: 1, Closed: []disk.Share{{Name: "application_1_0001", User: "bi"}},
+	}}
+	s.Dirs[3].TimeToLimit, s.TimeToUnhealthy = 20*time.Minute, 20*time.Minute
+	s.Episodes = &node.Episodes{Counts: map[node.EpisodeCause]int{node.Disks: 1}, Seconds: 120, ContainersKilled: 4, Recent: []node.Episode{{
+		Start: s.Time.Add(-5 * time.Minute), End: s.Time.Add(-3 * time.Minute), DurationSeconds: 120, Cause: node.Disks, Unhealthy: true,
+		Why: "2 of 2 local directories are full; " + filler.String(), ContainersKilled: new(4), Consumers: []disk.Share{filler}, Filler: &filler,
+	}}}
 	s.Drift, s.Maintenance = []string{settings.KeyRecoverUtilization}, s.Time.Add(-time.Minute)
 	s.Collectors = []probe.CollectorResult{{Name: "dirs", Duration: time.Millisecond}, {Name: "shuffle", Duration: time.Millisecond, Err: refused}}
 	s.Changes = []journal.Change{{Time: s.Time, Subject: "node", State: "unhealthy", Cause: output}}

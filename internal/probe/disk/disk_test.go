@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -12,8 +11,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
@@ -101,12 +98,12 @@ func TestAWalkVisitsEveryEntryOnceAndFollowsNoLink(t *testing.T) {
 
 func TestAFullTableOfSharesKeepsTheLargest(t *testing.T) {
 	shares := map[string]Share{}
-	addShare(shares, Share{"large", "etl", 5})
+	addShare(shares, Share{Name: "large", User: "etl", Bytes: 5})
 	for i := range 2 * maxTracked {
 		addShare(shares, Share{Name: strconv.Itoa(i), Bytes: 1})
 	}
 	addShare(shares, Share{Name: "large", Bytes: 2})
-	if got := largestFirst(shares)[0]; got != (Share{"large", "etl", 7}) || len(shares) > maxTracked {
+	if got := largestFirst(shares)[0]; got != (Share{Name: "large", User: "etl", Bytes: 7}) || len(shares) > maxTracked {
 		t.Errorf("the largest of %d is %+v", len(shares), got)
 	}
 }
@@ -131,37 +128,7 @@ func TestADirectoryThatIsALinkIsMeasuredButItsContentIsNotChecked(t *testing.T) 
 	if got := checkContent(t.Context(), link); got != (Content{}) {
 		t.Errorf("content check: %+v", got)
 	}
-	if usage := MeasureUsage(t.Context(), target, []string{link}, threads(t)); usage.YARNBytes>>20 != 1 {
+	if usage := measure(t.Context(), t, target, link).Usage(Measurement{}, nil); usage.YARNBytes>>20 != 1 {
 		t.Errorf("usage: %+v", usage)
-	}
-}
-
-func TestMeasureUsage(t *testing.T) {
-	root := t.TempDir()
-	write := func(path string, mebibytes int) string {
-		return testenv.WriteFile(t, filepath.Join(root, path), strings.Repeat("x", mebibytes<<20), 0o644)
-	}
-	big := write("local/usercache/etl/appcache/application_1_0002/output/file.out", 4)
-	must(t, os.Link(big, big+".again"))
-	write("local/logs/application_1_0002/container_1/stdout", 1)
-	write("local/usercache/bi/appcache/application_1_0001/spill", 2)
-	write("local/usercache/bi/filecache/10/job.jar", 1)
-	write("hdfs/block", 3)
-	dirs := []string{filepath.Join(root, "local"), filepath.Join(root, "local/logs"), filepath.Join(root, "local")}
-
-	usage := MeasureUsage(t.Context(), root, dirs, threads(t))
-	got := append(usage.Applications, usage.Users...) //nolint:gocritic // one list to compare
-	for i := range got {
-		got[i].Bytes >>= 20
-	}
-	want := []Share{{"application_1_0002", "etl", 5}, {"application_1_0001", "bi", 2}, {"etl", "", 5}, {"bi", "", 3}}
-	if diff := cmp.Diff(want, got); diff != "" || usage.YARNBytes>>20 != 8 || usage.OtherBytes < 3<<20 || usage.TimedOut {
-		t.Errorf("%s\n%+v", diff, usage)
-	}
-
-	over, cancel := context.WithCancel(t.Context())
-	cancel()
-	if usage := MeasureUsage(over, root, dirs, threads(t)); !usage.TimedOut || usage.YARNBytes != 0 {
-		t.Errorf("with no time: %+v", usage)
 	}
 }

@@ -126,7 +126,7 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 	if err := uninterrupted(func() error { return unix.Statfs(existing, &fs) }); err != nil {
 		hazard(FilesystemError, "statfs fails: "+err.Error()) // Java then sees a size of 0
 	}
-	facts.Space = health.Space{Total: int64(fs.Blocks) * fs.Frsize, Usable: int64(fs.Bavail) * fs.Frsize}
+	facts.Space = spaceOf(fs)
 	seen.NoExec = fs.Flags&unix.ST_NOEXEC != 0
 	if fs.Files > 0 && fs.Ffree == 0 {
 		facts.MkdirFails = true
@@ -153,6 +153,10 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 		}
 	}
 	return seen
+}
+
+func spaceOf(fs unix.Statfs_t) health.Space {
+	return health.Space{Total: int64(fs.Blocks) * fs.Frsize, Usable: int64(fs.Bavail) * fs.Frsize}
 }
 
 // brokenFilesystem tells a failed device, FUSE daemon or NFS server from a wrong path or permission.

@@ -2,167 +2,165 @@ package disk
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"io/fs"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"yarn_health_exporter/internal/probe"
+	"github.com/dustin/go-humanize"
 )
 
 const (
-	// listedShares is how many applications, users and unreadable paths a Usage names.
-	listedShares = 5
-	// maxTracked bounds the memory for applications, users and hard links. A real disk has far fewer.
-	maxTracked = 20_000
+	// listedShares is how many applications, users and unreadable paths a Usage names, and listedClosed how many closed applications.
+	listedShares, listedClosed = 5, 20
+	// maxGrowthTime is the longest time between two walks over which a rate means much.
+	maxGrowthTime = 20 * time.Minute
 )
 
 // Share is one application's or user's part of a disk.
 type Share struct {
 	Name string `json:"name"`
-	// User is an application's user, if it has a cache on this disk.
+	// User is an application's user, if that is known.
 	User  string `json:"user,omitempty"`
 	Bytes int64  `json:"bytes"`
+	// BytesPerSecond is an application's growth since the walk before.
+	BytesPerSecond int64 `json:"bytes_per_second,omitempty"`
 }
 
 // Usage says what fills one filesystem.
 type Usage struct {
-	MountPoint string `json:"mount_point"`
-	UsedBytes  int64  `json:"used_bytes"`
-	YARNBytes  int64  `json:"yarn_bytes"`
+	MountPoint string    `json:"mount_point"`
+	Time       time.Time `json:"time"`
+	UsedBytes  int64     `json:"used_bytes"`
+	YARNBytes  int64     `json:"yarn_bytes"`
 	// OtherBytes is not YARN's, or could not be read, or was not reached in time.
-	OtherBytes      int64    `json:"other_bytes"`
-	Applications    []Share  `json:"applications"`
+	OtherBytes int64 `json:"other_bytes"`
+	// Applications has the largest, and Growing the fastest growing.
+	Applications []Share `json:"applications"`
+	Growing      []Share `json:"growing,omitempty"`
+	// Compared is set if there was an earlier walk to tell growth by.
+	Compared bool `json:"growth_measured,omitempty"`
+	// Filler is the application that is to blame, if the figures point at one.
+	Filler          *Share   `json:"filler,omitempty"`
 	Users           []Share  `json:"users"`
 	Unreadable      []string `json:"unreadable"`
 	UnreadableCount int      `json:"unreadable_count"`
-	TimedOut        bool     `json:"timed_out"`
+	// Closed has the applications whose files may be among those that could not be read.
+	Closed   []Share `json:"closed_applications,omitempty"`
+	TimedOut bool    `json:"timed_out"`
 }
 
-// usageCounter adds up a walk. It has a lock because a walk on a hung mount outlives its reader.
-type usageCounter struct {
-	mu           sync.Mutex
+// Measurement is a Usage with the whole of what its walk found.
+type Measurement struct {
 	usage        Usage
 	applications map[string]Share
 	// users holds what each has outside the applications above.
-	users     map[string]Share
-	hardLinks map[uint64]bool
+	users map[string]Share
+	// closed has the users and applications of which some directory could not be read.
+	closed map[string]bool
 }
 
-// MeasureUsage adds up YARN's directories on one filesystem, and returns what it has when the context ends.
-func MeasureUsage(ctx context.Context, mountPoint string, dirs []string, threads *probe.Threads) Usage {
-	c := &usageCounter{
-		usage:        Usage{MountPoint: mountPoint, Unreadable: []string{}},
-		applications: map[string]Share{}, users: map[string]Share{}, hardLinks: map[uint64]bool{},
-	}
-	measuring, done := context.WithCancel(ctx)
-	go func() {
-		defer done()
-		_ = threads.Use(time.Hour, func() { // the context ends long before this can fail
-			var fs unix.Statfs_t
-			if unix.Statfs(mountPoint, &fs) == nil {
-				c.mu.Lock()
-				c.usage.UsedBytes = int64(fs.Blocks-fs.Bfree) * fs.Frsize
-				c.mu.Unlock()
-			}
-			dirs := slices.Compact(slices.Sorted(slices.Values(dirs)))
-			for _, dir := range dirs {
-				c.walk(ctx, dir, dirs)
-			}
-		})
-	}()
-	<-measuring.Done()
-	return c.result(ctx.Err() != nil)
+// LacksUsers reports whether the NodeManager's list of applications would add anything.
+func (m Measurement) LacksUsers() bool {
+	return len(m.closed) > 0 || slices.ContainsFunc(largestFirst(m.applications), func(s Share) bool { return s.User == "" })
 }
 
-// walk stays on the root's device and out of the other roots, which may lie inside it.
-func (c *usageCounter) walk(ctx context.Context, root string, roots []string) {
-	var top unix.Stat_t
-	if err := unix.Stat(root, &top); err != nil {
-		c.unreadable(root, err)
-		return
-	}
-	visit := func(path string, entry fs.DirEntry) bool {
-		var stat unix.Stat_t
-		if err := unix.Lstat(path, &stat); err != nil {
-			c.unreadable(path, err)
-			return false
-		}
-		if entry.IsDir() && (stat.Dev != top.Dev || slices.Contains(roots, path)) {
-			return false
-		}
-		c.count(strings.TrimPrefix(path, root+"/"), &stat)
-		return true
-	}
-	walker{visit, c.unreadable}.walk(ctx, root)
-}
-
-func (c *usageCounter) unreadable(path string, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !errors.Is(err, fs.ErrNotExist) {
-		if c.usage.UnreadableCount++; c.usage.UnreadableCount <= listedShares {
-			c.usage.Unreadable = append(c.usage.Unreadable, path)
+// Usage takes the measurement before, which may be the zero value, and the users of the NodeManager's applications, which may be nil.
+func (m Measurement) Usage(before Measurement, userOf map[string]string) Usage {
+	usage, byUser, known := m.usage, maps.Clone(m.users), maps.Clone(m.applications)
+	for id, user := range userOf {
+		if share, found := known[id]; found || m.closed[user] {
+			known[id] = Share{Name: id, User: cmp.Or(share.User, user), Bytes: share.Bytes}
 		}
 	}
-}
-
-// count knows usercache/USER/appcache/APPLICATION in a local directory, and APPLICATION in a log directory.
-func (c *usageCounter) count(relative string, stat *unix.Stat_t) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	bytes := stat.Blocks * 512
-	switch {
-	case stat.Nlink <= 1, stat.Mode&unix.S_IFMT == unix.S_IFDIR:
-	case c.hardLinks[stat.Ino]:
-		return
-	case len(c.hardLinks) < maxTracked:
-		c.hardLinks[stat.Ino] = true
-	default: // each link takes its part, which adds up to the same
-		bytes /= int64(stat.Nlink)
-	}
-	c.usage.YARNBytes += bytes
-	switch parts := strings.SplitN(relative, "/", 5); {
-	case len(parts) >= 4 && parts[0] == "usercache" && parts[2] == "appcache":
-		addShare(c.applications, Share{parts[3], parts[1], bytes})
-	case len(parts) >= 2 && parts[0] == "usercache":
-		addShare(c.users, Share{Name: parts[1], Bytes: bytes})
-	case strings.HasPrefix(parts[0], "application_"):
-		addShare(c.applications, Share{Name: parts[0], Bytes: bytes})
-	}
-}
-
-// addShare forgets the smaller half of a full table.
-func addShare(shares map[string]Share, more Share) {
-	if len(shares) == maxTracked {
-		for _, small := range largestFirst(shares)[maxTracked/2:] {
-			delete(shares, small.Name)
+	elapsed := usage.Time.Sub(before.usage.Time)
+	usage.Compared = elapsed >= time.Second && elapsed <= maxGrowthTime && !usage.TimedOut && !before.usage.TimedOut
+	applications := largestFirst(known)
+	for i := range applications {
+		app := &applications[i]
+		if usage.Compared {
+			app.BytesPerSecond = max(0, int64(float64(app.Bytes-before.applications[app.Name].Bytes)/elapsed.Seconds()))
+		}
+		if app.User != "" {
+			addShare(byUser, Share{Name: app.User, Bytes: app.Bytes})
+		}
+		if app.BytesPerSecond > 0 {
+			usage.Growing = append(usage.Growing, *app)
+		}
+		if m.closed[app.Name] || m.closed[app.User] || app.User == "" && len(m.closed) > 0 {
+			usage.Closed = append(usage.Closed, *app)
 		}
 	}
-	known := shares[more.Name]
-	shares[more.Name] = Share{more.Name, cmp.Or(more.User, known.User), known.Bytes + more.Bytes}
-}
-
-func (c *usageCounter) result(timedOut bool) Usage {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	byUser := maps.Clone(c.users)
-	for _, application := range c.applications {
-		if application.User != "" {
-			addShare(byUser, Share{Name: application.User, Bytes: application.Bytes})
-		}
+	slices.SortStableFunc(usage.Growing, func(a, b Share) int { return cmp.Compare(b.BytesPerSecond, a.BytesPerSecond) })
+	usage.Applications, usage.Users = first(applications, listedShares), first(largestFirst(byUser), listedShares)
+	usage.Growing, usage.Closed = first(usage.Growing, listedShares), first(usage.Closed, listedClosed)
+	var growth float64
+	if usage.Compared {
+		growth = float64(usage.UsedBytes-before.usage.UsedBytes) / elapsed.Seconds()
 	}
-	usage, applications, users := c.usage, largestFirst(c.applications), largestFirst(byUser)
-	usage.TimedOut, usage.OtherBytes = timedOut, max(0, usage.UsedBytes-usage.YARNBytes)
-	usage.Applications, usage.Users = applications[:min(len(applications), listedShares)], users[:min(len(users), listedShares)]
+	usage.Filler = usage.filler(growth)
 	return usage
 }
+
+// filler blames an application for most of a disk's growth, unless it has only added the last drop.
+// On a disk that is not known to grow, it blames one for most of the content.
+func (u Usage) filler(diskBytesPerSecond float64) *Share {
+	switch {
+	case diskBytesPerSecond > 0 && len(u.Growing) > 0 && 2*float64(u.Growing[0].BytesPerSecond) > diskBytesPerSecond && 10*u.Growing[0].Bytes >= u.UsedBytes:
+		return &u.Growing[0]
+	case len(u.Applications) > 0 && 2*u.Applications[0].Bytes > u.UsedBytes && (diskBytesPerSecond <= 0 || u.Applications[0].BytesPerSecond > 0):
+		return &u.Applications[0]
+	}
+	return nil
+}
+
+// Partial reports whether some of YARN's own files may be among OtherBytes.
+func (u Usage) Partial() bool { return u.TimedOut || u.UnreadableCount > 0 }
+
+// Clause says what fills the disk in a few words, for a notification.
+func (u Usage) Clause() string {
+	if u.Filler != nil {
+		return u.Filler.String()
+	}
+	clause := fmt.Sprintf("%s of %s is not YARN's", sizeText(u.OtherBytes), sizeText(u.UsedBytes))
+	mostlyYARNs := 2*u.OtherBytes < u.UsedBytes
+	switch {
+	case mostlyYARNs:
+		clause = fmt.Sprintf("%s of %s is in YARN's directories", sizeText(u.YARNBytes), sizeText(u.UsedBytes))
+	case len(u.Closed) > 0:
+		return clause + " or could not be read; applications with closed directories: " + fmt.Sprint(len(u.Closed))
+	case u.Partial():
+		clause += " or could not be read"
+	}
+	switch {
+	case len(u.Growing) > 0:
+		return clause + "; of the growing applications, " + u.Growing[0].String()
+	case len(u.Applications) > 0 && mostlyYARNs:
+		return clause + "; of the applications, " + u.Applications[0].String()
+	}
+	return clause
+}
+
+// Who names an application and its user.
+func (s Share) Who() string {
+	if s.User == "" {
+		return s.Name
+	}
+	return s.Name + " of user " + s.User
+}
+
+func (s Share) String() string {
+	if s.BytesPerSecond > 0 {
+		return fmt.Sprintf("%s holds %s and adds %s/s", s.Who(), sizeText(s.Bytes), sizeText(s.BytesPerSecond))
+	}
+	return s.Who() + " holds " + sizeText(s.Bytes)
+}
+
+func sizeText(bytes int64) string { return humanize.IBytes(uint64(max(0, bytes))) }
+
+// first copies, so that the rest of a long list can be freed.
+func first(shares []Share, most int) []Share { return slices.Clone(shares[:min(len(shares), most)]) }
 
 func largestFirst(shares map[string]Share) []Share {
 	list := slices.AppendSeq([]Share{}, maps.Values(shares))

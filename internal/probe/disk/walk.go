@@ -22,17 +22,20 @@ type walker struct {
 	unlistable func(path string, err error)
 }
 
-// walk closes a directory before it enters the subdirectories, unless there are very many. So a deep tree takes few descriptors.
-func (w walker) walk(ctx context.Context, dir string) {
+// walk follows the root if that is a link, as YARN does.
+func (w walker) walk(ctx context.Context, root string) { w.enter(ctx, root, 0) }
+
+// enter closes a directory before it enters the subdirectories, unless there are very many. So a deep tree takes few descriptors.
+func (w walker) enter(ctx context.Context, dir string, flags int) {
 	var subdirs []string
 	enterSubdirs := func() {
 		for i := 0; i < len(subdirs) && ctx.Err() == nil; i++ {
-			w.walk(ctx, subdirs[i])
+			w.enter(ctx, subdirs[i], unix.O_NOFOLLOW) // it may have been replaced by a link since it was listed
 		}
 		subdirs = nil
 	}
 	defer enterSubdirs()
-	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|flags, 0)
 	if err == nil {
 		defer file.Close()
 	}

@@ -1,0 +1,72 @@
+package collector
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"yarn_health_exporter/internal/cluster"
+)
+
+// work is the capacity that is lost, and the work that waits.
+type work struct {
+	memory, cores, apps, containers, pendingMemory, oldest Metric
+	partition                                              struct{ nodes, memory, cores, containers, pendingMemory, starved Metric }
+}
+
+func newWork(c *catalog) work {
+	m := work{
+		memory: c.gauge("yarn_cluster_memory_bytes", "Memory for containers on the nodes that are usable (RUNNING) or lost (UNHEALTHY, LOST, REBOOTED, MISSING). "+
+			"It lacks a lost node whose size was never seen.", "state"),
+		cores:         c.gauge("yarn_cluster_vcores", "The same in virtual cores.", "state"),
+		apps:          c.gauge("yarn_cluster_pending_applications", "Applications whose ApplicationMaster does not run yet."),
+		containers:    c.gauge("yarn_cluster_pending_containers", "Containers that were asked for and are not placed."),
+		pendingMemory: c.gauge("yarn_cluster_pending_memory_bytes", "Their memory."),
+		oldest: c.gauge("yarn_cluster_oldest_accepted_application_seconds",
+			"Time since the submission of the oldest application that is ACCEPTED; 0 if none is. Absent without view rights."),
+	}
+	m.partition.nodes = c.gauge("yarn_partition_nodes", "Nodes with this label that are usable or lost. Those without a label are <DEFAULT_PARTITION>.", "partition", "state")
+	m.partition.memory = c.gauge("yarn_partition_memory_bytes", "Their memory for containers.", "partition", "state")
+	m.partition.cores = c.gauge("yarn_partition_vcores", "Their virtual cores.", "partition", "state")
+	m.partition.containers = c.gauge("yarn_partition_pending_containers", "Containers that wait for this partition.", "partition")
+	m.partition.pendingMemory = c.gauge("yarn_partition_pending_memory_bytes", "Their memory.", "partition")
+	m.partition.starved = c.gauge("yarn_partition_starved", "Whether containers wait for this partition while it has no usable node.", "partition")
+	return m
+}
+
+func (m work) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
+	if waiting := s.Waiting; waiting != nil {
+		m.apps.send(ch, float64(waiting.Applications))
+		m.containers.send(ch, float64(waiting.Containers))
+		if waiting.MemoryBytes != nil {
+			m.pendingMemory.send(ch, float64(*waiting.MemoryBytes))
+		}
+		if waiting.Oldest != nil {
+			m.oldest.sendKnown(ch, waiting.Oldest.Seconds)
+		} else if waiting.Applications == 0 {
+			m.oldest.send(ch, 0)
+		}
+	}
+	total, partitions := s.Capacity()
+	if total != nil {
+		sendCapacity(ch, *total, m.memory, m.cores)
+	}
+	for _, p := range partitions {
+		m.partition.nodes.send(ch, float64(p.UsableNodes), p.Name, "usable")
+		m.partition.nodes.send(ch, float64(p.LostNodes), p.Name, "lost")
+		sendCapacity(ch, p.Capacity, m.partition.memory, m.partition.cores, p.Name)
+		if p.Pending == nil {
+			continue
+		}
+		m.partition.containers.send(ch, float64(p.Pending.Containers), p.Name)
+		m.partition.starved.sendBool(ch, *p.Starved, p.Name)
+		if p.Pending.MemoryBytes != nil {
+			m.partition.pendingMemory.send(ch, float64(*p.Pending.MemoryBytes), p.Name)
+		}
+	}
+}
+
+func sendCapacity(ch chan<- prometheus.Metric, c cluster.Capacity, memory, cores Metric, labels ...string) {
+	memory.send(ch, float64(c.Usable.MemoryBytes), append(labels, "usable")...)
+	memory.send(ch, float64(c.Lost.MemoryBytes), append(labels, "lost")...)
+	cores.send(ch, float64(c.Usable.VCores), append(labels, "usable")...)
+	cores.send(ch, float64(c.Lost.VCores), append(labels, "lost")...)
+}

@@ -1,0 +1,109 @@
+//go:build e2e
+
+package cluster_test
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"yarn_health_exporter/e2e/lab"
+	"yarn_health_exporter/internal/cluster/clustertest"
+	"yarn_health_exporter/internal/fleet"
+)
+
+func TestTheOnlyNodeOfAPartitionDies(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		step := steps(t)
+		const queue = "yarn.scheduler.capacity.root."
+		h.ZooKeeper(t)
+		ha := h.StartHA(t, lab.Site{
+			"yarn.resourcemanager.ha.enabled": "false", "yarn.nm.liveness-monitor.expiry-interval-ms": "20000",
+			"yarn.node-labels.enabled": "true", "yarn.node-labels.fs-store.root-dir": "file://" + lab.Dir(t),
+			queue + "accessible-node-labels.gpu.capacity": "100", queue + "default.accessible-node-labels.gpu.capacity": "100",
+			queue + "default.accessible-node-labels": "gpu",
+			"yarn.nodemanager.resource.memory-mb":    "4096", "yarn.nodemanager.resource.cpu-vcores": "3", "yarn.nodemanager.address": "0.0.0.0:8041",
+		})
+		ha.Admin(t, "-addToClusterNodeLabels", "gpu")
+		ha.Admin(t, "-replaceLabelsOnNode", "localhost=gpu")
+		nm := ha.NodeManager(t, nil)
+		e, marker := watch(t, ha.ConfDir), lab.Dir(t)+"/maintenance"
+		worker := lab.StartExporter(t, "--maintenance.file="+marker)
+		worker.Await(t, 1, "yarn_node_ready")
+		flags := []string{"--workers", "--sd.node-port=" + worker.URL[strings.LastIndex(worker.URL, ":")+1:]}
+		wantWorker := func(code int, status fleet.Status) {
+			t.Helper()
+			if workers := once(t, code, ha.ConfDir, flags...).Workers; len(workers) != 1 || workers[0].Status != status || workers[0].State != "RUNNING" {
+				t.Errorf("want %s, got %+v", status, workers)
+			}
+		}
+		wantWorker(0, fleet.Healthy)
+
+		step("a queue on a healthy partition is no trouble")
+		job := lab.Job{User: "ann", Command: "sleep 600", Partition: "gpu"}
+		for range 8 {
+			job.Submit(t, lab.HAURL("rm1"))
+		}
+		awaitAll(t, e, "pending work", func(m lab.Metrics) []error {
+			var nonePending error
+			if pending, err := m.Value("yarn_partition_pending_containers", "partition", "gpu"); pending == 0 {
+				nonePending = fmt.Errorf("no container is pending (%w)", err)
+			}
+			return []error{
+				nonePending, m.Is(4096*lab.MiB, "yarn_cluster_memory_bytes", "state", "usable"), m.Is(3, "yarn_partition_vcores", "partition", "gpu", "state", "usable"),
+				m.Is(0, "yarn_partition_starved", "partition", "gpu"), m.Is(8, "yarn_cluster_pending_applications"),
+			}
+		})
+
+		step("the NodeManager is dead, and still RUNNING")
+		nm.Kill(t)
+		wantWorker(2, fleet.NotReady)
+		lab.WriteFile(t, strings.TrimSuffix(marker, "/maintenance"), "maintenance", "", 0o644)
+		wantWorker(0, fleet.Maintenance)
+		worker.Stop(t)
+		wantWorker(3, fleet.Unknown)
+
+		step("it is LOST")
+		m := e.Await(t, 1, "yarn_partition_starved", "partition", "gpu")
+		must(t, m.Is(4096*lab.MiB, "yarn_partition_memory_bytes", "partition", "gpu", "state", "lost"), m.Is(0, "yarn_cluster_vcores", "state", "usable"))
+		waiting := once(t, 2, ha.ConfDir).Waiting
+		if oldest := waiting.Oldest; waiting.Containers == 0 || *waiting.MemoryBytes == 0 || oldest == nil || *oldest.Seconds < 10 || oldest.Reason == "" {
+			t.Errorf("got %+v and %+v", waiting, oldest)
+		}
+	})
+}
+
+// BenchmarkFleet gives each of 1,000 workers a loopback address. Behind 950 is the page of a real exporter, and the rest never answer.
+func BenchmarkFleet(b *testing.B) {
+	lab.Benchmark(b, lab.Needs{}, func(lab.Hadoop) {
+		exporter := lab.StartExporter(b, "--no-collector.nodemanager", "--hadoop.conf-dir="+lab.ConfDir(b, lab.Site{
+			"yarn.nodemanager.local-dirs": lab.Tmpfs(b, lab.MiB).Path, "yarn.nodemanager.log-dirs": lab.Tmpfs(b, lab.MiB).Path,
+		}))
+		exporter.Await(b, 1, "yarn_node_healthy")
+		page, err := lab.Get(exporter.URL + "/status.json")
+		lab.Must(b, err)
+		var nodes []string
+		for i := range 1000 {
+			host := fmt.Sprintf("127.1.%d.%d", i/200, i%200+1)
+			listener, err := net.Listen("tcp", host+":10842")
+			lab.Must(b, err)
+			defer listener.Close()
+			if nodes = append(nodes, strings.ReplaceAll(nodeEntry, "localhost", host)); i%20 != 0 {
+				go func() {
+					_ = http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(page) }))
+				}()
+			}
+		}
+		url, started := clustertest.ServeNodes(b, nodes...), time.Now()
+		result := lab.RunExporter(b, "cluster", "--once", "--workers", "--resourcemanager.url="+url)
+		if result.Code != 3 || !strings.Contains(result.Stdout, "and 47 more") || !strings.Contains(result.Stdout, "and 947 more") {
+			b.Fatal(result.Stdout)
+		}
+		b.ReportMetric(time.Since(started).Seconds(), "s")
+		b.ReportMetric(0, "ns/op")
+	})
+}

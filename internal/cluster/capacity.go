@@ -1,0 +1,76 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/hadoop/api"
+)
+
+// Capacity is what the nodes of a cluster, or of one partition, can run and could.
+type Capacity struct {
+	// Usable is that of RUNNING nodes, and Lost that of nodes in trouble. One that was stopped or removed on purpose is in neither.
+	Usable      api.Resources `json:"usable"`
+	Lost        api.Resources `json:"lost"`
+	UsableNodes int           `json:"usable_nodes"`
+	LostNodes   int           `json:"lost_nodes"`
+	// UnsizedNodes are lost ones whose size we never saw, so Lost lacks them.
+	UnsizedNodes int `json:"lost_nodes_of_unknown_size,omitempty"`
+}
+
+func (c *Capacity) add(node roster.Node) {
+	switch {
+	case node.State == roster.Running:
+		c.Usable, c.UsableNodes = c.Usable.Plus(node.Size), c.UsableNodes+1
+	case node.State.Troubled():
+		if c.Lost, c.LostNodes = c.Lost.Plus(node.Size), c.LostNodes+1; node.Size == (api.Resources{}) {
+			c.UnsizedNodes++
+		}
+	}
+}
+
+// Partition is the nodes with one label, and the work that waits for them.
+type Partition struct {
+	Name string `json:"name"`
+	Capacity
+	Pending *api.Pending `json:"pending"`
+	// Starved is set if work waits and no node is usable. A queue on nodes that work is no trouble, however long.
+	Starved *bool `json:"starved"`
+}
+
+// Capacity is nil while the node list cannot be read.
+func (s Snapshot) Capacity() (*Capacity, []Partition) {
+	if s.Nodes == nil {
+		return nil, nil
+	}
+	var total Capacity
+	byName := map[string]*Partition{}
+	named := func(name string) *Partition {
+		if byName[name] == nil {
+			byName[name] = &Partition{Name: name}
+		}
+		return byName[name]
+	}
+	for _, node := range s.Nodes {
+		total.add(node)
+		named(cmp.Or(node.Partition, api.DefaultPartition)).add(node)
+	}
+	var pending map[string]api.Pending
+	if s.Waiting != nil {
+		pending = s.Waiting.ByPartition
+	}
+	for name := range pending {
+		named(name)
+	}
+	var partitions []Partition
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		partition := byName[name]
+		if waiting, known := pending[name]; known {
+			partition.Pending, partition.Starved = &waiting, new(waiting.Containers > 0 && partition.UsableNodes == 0)
+		}
+		partitions = append(partitions, *partition)
+	}
+	return &total, partitions
+}

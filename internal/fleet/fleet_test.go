@@ -1,0 +1,110 @@
+package fleet
+
+import (
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/testenv"
+)
+
+func askOne(t *testing.T, server *httptest.Server, configFile string, node roster.Node) []Worker {
+	t.Helper()
+	client, err := NewClient(configFile, "", uint16(server.Listener.Addr().(*net.TCPAddr).Port))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client.Ask(t.Context(), []roster.Node{node}, func(int, int) {})
+}
+
+func running() roster.Node { return roster.Node{Host: "127.0.0.1", State: roster.Running} }
+
+const healthyPage = `{"healthy":true,"ready":true,"headline":"healthy","summary":"fine"}`
+
+func TestWhatAWorkerSays(t *testing.T) {
+	const down = `"conditions":[{"name":"nodemanager_down","since":"2026-03-01T03:20:11Z","summary":"it is down"}]`
+	for _, test := range []struct{ path, body, want string }{
+		{"/status.json", healthyPage, "healthy: "},
+		{"/status.json", `{"healthy":true,"ready":false,"headline":"not ready","summary":"fine",` + down + `}`, "not ready: it is down"},
+		{"/status.json", `{"healthy":true,"ready":false,"headline":"not ready","summary":"fine","maintenance_since":"2026-03-01T03:00:00Z",` + down + `}`,
+			"maintenance: in maintenance: it is down"},
+		{"/status.json", `{"healthy":true,"ready":null,"headline":"unknown","headline_reason":"401","summary":"fine"}`, "unknown: 401"},
+		{"/status.json", `{"healthy":true,"summary":"fine","nodemanager":{"up":true}}`, "healthy: "},
+		{"/status.json", `{"healthy":true,"summary":"fine","nodemanager":{"up":false}}`, "not ready: the NodeManager is down"},
+		{"/status.json", `{"healthy":false,"summary":"a script fails","problems":[{"subject":"script a","cause":"ERROR x"}]}`, "unhealthy: a script fails (script a: ERROR x)"},
+		{"/status.json", `{"healthy":true,"problems":[],"resourcemanagers":[]}`, "unknown: its exporter gives no answer: " + errStranger.Error()},
+		{"/status.json", strings.Repeat(" ", maxReplyBytes) + healthyPage, "unknown: its exporter gives no answer: its reply is over 2097152 bytes"},
+		{"/metrics", "# TYPE yarn_node_healthy gauge\nyarn_node_healthy 0\nyarn_node_info 1\nyarn_node_unhealthy_cause{cause=\"script\"} 1\n", "unhealthy: cause: script"},
+		{"/metrics", "node_load1 1\n", "unknown: its exporter gives no answer: " + errStranger.Error()},
+	} {
+		mux := http.NewServeMux()
+		mux.HandleFunc(test.path, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, test.body) })
+		server := httptest.NewServer(mux)
+		worker := askOne(t, server, "", running())[0]
+		if server.Close(); fmt.Sprintf("%s: %s", worker.Status, worker.Why) != test.want {
+			t.Errorf("%.100s: got %s: %s", test.body, worker.Status, worker.Why)
+		}
+	}
+}
+
+func TestOnlyListedHostsAreAsked(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request went elsewhere") }))
+	defer elsewhere.Close()
+	redirecting := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusFound))
+	defer redirecting.Close()
+	follow := testenv.WriteFile(t, filepath.Join(t.TempDir(), "http.yml"), "follow_redirects: true\n", 0o644)
+	for server, nodes := range map[*httptest.Server][]roster.Node{
+		redirecting: {running()},
+		elsewhere: {
+			{Host: "a@127.0.0.1", State: roster.Running}, {Host: "127.0.0.1", State: roster.Decommissioned},
+			{Host: "127.0.0.1", State: roster.Missing, NeverListed: true},
+		},
+	} {
+		for _, node := range nodes {
+			if workers := askOne(t, server, follow, node); len(workers) > 0 && Verdict(workers) != health.Unknown {
+				t.Errorf("%+v gives %+v", node, workers)
+			}
+		}
+	}
+}
+
+func TestTLSAndAPassword(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if user, password, _ := r.BasicAuth(); user+":"+password != "oncall:secret" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		_, _ = io.WriteString(w, healthyPage)
+	}))
+	defer server.Close()
+	dir := t.TempDir()
+	testenv.WriteFile(t, filepath.Join(dir, "ca.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})), 0o644)
+	const trust = "tls_config: {ca_file: ca.pem}\n"
+	for config, want := range map[string]Status{trust + "basic_auth: {username: oncall, password: secret}": Healthy, trust: Unknown, "": Unknown} {
+		worker := askOne(t, server, testenv.WriteFile(t, filepath.Join(dir, "http.yml"), config, 0o644), running())[0]
+		if worker.Status != want || want == Unknown && !strings.Contains(worker.Why, "--workers.http-config") {
+			t.Errorf("%q: got %+v", config, worker)
+		}
+	}
+}
+
+func TestTheSameCauseSharesALine(t *testing.T) {
+	var workers []Worker
+	for i, why := range []string{
+		"w0: application_1_0007 holds 1.5 GiB", "w1: application_1_0007 holds 20 GiB", "w2: application_1_0008 holds 20 GiB", "/data1 is full", "/data2 is full",
+	} {
+		workers = append(workers, Worker{Host: fmt.Sprint("w", i), Status: Unhealthy, Why: why, Since: time.Unix(int64(100-i), 0)})
+	}
+	lines := Lines(workers)
+	if first := lines[0]; len(lines) != 4 || len(first.Hosts) != 2 || !first.Varies || first.Since.Unix() != 99 {
+		t.Errorf("got %+v", lines)
+	}
+}
