@@ -26,6 +26,7 @@ func TestTheOnlyNodeOfAPartitionDies(t *testing.T) {
 			"yarn.node-labels.enabled": "true", "yarn.node-labels.fs-store.root-dir": "file://" + lab.Dir(t),
 			queue + "accessible-node-labels.gpu.capacity": "100", queue + "default.accessible-node-labels.gpu.capacity": "100",
 			queue + "default.accessible-node-labels": "gpu",
+			"yarn.scheduler.minimum-allocation-mb":   "1024", // four of the eight jobs fit
 			"yarn.nodemanager.resource.memory-mb":    "4096", "yarn.nodemanager.resource.cpu-vcores": "3", "yarn.nodemanager.address": "0.0.0.0:8041",
 		})
 		ha.Admin(t, "-addToClusterNodeLabels", "gpu")
@@ -49,13 +50,10 @@ func TestTheOnlyNodeOfAPartitionDies(t *testing.T) {
 			job.Submit(t, lab.HAURL("rm1"))
 		}
 		awaitAll(t, e, "pending work", func(m lab.Metrics) []error {
-			var nonePending error
-			if pending, err := m.Value("yarn_partition_pending_containers", "partition", "gpu"); pending == 0 {
-				nonePending = fmt.Errorf("no container is pending (%w)", err)
-			}
 			return []error{
-				nonePending, m.Is(4096*lab.MiB, "yarn_cluster_memory_bytes", "state", "usable"), m.Is(3, "yarn_partition_vcores", "partition", "gpu", "state", "usable"),
-				m.Is(0, "yarn_partition_starved", "partition", "gpu"), m.Is(8, "yarn_cluster_pending_applications"),
+				m.Is(4, "yarn_partition_pending_containers", "partition", "gpu"), m.Is(4, "yarn_cluster_pending_applications"),
+				m.Is(4096*lab.MiB, "yarn_cluster_memory_bytes", "state", "usable"), m.Is(3, "yarn_partition_vcores", "partition", "gpu", "state", "usable"),
+				m.Is(0, "yarn_partition_starved", "partition", "gpu"),
 			}
 		})
 

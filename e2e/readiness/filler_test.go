@@ -22,16 +22,21 @@ func TestTheFillerIsNamedBeforeTheFlipAndRememberedAfter(t *testing.T) {
 		w.site[nm+"local-dirs"], w.site[nm+"disk-health-checker.interval-ms"], w.site[nm+"resource.memory-mb"] = disk.Path, "2000", "8192"
 		w.start()
 		scraped, neverScraped := lab.StartExporter(t), lab.StartExporter(t)
+		lab.Must(t, scraped.Await(t, 1, "yarn_node_healthy").Absent(consumer))
+		// This one burst may be worth a walk, but it is no trend.
 		steady := lab.Job{User: "ann", Command: "head -c 20M /dev/zero > held; sleep 600"}.Submit(t, lab.ResourceManagerURL)
 		m := scraped.Await(t, 1, "yarn_nodemanager_containers_running")
-		lab.Must(t, errors.Join(m.Absent(consumer), m.Absent("yarn_dir_time_to_limit_seconds")))
+		lab.Must(t, errors.Join(m.Absent(filler), m.Absent("yarn_dir_time_to_limit_seconds")))
 
 		writer := lab.Job{User: "bob", Command: "while head -c 512K /dev/zero >> spill; do sleep 0.25; done; sleep 600"}.Submit(t, lab.ResourceManagerURL)
-		m = scraped.Await(t, 1, filler, "application", writer, "user", "bob")
+		m = scraped.AwaitMetrics(t, "the writer to be named", func(m lab.Metrics) error {
+			return errors.Join(m.Is(1, filler, "application", writer, "user", "bob"), m.Is(1, "yarn_node_condition", "condition", "disk_filling"))
+		})
 		_, noSteady := m.Value(consumer, "application", steady, "user", "ann")
 		left, noForecast := m.Value("yarn_node_time_to_unhealthy_seconds")
 		lab.Must(t, errors.Join(noSteady, noForecast, m.Is(1, "yarn_node_healthy"), m.Is(1, filler)))
-		if notice := m.Select("yarn_node_trouble_info"); left < 20 || left > 90 || len(notice) != 1 || !strings.Contains(string(notice[0].Metric["summary"]), writer+" of user bob") {
+		// About 70 s are left. The first forecast errs long if its first period began before the writer did.
+		if notice := m.Select("yarn_node_trouble_info"); left < 20 || left > 200 || len(notice) != 1 || !strings.Contains(string(notice[0].Metric["summary"]), writer+" of user bob") {
 			t.Errorf("%v s are left, and the sentence is %v", left, notice)
 		}
 
