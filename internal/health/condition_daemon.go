@@ -101,6 +101,9 @@ func isSignal(end []nmlog.Quote) bool {
 	return len(end) > 0 && strings.HasPrefix(end[0].Text, "RECEIVED SIGNAL")
 }
 
+// OnlyTheirReport begins the summary of a node that the NodeManager finds unhealthy, while the exporter has found nothing.
+const OnlyTheirReport = "the NodeManager reports itself unhealthy: "
+
 func nodeUnhealthy(e Evidence) *Condition {
 	decision := e.Decision
 	if decision.Verdict != Unhealthy && !e.Daemon.Unhealthy {
@@ -126,7 +129,7 @@ func nodeUnhealthy(e Evidence) *Condition {
 			condition.Quotes, condition.Since = exceptionCause(e.Log)
 		}
 	}
-	condition.Summary = cmp.Or(strings.Join(parts, "; "), "the NodeManager reports itself unhealthy: "+theirReport)
+	condition.Summary = cmp.Or(strings.Join(parts, "; "), OnlyTheirReport+theirReport)
 	if disk := e.CrowdedDisk; disk != nil && disk.TimeToLimit == 0 && (decision.Local.Verdict == Unhealthy || decision.Log.Verdict == Unhealthy) {
 		condition.Summary, condition.NamesConsumers = condition.Summary+"; "+disk.Consumers, true
 	}

@@ -24,7 +24,7 @@ func diskFilling(e Evidence) *Condition {
 		state = fmt.Sprintf("will reach YARN's limit in %s", disk.TimeToLimit.Round(time.Second))
 	}
 	return &Condition{
-		Name: DiskFilling, Summary: fmt.Sprintf("%s %s: %s", disk.MountPoint, state, disk.Consumers), NamesConsumers: true,
+		Name: DiskFilling, Summary: fmt.Sprintf("the disk %s %s: %s", disk.MountPoint, state, disk.Consumers), NamesConsumers: true,
 		Cure: "stop what fills it, or free space; once too few directories are left, YARN kills every container here",
 	}
 }

@@ -72,7 +72,7 @@ func memoryOvercommitted(e Evidence) *Condition {
 		return nil
 	}
 	return &Condition{
-		Name: MemoryOvercommitted, Summary: fmt.Sprintf("yarn.nodemanager.resource.memory-mb offers %d MiB, but the host has %d MiB", r.OfferedMB, r.PhysicalMB),
+		Name: MemoryOvercommitted, Summary: fmt.Sprintf("the setting yarn.nodemanager.resource.memory-mb offers %d MiB, but the host has %d MiB", r.OfferedMB, r.PhysicalMB),
 		Cure: "lower it (" + r.OfferedAt + ") and restart the NodeManager, or under load the kernel will kill containers and daemons",
 	}
 }

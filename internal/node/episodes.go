@@ -141,7 +141,7 @@ func (e *Episode) update(s *Snapshot, over bool) {
 	} else if s.Decision.Verdict == health.Unhealthy || s.Readiness.Ready == health.Unhealthy {
 		worst := worstCondition(s)
 		e.Unhealthy = e.Unhealthy || s.Readiness.Condition(health.NodeUnhealthy) != nil
-		if e.Why == "" || episodeCause(s) == e.Cause && (len(worst.Quotes) > 0 || worst.NamesConsumers) {
+		if e.Why == "" || episodeCause(s) == e.Cause && (len(worst.Quotes) > 0 || worst.NamesConsumers || strings.HasPrefix(e.Why, health.OnlyTheirReport)) {
 			e.Why = noticeText(worst)
 		}
 	}
