@@ -102,7 +102,7 @@ func isSignal(end []nmlog.Quote) bool {
 }
 
 // OnlyTheirReport begins the summary of a node that the NodeManager finds unhealthy, while the exporter has found nothing.
-const OnlyTheirReport = "the NodeManager reports itself unhealthy: "
+const OnlyTheirReport = "the NodeManager reports itself unhealthy:"
 
 func nodeUnhealthy(e Evidence) *Condition {
 	decision := e.Decision
@@ -129,7 +129,7 @@ func nodeUnhealthy(e Evidence) *Condition {
 			condition.Quotes, condition.Since = exceptionCause(e.Log)
 		}
 	}
-	condition.Summary = cmp.Or(strings.Join(parts, "; "), OnlyTheirReport+theirReport)
+	condition.Summary = cmp.Or(strings.Join(parts, "; "), OnlyTheirReport+" "+theirReport)
 	if disk := e.CrowdedDisk; disk != nil && disk.TimeToLimit == 0 && (decision.Local.Verdict == Unhealthy || decision.Log.Verdict == Unhealthy) {
 		condition.Summary, condition.NamesConsumers = condition.Summary+"; "+disk.Consumers, true
 	}

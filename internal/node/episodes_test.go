@@ -44,7 +44,7 @@ func TestOurOwnWordsReplaceTheNodeManagersReport(t *testing.T) {
 	theirs := look(0, health.Unknown, false, 0)
 	theirs.NodeManager.Info.Report = "1/1 local-dirs have errors:  [ /a : Directory is not writable: /a ]"
 	ours := look(2, health.Unhealthy, false, 0)
-	if e := (Episodes{}).next(theirs).next(ours).Recent[0]; e.Why != ours.Readiness.Conditions[0].Summary || e.Why == theirs.Readiness.Conditions[0].Summary {
+	if e := (Episodes{}).next(theirs).next(ours).Recent[0]; e.Why != noticeText(ours.Readiness.Conditions[0]) {
 		t.Errorf("got %+v", e)
 	}
 }
