@@ -47,7 +47,7 @@ func exported(t *testing.T) schema {
 	t.Helper()
 	target := labels{"job", "instance", "yarn_cluster"}
 	// Service discovery adds yarn_node, which is all that names a worker whose exporter never answered.
-	s := schema{"up": target.with("yarn_node"), "ALERTS": {"alertname", "alertstate"}}
+	s := schema{"up": target.with("yarn_node"), "ALERTS": {"alertname", "alertstate"}, "node_textfile_mtime_seconds": target.with("file")}
 	for _, metric := range slices.Concat(collector.Node().Metrics(), collector.NewCluster().Metrics()) {
 		s[metric.Name] = target.with(metric.Labels...)
 	}
@@ -61,6 +61,9 @@ func exported(t *testing.T) schema {
 				name = "ALERTS"
 			}
 			result, _ := s.check(r.Expr)
+			if strings.HasPrefix(name, "yarn:threshold:") { // a site may add a record for one cluster
+				result = result.with("yarn_cluster")
+			}
 			for label := range r.Labels {
 				result = result.with(label)
 			}
@@ -83,7 +86,7 @@ func (s schema) checkTemplate(template string, alert labels) (faults []string) {
 	var results labels
 	for _, match := range templateQuery.FindAllStringSubmatch(template, -1) {
 		format, _ := strconv.Unquote(match[1])
-		result, more := s.check(strings.ReplaceAll(strings.ReplaceAll(format, "%s", "yarn_cluster=%q"), "%q", `"x"`))
+		result, more := s.check(strings.NewReplacer("%s", `yarn_cluster="x"`, "%[1]s", `yarn_cluster="x"`, "%q", `"x"`, "%[1]q", `"x"`).Replace(format))
 		results, faults = results.with(result...), append(faults, more...)
 	}
 	for pattern, have := range map[*regexp.Regexp]labels{alertLabel: alert, resultLabel: results} {
@@ -98,8 +101,8 @@ func TestRulesUseOnlyWhatIsExported(t *testing.T) {
 	s := exported(t)
 	for _, r := range rules(t) {
 		result, faults := s.check(r.Expr)
-		for _, template := range r.Annotations {
-			faults = append(faults, s.checkTemplate(template, result)...)
+		for _, template := range r.Annotations { // with /sd, every series of a worker has yarn_node
+			faults = append(faults, s.checkTemplate(template, result.with("yarn_node"))...)
 		}
 		slices.Sort(faults)
 		for _, fault := range slices.Compact(faults) {
@@ -128,7 +131,7 @@ func TestWrongNamesAreFound(t *testing.T) {
 		`yarn_dir_healthy and on (path) yarn_dirs_spare`:                  "path",
 		`yarn_dir_healthy * on (instance) group_left (cause) up`:          "cause",
 		`label_join(yarn_dir_healthy, "subject", " ", "kind", "hazard")`:  "hazard",
-		`instance_kind:yarn_dir_headroom_bytes:min{path="/a"}`:            "path",
+		`yarn_node:yarn_status:code{instance="a"}`:                        "instance",
 		`max_over_time((yarn_dirs{status="good"} > 0)[1h:]) or vector(0)`: "status",
 	} {
 		if _, faults := s.check(expr); len(faults) != 1 || !strings.HasSuffix(faults[0], " "+want) {

@@ -12,7 +12,6 @@ route:
       receiver: yarn-ticket
       # A hundred nodes with one fault make one notification.
       group_by: [alertname, yarn_cluster]
-      # Long enough for a page on the same cause to arrive and inhibit the warning.
       group_wait: 2m
       group_interval: 5m
       repeat_interval: 12h
@@ -22,6 +21,10 @@ route:
           group_wait: 15s
           group_interval: 1m
           repeat_interval: 1h
+        # These nodes are losing containers, or are about to.
+        - matchers: ['alertname =~ "Yarn(NodeUnhealthy|NodeManagerDown|NodeManagerRestarting|DirFilling)"']
+          group_wait: 10s
+          group_interval: 1m
         - matchers: [severity = info]
           group_wait: 15m
           group_interval: 1h
@@ -47,23 +50,26 @@ receivers:
 
 # Part 4: add to `inhibit_rules`. Every rule needs the same yarn_cluster, so none reaches across clusters.
 inhibit_rules:
-  # Among cluster alerts, the first sign of a fault stands for the later ones.
+  # A page holds back another only if the other is its consequence. Pages that count nodes do not hold back each other.
   - source_matchers: [alertname = YarnNoActiveResourceManager]
     target_matchers: ['alertname =~ "Yarn(StateStoreStalled|ResourceManagerFlapping|AppsStuckSaving|StandbyMissing|ZooKeeperUnreachable|NodeMissing|VerdictMismatch)"']
     equal: [yarn_cluster]
   - source_matchers: [alertname = YarnStateStoreStalled]
     target_matchers: ['alertname =~ "Yarn(ResourceManagerFlapping|AppsStuckSaving|StandbyMissing|ZooKeeperUnreachable|ZnodeNearLimit)"']
     equal: [yarn_cluster]
-  - source_matchers: [alertname = YarnShuffleOutage]
-    target_matchers: ['alertname =~ "Yarn(ClusterCapacityLow|TooFewNodes|ShuffleDown|NodeManagerDown|NodeLost|NodeMissing)"']
+  - source_matchers: [alertname = YarnClusterCapacityLow]
+    target_matchers: [alertname = YarnWorkStarving, 'partition = "<DEFAULT_PARTITION>"']
     equal: [yarn_cluster]
 
-  # Cluster over node.
+  # A page holds back the tickets about the same nodes.
   - source_matchers: [alertname = YarnClusterCapacityLow]
-    target_matchers: ['alertname =~ "Yarn(TooFewNodes|ClusterDisksFilling|Node.+|ShuffleDown|DirBad|DirFilling|ScriptFailing|VerdictMismatch)"']
+    target_matchers: ['alertname =~ "Yarn(Node.+|ShuffleDown|DirBad|DirFilling|ScriptFailing|VerdictMismatch|ExporterDown)"', severity != critical]
     equal: [yarn_cluster]
-  - source_matchers: [alertname = YarnTooFewNodes]
-    target_matchers: ['alertname =~ "Yarn(NodeManagerDown|NodeLost|NodeMissing|ShuffleDown)"']
+  - source_matchers: ['alertname =~ "Yarn(ShuffleOutage|TooFewNodes)"']
+    target_matchers: ['alertname =~ "Yarn(NodeManagerDown|NodeManagerRestarting|NodeLost|NodeMissing|ShuffleDown)"']
+    equal: [yarn_cluster]
+  - source_matchers: [alertname = YarnShuffleOutage]
+    target_matchers: [alertname = YarnNodeNotReady, condition = shuffle_down]
     equal: [yarn_cluster]
   - source_matchers: [alertname = YarnClusterDisksFilling]
     target_matchers: [alertname = YarnDirFilling]
@@ -72,12 +78,24 @@ inhibit_rules:
     target_matchers: ['alertname =~ "Yarn(ExporterDown|VerdictUnknown|ConfigInvalid)"']
     equal: [yarn_cluster]
 
-  # Node over directory, script and service. A label that both sides lack counts as equal, hence the second matcher.
+  # On one node. A label that both sides lack counts as equal, hence the second matcher.
   - source_matchers: ['alertname =~ "Yarn(NodeUnhealthy|NodeHealthFlapping)"', 'instance != ""']
     target_matchers: ['alertname =~ "Yarn(NodeLastSpareDisk|Dir.+|ScriptFailing|VerdictMismatch)"']
     equal: [yarn_cluster, instance]
-  - source_matchers: [alertname = YarnNodeManagerDown, 'instance != ""']
+  - source_matchers: [alertname = YarnNodeUnhealthy]
+    target_matchers: [alertname = YarnNodeHealthFlapping]
+    equal: [yarn_cluster, yarn_node]
+  - source_matchers: [alertname = YarnNodeManagerRestarting]
+    target_matchers: [alertname = YarnNodeManagerDown]
+    equal: [yarn_cluster, instance]
+  - source_matchers: ['alertname =~ "Yarn(NodeManagerDown|NodeManagerRestarting)"', 'instance != ""']
     target_matchers: ['alertname =~ "Yarn(ShuffleDown|NodeLost|NodeMissing|VerdictUnknown)"']
+    equal: [yarn_cluster, instance]
+  - source_matchers: [alertname = YarnNodeBlackHole]
+    target_matchers: ['alertname =~ "Yarn(NodeNotReady|NodeDegraded)"']
+    equal: [yarn_cluster, instance]
+  - source_matchers: [alertname = YarnNodeNotReady, condition = shuffle_down]
+    target_matchers: [alertname = YarnShuffleDown]
     equal: [yarn_cluster, instance]
   - source_matchers: [alertname = YarnConfigInvalid]
     target_matchers: ['alertname =~ "Yarn(VerdictUnknown|ConfigDrift)"']
@@ -86,7 +104,7 @@ inhibit_rules:
     target_matchers: ['alertname =~ "Yarn(DirBad|DirFilling)"']
     equal: [yarn_cluster, instance, kind]
 
-  # One directory or script.
+  # On one directory or script.
   - source_matchers: [alertname = YarnDirHazard]
     target_matchers: [alertname = YarnDirBad]
     equal: [yarn_cluster, instance, path]

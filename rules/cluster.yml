@@ -1,132 +1,190 @@
-# Alerts on a cluster as a whole. Each takes its labels from yarn_cluster:yarn_site:info, so it fires once.
-# One that inhibits node alerts keeps firing for longer than they do, or they would be sent after the cure.
+# Alerts on a cluster as a whole. Each takes its labels from yarn_cluster:yarn_site:info, so it fires once however many replicas see it.
 groups:
   - name: yarn-cluster
     rules:
       # Each node must itself have been unusable for a while: a rolling restart always has some that are down.
       - alert: YarnClusterCapacityLow
         expr: |
-          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () (
-            count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (
-              yarn_node:yarn_unusable:bool == 1
-              and min_over_time(yarn_node:yarn_unusable:bool[4m]) == 1
-              and yarn_node:yarn_unusable:bool offset 4m == 1
-            ))
-            >= scalar(yarn:threshold:unusable_nodes)
-            > scalar(yarn:threshold:unusable_ratio) * count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (yarn_node:yarn_unusable:bool))
+          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (
+            min_over_time(yarn_node:yarn_unusable:bool[4m]) == 1 and yarn_node:yarn_unusable:bool offset 4m == 1 and yarn_node:yarn_unusable:bool
           )
+          >= on (yarn_cluster) group_left () yarn_cluster:unusable_nodes:threshold
+          > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_unusable:bool) * on (yarn_cluster) group_left () yarn_cluster:unusable_ratio:threshold
         keep_firing_for: 10m
         labels: {severity: critical}
         annotations:
-          # The `cluster` exporter, else a worker that answers.
-          <<: &links
-            status_url: &status >-
-              {{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}}
-              http://{{ . | sortByLabel "instance" | first | label "instance" }}/{{ end }}
-            runbook_url: >-
-              {{ with printf "yarn_cluster:yarn_speaker:score{yarn_cluster=%q} >= 2 or on () yarn_node_info{yarn_cluster=%q}" $labels.yarn_cluster $labels.yarn_cluster | query -}}
-              http://{{ . | sortByLabel "instance" | first | label "instance" }}/runbooks{{ end }}
-          summary: "{{ $value }} nodes cannot run containers"
+          summary: >-
+            {{ $value }} of {{ range printf "count(yarn_node:yarn_unusable:bool{yarn_cluster=%q})" $labels.yarn_cluster | query }}{{ .Value }} {{ end }}nodes cannot run containers
+            {{- range $i, $node := printf "yarn_node:yarn_unusable:bool{yarn_cluster=%q} == 1" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}
+            {{- if eq $i 0 }}: {{ .Labels.yarn_node }}{{ else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}
           description: >-
-            They are unhealthy, down or lost, and not by plan. Look for what they share: a job that fills disks, a rack, a change.
-            Among them:{{ range printf "topk(5, yarn_node:yarn_unusable:bool{yarn_cluster=%q} == 1)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }} {{ .Labels.yarn_node }}{{ end }}.
+            They are unhealthy, not ready, down or lost, and not by plan.
+            {{ range printf "topk(3, count by (condition) (yarn_node_condition_blocking{yarn_cluster=%q} == 1))" $labels.yarn_cluster | query | sortByLabel "condition" }}The condition {{ .Labels.condition }} holds on {{ .Value }}. {{ end -}}
+            {{ range printf "topk(1, count by (application, user) (yarn_node_disk_filler_info{yarn_cluster=%q}))" $labels.yarn_cluster | query -}}
+            {{ .Labels.application }} of user {{ printf "%q" .Labels.user }} fills disks on {{ .Value }} of them. {{ end -}}
+            Run `yarn_health_exporter cluster --once --workers` to see what they share.
+          status_url: &status http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnclustercapacitylow
 
       # A node counts if it was registered in the last minutes, which covers a rolling restart, or is in maintenance.
+      # A lost one counts too, unless all are lost: YarnNodeLost and YarnClusterCapacityLow report those.
       - alert: YarnTooFewNodes
         expr: |
-          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () (
-            sum by (yarn_cluster) (
-              group by (yarn_cluster, yarn_node, nodemanager) (
-                last_over_time(yarn_cluster_node_state{state=~"RUNNING|UNHEALTHY|DECOMMISSIONING"}[5m])
-              )
-              or on (yarn_cluster, yarn_node) group by (yarn_cluster, yarn_node) (
-                instance:yarn_worker:last_seen_timestamp_seconds
-                and on (yarn_cluster, job, instance) instance:yarn_maintenance:start_timestamp_seconds != 0
-              )
-              or 0 * group by (yarn_cluster) (yarn_cluster_nodes)
+          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () sum by (yarn_cluster) (
+            group by (yarn_cluster, yarn_node, nodemanager) (last_over_time(yarn_cluster_node_state{state=~"RUNNING|UNHEALTHY|DECOMMISSIONING"}[5m]))
+            or on (yarn_cluster, yarn_node) group by (yarn_cluster, yarn_node) (
+              instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
+              or yarn_node:yarn_gone:info and on (yarn_cluster) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
             )
-            < min by (yarn_cluster) (
-              yarn_cluster_expected_nodes
-              or on (yarn_cluster) scalar(yarn:threshold:expected_nodes) * yarn_cluster:yarn_site:info
-            )
+            or 0 * group by (yarn_cluster) (yarn_cluster_nodes)
           )
-          and on (yarn_cluster) yarn_cluster_nodes
+          < on (yarn_cluster) group_left () min by (yarn_cluster) (yarn_cluster_expected_nodes or on (yarn_cluster) yarn_cluster:expected_nodes:threshold)
+            * on (yarn_cluster) group_left () (1 - yarn_cluster:unusable_ratio:threshold)
+          and on (yarn_cluster) last_over_time(yarn_cluster_nodes[3m])
         for: 3m
         keep_firing_for: 10m
         labels: {severity: critical}
         annotations:
-          <<: *links
-          summary: Only {{ $value }} NodeManagers are registered or in maintenance
+          summary: >-
+            Only {{ $value }}{{ range printf "min(yarn_cluster_expected_nodes{yarn_cluster=%q})" $labels.yarn_cluster | query }} of {{ .Value }}{{ end }} NodeManagers are accounted for
+            {{- range $i, $node := printf "yarn_node:yarn_state:info{yarn_cluster=%q, state='SHUTDOWN'}" $labels.yarn_cluster | query | sortByLabel "yarn_node" -}}
+            {{ if eq $i 0 }}; these were shut down{{ end }}
+            {{- if eq $i 0 }}: {{ .Labels.yarn_node }}{{ else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}
           description: The cluster has fewer than it is meant to have. Start the missing ones, or lower the expected count if they left for good.
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarntoofewnodes
 
-      # Tez's default fetch-failure time stands in where none is exported. A service that has not answered for
-      # an hour holds no output that a job still wants, and matters only while its NodeManager takes new work.
+      # A large job's shuffle data rises on every node at once. So the trend must have lasted, unless under ten minutes are left.
+      # Once more nodes are out than are about to be, YarnClusterCapacityLow says it all.
+      - alert: YarnClusterDisksFilling
+        expr: |
+          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (
+            yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
+              last_over_time(yarn_node_time_to_unhealthy_seconds[1m]) <= on (yarn_cluster) group_left () yarn_cluster:cluster_full_seconds:threshold
+              and (last_over_time(yarn_node_time_to_unhealthy_seconds[1m]) < 600 or last_over_time(yarn_node_time_to_unhealthy_seconds[5m] offset 25m))
+            )
+          ))
+          >= on (yarn_cluster) group_left () yarn_cluster:unusable_nodes:threshold
+          > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_unusable:bool) * on (yarn_cluster) group_left () yarn_cluster:unusable_ratio:threshold
+          > on (yarn_cluster) group_left () sum by (yarn_cluster) (yarn_node:yarn_unusable:bool)
+        for: 5m
+        keep_firing_for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            {{ $value }} nodes are about to turn unhealthy as their disks fill
+            {{- range $i, $node := printf "yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) bottomk(6, yarn_node_time_to_unhealthy_seconds{yarn_cluster=%q})" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}
+            {{- if eq $i 0 }}: {{ .Labels.yarn_node }}{{ else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}
+          description: >-
+            {{ range printf "min(yarn_node_time_to_unhealthy_seconds{yarn_cluster=%q})" $labels.yarn_cluster | query }}The first has {{ .Value | humanizeDuration }} left. {{ end -}}
+            {{ range printf "topk(1, count by (application, user) (yarn_node_disk_filler_info{yarn_cluster=%q}))" $labels.yarn_cluster | query -}}
+            {{ .Labels.application }} of user {{ printf "%q" .Labels.user }} fills disks on {{ .Value }} of them. {{ end -}}
+            YARN will kill their containers, and the work will move on to fill the rest. Run `yarn_health_exporter check --usage` on one of them.
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnclusterdisksfilling
+
+      # The outage is timed from the last answer; 5 s allow for scrapes that are a little late, and Tez's default stands in where no time is exported.
+      # After an hour, a service holds no output that a job still wants, and matters only while its NodeManager takes new work.
+      # After two, it is left to YarnNodeNotReady and YarnClusterCapacityLow.
       - alert: YarnShuffleOutage
         expr: |
-          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (
-            group by (yarn_cluster, yarn_node) (
-              yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
-                timestamp(yarn_shuffle_up) - instance:yarn_shuffle_down:start_timestamp_seconds
-                  >= on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (
-                    clamp_min(yarn_tez_fetch_failure_after_seconds, 60)
-                    or on (yarn_cluster, job, instance) 120 * yarn_node:yarn_watched:info
-                  )
-                and yarn_shuffle_up == 0
-                and (
-                  max_over_time(yarn_shuffle_up[1h]) == 1
-                  or yarn_shuffle_up and on (yarn_cluster, job, instance) yarn_nodemanager_up == 1
-                    and on (yarn_cluster) ALERTS{alertname="YarnShuffleOutage"}
-                )
+          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (
+            yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
+              (last_over_time(yarn_shuffle_up[3m]) == 0 and last_over_time(yarn_shuffle_up[3m] offset 1m) == 0)
+              and on (yarn_cluster, job, instance, aux_service) (
+                last_over_time(instance:yarn_shuffle:last_up_timestamp_seconds[1h])
+                or last_over_time(instance:yarn_shuffle:last_up_timestamp_seconds[2h]) and on (yarn_cluster, job, instance) yarn_nodemanager_up == 1
+              ) + 5 < on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (
+                timestamp(yarn_node_info) - on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (clamp_min(yarn_tez_fetch_failure_after_seconds, 60) or on (yarn_cluster, job, instance) 120 * yarn_node_info)
               )
             )
-          )
-          >= scalar(yarn:threshold:shuffle_outage_nodes)
+          ))
+          >= on (yarn_cluster) group_left () yarn_cluster:shuffle_outage_nodes:threshold
         keep_firing_for: 10m
         labels: {severity: critical}
         annotations:
-          <<: *links
-          summary: Shuffle has been down on {{ $value }} nodes for long enough to fail fetches
-          description: >-
-            Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers.
-            Among them:{{ range printf "topk(5, group by (instance) (yarn_shuffle_up{yarn_cluster=%q} == 0))" $labels.yarn_cluster | query | sortByLabel "instance" }} {{ .Labels.instance }}{{ end }}.
+          summary: >-
+            Shuffle has been down on {{ $value }} nodes for long enough to fail fetches
+            {{- range $i, $node := printf "yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) yarn_shuffle_up{yarn_cluster=%q} == 0" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}
+            {{- if eq $i 0 }}: {{ .Labels.yarn_node }}{{ else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}
+          description: Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers.
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnshuffleoutage
 
-      # Either no `cluster` exporter can read the ResourceManagers, or most workers are out of sight.
+      # A queue alone is no trouble. The last line leaves out capacity that is away by plan.
+      - alert: YarnWorkStarving
+        expr: |
+          topk by (yarn_cluster, partition) (1, group without (job, instance, pod) (last_over_time(yarn_partition_pending_containers[1h])))
+          and on (yarn_cluster, partition) last_over_time(yarn_partition_pending_containers[3m]) > 0
+          and on (yarn_cluster, partition) (
+            last_over_time(yarn_partition_starved[3m]) == 1 and on (yarn_cluster, partition) last_over_time(yarn_partition_nodes{state="lost"}[3m]) > 0
+            or sum without (state) (last_over_time(yarn_partition_memory_bytes{state="lost"}[3m])) / sum without (state) (last_over_time(yarn_partition_memory_bytes[3m]))
+              > on (yarn_cluster) group_left () yarn_cluster:starving_ratio:threshold
+          )
+          and on (yarn_cluster) yarn_node:yarn_unusable:bool == 1
+        for: 5m
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Work is waiting because {{ if eq $labels.partition "<DEFAULT_PARTITION>" }}the cluster{{ else }}partition {{ printf "%q" $labels.partition }}{{ end }} has lost capacity
+          description: >-
+            {{ $partition := printf "yarn_cluster=%q, partition=%q" $labels.yarn_cluster $labels.partition -}}
+            {{ range printf "max(yarn_partition_pending_containers{%s})" $partition | query }}{{ .Value }} containers wait. {{ end -}}
+            {{ range printf "max by (state) (yarn_partition_nodes{%s})" $partition | query | sortByLabel "state" }}Nodes {{ .Labels.state }}: {{ .Value }}. {{ end -}}
+            {{ range printf "max(yarn_cluster_oldest_accepted_application_seconds{yarn_cluster=%q}) > 0" $labels.yarn_cluster | query }}The oldest application in ACCEPTED has waited {{ .Value | humanizeDuration }}. {{ end -}}
+            Run `yarn_health_exporter cluster --once --workers` to find the nodes, and bring them back.
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnworkstarving
+
+      # In this order: no `cluster` exporter can read the ResourceManagers; most workers are out of sight; a kind of exporter
+      # has vanished in the last day, or no worker has ever answered (unless the cluster is empty); there is nothing at all.
       - alert: YarnClusterUnobserved
         expr: |
-          yarn_cluster:yarn_site:info and on (yarn_cluster) (
-            instance:yarn_cluster_exporter:info
-              unless on (yarn_cluster) (yarn_cluster_nodes or yarn_cluster_active_resourcemanagers != 1)
-            or count by (yarn_cluster) (
-              (instance:yarn_worker_silent:info or instance:yarn_worker_refused:info)
-              unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state="SHUTDOWN"}
+          (yarn_cluster:yarn_site:info or on (yarn_cluster) topk by (yarn_cluster) (1, last_over_time(yarn_cluster:yarn_site:info[1d]))) and on (yarn_cluster) (
+            instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"} unless on (yarn_cluster) (yarn_cluster_nodes or yarn_cluster_active_resourcemanagers != 1)
+            or count by (yarn_cluster) ((instance:yarn_worker_silent:info or instance:yarn_worker_blind:info) unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state="SHUTDOWN"})
+              >= on (yarn_cluster) group_left () yarn_cluster:unusable_nodes:threshold
+              > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_watched:info{instance!=""}) * on (yarn_cluster) group_left () yarn_cluster:unobserved_ratio:threshold
+            or last_over_time(yarn_cluster:yarn_exporters:count{yarn_role="cluster"}[1d]) unless on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"}
+            or (
+              last_over_time(yarn_cluster:yarn_exporters:count{yarn_role="worker"}[1d])
+              or instance:yarn_target_down:info unless on (yarn_cluster, job) (instance:yarn_exporter:last_seen_timestamp_seconds or yarn_health_exporter_build_info)
             )
-            >= scalar(yarn:threshold:unusable_nodes)
-            > scalar(yarn:threshold:unobserved_ratio) * count by (yarn_cluster) (yarn_node:yarn_watched:info{instance!=""})
+              unless on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role!="cluster"}
+              unless on (yarn_cluster) (yarn_cluster_info unless on (yarn_cluster) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
           )
+          or absent(last_over_time(yarn_cluster:yarn_site:info[1d]))
         for: 5m
         keep_firing_for: 10m
         labels: {severity: critical}
         annotations:
-          status_url: *status
-          runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md
           summary: The cluster is out of sight, so its other alerts cannot fire
           description: >-
             {{ $c := $labels.yarn_cluster -}}
-            {{ range printf "instance:yarn_cluster_exporter:info{yarn_cluster=%q} and up == 0" $c | query | sortByLabel "instance" }}The cluster exporter {{ .Labels.instance }} does not answer. {{ end -}}
-            {{ range printf "yarn_config_valid{yarn_cluster=%q} == 0 and instance:yarn_cluster_exporter:info" $c | query | sortByLabel "instance" }}The configuration on {{ .Labels.instance }} does not load. {{ end -}}
-            {{ range printf "count(instance:yarn_worker_silent:info{yarn_cluster=%q})" $c | query }}{{ .Value }} node exporters do not answer. {{ end -}}
-            {{ range printf "group by (cause) (yarn_resourcemanager_request_error{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}ResourceManager requests fail: {{ .Labels.cause }}. {{ end -}}
-            {{ range printf "group by (cause) (yarn_nodemanager_request_error{yarn_cluster=%q} and on (job, instance) instance:yarn_worker_refused:info)" $c | query | sortByLabel "cause" }}NodeManager requests fail: {{ .Labels.cause }}. {{ end -}}
-            Check the exporters, their credentials and the network. YARN itself may be fine.
+            {{ range printf "last_over_time(yarn_cluster:yarn_exporters:count{yarn_cluster=%q}[1d]) unless on (yarn_role) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_cluster=%[1]q}" $c | query | sortByLabel "yarn_role" }}Every {{ .Labels.yarn_role }} target has vanished. {{ else -}}
+            {{ if printf "(instance:yarn_target_down:info{yarn_cluster=%q} unless on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds or absent(yarn_cluster:yarn_site:info)) unless on () instance:yarn_exporter:last_seen_timestamp_seconds{yarn_cluster=%[1]q, yarn_role!='cluster'}" $c | query -}}
+            No worker has ever been scraped. {{ end }}{{ end -}}
+            {{ range printf "instance:yarn_exporter:last_seen_timestamp_seconds{yarn_cluster=%q, yarn_role='cluster'} and on (yarn_cluster, job, instance) up == 0" $c | query | sortByLabel "instance" }}The cluster exporter {{ .Labels.instance }} does not answer. {{ end -}}
+            {{ range printf "yarn_config_valid{yarn_cluster=%q} == 0 and on (yarn_cluster, job, instance) yarn_cluster_info" $c | query | sortByLabel "instance" }}The configuration on {{ .Labels.instance }} does not load. {{ end -}}
+            {{ range printf "count(instance:yarn_worker_silent:info{yarn_cluster=%q})" $c | query }}The exporters of {{ .Value }} workers do not answer. {{ end -}}
+            {{ range printf "group by (cause) (yarn_resourcemanager_request_error{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}Requests to the ResourceManagers fail with {{ .Labels.cause }}. {{ end -}}
+            {{ range printf "group by (cause) (yarn_nodemanager_request_error{yarn_cluster=%q} and on (yarn_cluster, job, instance) instance:yarn_worker_blind:info)" $c | query | sortByLabel "cause" }}Requests to the NodeManagers fail with {{ .Labels.cause }}. {{ end -}}
+            Check Prometheus's targets, the exporters and their credentials. YARN itself may be fine.
+          status_url: >-
+            {{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}http://{{ .Labels.instance }}/{{ else }}{{ $externalURL }}/targets{{ end }}
+          runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
 
+  - name: yarn-resourcemanager
+    rules:
       # One replica that sees an active ResourceManager outvotes one that is cut off from it.
       - alert: YarnNoActiveResourceManager
-        expr: yarn_cluster:yarn_site:info and on (yarn_cluster) max by (yarn_cluster) (yarn_cluster_active_resourcemanagers) == 0
+        expr: |
+          yarn_cluster:yarn_site:info and on (yarn_cluster)
+            max by (yarn_cluster) (yarn_cluster_active_resourcemanagers or on (yarn_cluster) last_over_time(yarn_cluster_active_resourcemanagers[2m])) == 0
         for: 3m
         keep_firing_for: 5m
         labels: {severity: critical}
         annotations:
-          <<: *links
           summary: No ResourceManager is active
           description: >-
             {{ $c := $labels.yarn_cluster -}}
@@ -140,6 +198,8 @@ groups:
             Standby {{ $why.rm_id }} still holds the election lock. Unless it is still recovering, restart it or force it to active.
             {{- else }}Standby {{ $why.rm_id }} holds a write that is too large for ZooKeeper. Find the application in its log, then restart it.{{ end }}
             {{- else }}Restore ZooKeeper's quorum first, then start the ResourceManagers.{{ end }}
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnoactiveresourcemanager
 
       - alert: YarnMultipleActiveResourceManagers
         expr: yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster_active_resourcemanagers) > 1
@@ -147,9 +207,10 @@ groups:
         keep_firing_for: 3m
         labels: {severity: critical}
         annotations:
-          <<: *links
           summary: "{{ $value }} ResourceManagers are active at once"
           description: Nodes and applications may be split between them. Stop the one that does not hold the election lock.
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnmultipleactiveresourcemanagers
 
       # With YARN's defaults a stall ends in a failover about every half hour. YarnStateStoreStalled has then
       # paged already, and the failovers up to its cure are no news.
@@ -158,13 +219,12 @@ groups:
           yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () max by (yarn_cluster) (
             round(increase(yarn_cluster_failovers_total[2h])) and increase(yarn_cluster_failovers_total[40m]) > 0
           )
-          >= scalar(yarn:threshold:failovers)
-          unless on (yarn_cluster) last_over_time(ALERTS{alertname="YarnStateStoreStalled", alertstate="firing"}[40m])
+          >= on (yarn_cluster) group_left () yarn_cluster:failovers:threshold
+          unless on (yarn_cluster) max_over_time(min_over_time(yarn_state_store_stalled[3m])[45m:1m]) == 1
         for: 3m
         keep_firing_for: 3m
         labels: {severity: critical}
         annotations:
-          <<: *links
           summary: The ResourceManager has failed over {{ $value }} times in two hours
           description: >-
             Each failover pauses scheduling.
@@ -173,6 +233,8 @@ groups:
             {{- else }}Look for an oversized state-store write, trouble in ZooKeeper or long GC pauses.{{ end }}
             {{- range printf "topk(1, count_over_time(yarn_state_store_suspect{yarn_cluster=%q}[40m]))" $labels.yarn_cluster | query }}
             The store stalled on {{ .Labels.application }}: see the runbook of YarnStateStoreStalled.{{ end }}
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnresourcemanagerflapping
 
       # Cause and suspect are in the text, not in labels, so that learning more does not page again.
       - alert: YarnStateStoreStalled
@@ -181,12 +243,11 @@ groups:
         keep_firing_for: 5m
         labels: {severity: critical}
         annotations:
-          <<: *links
           summary: The ResourceManager cannot write to its state store
           description: >-
             {{ $c := $labels.yarn_cluster -}}
             No application can start or finish.
-            {{ range printf "group by (cause) (yarn_state_store_stall_cause{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}Likely cause: {{ .Labels.cause }}. {{ end -}}
+            {{ range printf "group by (cause) (yarn_state_store_stall_cause{yarn_cluster=%q})" $c | query | sortByLabel "cause" }}The likely cause is {{ .Labels.cause }}. {{ end -}}
             {{ with printf "yarn_state_store_suspect{yarn_cluster=%q, confirmed='true'} or on () yarn_state_store_suspect{yarn_cluster=%q}" $c $c | query -}}
             {{ $s := (first .).Labels -}}
             {{ if eq $s.confirmed "true" }}Confirmed{{ else }}Unconfirmed{{ end }} suspect: {{ $s.application }}
@@ -195,112 +256,72 @@ groups:
             {{ if ne $s.confirmed "true" }}Kill nothing yet: restart the active ResourceManager and see whether the stall returns with the same suspect.
             {{- else }}Killing the application alone does not work. Kill its ApplicationMaster's process if it has one, restart the active ResourceManager, then kill the application.{{ end }}
             {{- else }}There is no suspect. Kill nothing: the status page says what was seen, and what would settle it.{{ end }}
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnstatestorestalled
 
       # A busy cluster always has some application in NEW_SAVING, but its writes go through.
       - alert: YarnAppsStuckSaving
         expr: |
           yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () max by (yarn_cluster) (
-            yarn_cluster_apps_new_saving > 0
-            unless yarn_state_store_oldest_pending_write_seconds < scalar(yarn:threshold:pending_write_seconds)
-            unless changes(yarn_state_store_commits_total[3m]) > 0
+            last_over_time(yarn_cluster_apps_new_saving[3m]) > 0
+              unless last_over_time(yarn_state_store_oldest_pending_write_seconds[3m]) < on (yarn_cluster) group_left () yarn_cluster:pending_write_seconds:threshold
+              unless changes(yarn_state_store_commits_total[3m]) > 0
             or count without (application, user) (yarn_state_store_stuck_application)
           )
         for: 5m
         keep_firing_for: 3m
         labels: {severity: warning}
         annotations:
-          <<: *links
           summary: "{{ $value }} applications wait to be saved"
           description: >-
             {{ with printf "group by (application) (yarn_state_store_stuck_application{yarn_cluster=%q})" $labels.yarn_cluster | query -}}
             The state store has given up their writes, and saves others. Killing them cures it:{{ range . | sortByLabel "application" }} {{ .Labels.application }}{{ end }}.
             {{- else }}They cannot start until the state store has saved them. Check the store and the active ResourceManager's log.{{ end }}
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnappsstucksaving
 
+      # In this alert and the next, the first line takes the labels from one replica, even if it has just stopped.
       - alert: YarnStandbyMissing
         expr: |
-          group without (job, instance, pod) (yarn_resourcemanager_up and on (yarn_cluster, job, instance) yarn_cluster:yarn_speaker:score)
+          topk by (yarn_cluster, rm_id) (1, group without (job, instance, pod) (last_over_time(yarn_resourcemanager_up[1h])))
+          and on (yarn_cluster, rm_id) (last_over_time(yarn_resourcemanager_up[3m]) and on (yarn_cluster, job, instance) last_over_time(yarn_cluster_active_resourcemanagers[3m]) > 0)
           unless on (yarn_cluster, rm_id) (
             yarn_resourcemanager_active == 1
             or yarn_resourcemanager_ha_state{state=~"(?i)standby"} unless ignoring (state) yarn_resourcemanager_zookeeper_connected == 0
           )
-          and on (yarn_cluster) yarn_cluster_active_resourcemanagers > 0
         for: 10m
         keep_firing_for: 3m
         labels: {severity: warning}
         annotations:
-          <<: *links
           summary: ResourceManager {{ $labels.rm_id }} could not take over
           description: It is down, not in standby, or cut off from ZooKeeper. Start or restart it before the active one fails.
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnstandbymissing
 
       - alert: YarnZooKeeperUnreachable
         expr: |
-          group without (job, instance, pod) (yarn_zookeeper_up == 0 and on (yarn_cluster, job, instance) yarn_cluster:yarn_speaker:score)
-          unless on (yarn_cluster, server) yarn_zookeeper_up == 1
+          topk by (yarn_cluster, server) (1, group without (job, instance, pod) (last_over_time(yarn_zookeeper_up[1h])))
+          and on (yarn_cluster, server) max by (yarn_cluster, server) (last_over_time(yarn_zookeeper_up[3m])) == 0
         for: 5m
         keep_firing_for: 3m
         labels: {severity: warning}
         annotations:
-          <<: *links
           summary: ZooKeeper server {{ $labels.server }} does not answer
           description: Without a majority of the servers no ResourceManager stays active. Bring it back before another fails.
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnzookeeperunreachable
 
       - alert: YarnZnodeNearLimit
         expr: |
           yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () max by (yarn_cluster) (
-            yarn_state_store_largest_znode_ratio > scalar(yarn:threshold:znode_ratio)
-            or yarn_state_store_largest_listing_ratio > scalar(yarn:threshold:znode_ratio)
+            last_over_time(yarn_state_store_largest_znode_ratio[3m]) > on (yarn_cluster) group_left () yarn_cluster:znode_ratio:threshold
+            or last_over_time(yarn_state_store_largest_listing_ratio[3m]) > on (yarn_cluster) group_left () yarn_cluster:znode_ratio:threshold
           )
         for: 10m
         keep_firing_for: 3m
         labels: {severity: warning}
         annotations:
-          <<: *links
           summary: A znode or child listing of the state store is at {{ $value | humanizePercentage }} of jute.maxbuffer
           description: Past the limit a write stalls the ResourceManager, and a listing breaks its recovery. Cap diagnostics, or keep fewer finished applications.
-
-  # The forecast reads hours of every directory's samples, so it has a group, and a pace, of its own.
-  - name: yarn-forecast
-    interval: 2m
-    rules:
-      # Seconds until a directory reaches YARN's limit; absent unless it is heading there. Shuffle data comes
-      # and goes, so a rate is the slower of two: how fast the fullest point rises, and how fast the emptiest does.
-      # The first half judges the last half hour, and skips a level that the disk has lately come back from.
-      # The second judges three hours, and finds a slow leak under a sawtooth.
-      - record: path:yarn_dir_time_to_full:seconds
-        expr: |
-          (
-            (yarn_dir_headroom_bytes > 0) / (min without (edge) (
-              label_replace(-deriv(yarn_dir_headroom_bytes[10m]), "edge", "fullest", "", "")
-              or (max_over_time(yarn_dir_headroom_bytes[10m] offset 20m) - max_over_time(yarn_dir_headroom_bytes[20m])) / 600
-            ) > 0)
-            and yarn_dir_headroom_bytes offset 30m
-            unless yarn_dir_headroom_bytes >= (min_over_time(yarn_dir_headroom_bytes[6h] offset 30m) > 0)
-          ) or (
-            (min_over_time(yarn_dir_headroom_bytes[1h]) > 0) / (min without (edge) (
-              label_replace(min_over_time(yarn_dir_headroom_bytes[6h] offset 1h) - min_over_time(yarn_dir_headroom_bytes[1h]), "edge", "fullest", "", "")
-              or max_over_time(yarn_dir_headroom_bytes[1h] offset 2h) - max_over_time(yarn_dir_headroom_bytes[2h])
-            ) / 3600 > 0)
-            and yarn_dir_headroom_bytes offset 3h
-          )
-
-      # A node turns unhealthy when more of its directories fill than it can spare.
-      - alert: YarnClusterDisksFilling
-        expr: |
-          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () (
-            count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (
-              yarn_node:yarn_watched:info and on (yarn_cluster, job, instance)
-                count without (path) (path:yarn_dir_time_to_full:seconds <= scalar(yarn:threshold:cluster_full_seconds)) > (yarn_dirs_spare >= 0)
-            ))
-            >= scalar(yarn:threshold:unusable_nodes)
-            > scalar(yarn:threshold:unusable_ratio) * count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (yarn_node:yarn_unusable:bool))
-          )
-        for: 10m
-        keep_firing_for: 15m
-        labels: {severity: critical}
-        annotations:
-          <<: *links
-          summary: "{{ $value }} nodes are about to turn unhealthy as their disks fill"
-          description: >-
-            YARN will kill their containers, and the work will move on to fill the rest. Find the application with `yarn_health_exporter check --usage` on a node.
-            {{- range printf "bottomk(1, path:yarn_dir_time_to_full:seconds{yarn_cluster=%q})" $labels.yarn_cluster | query }}
-            First to fill: {{ printf "%q" .Labels.path }} on {{ .Labels.instance }}, in {{ .Value | humanizeDuration }}.{{ end }}
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnznodenearlimit

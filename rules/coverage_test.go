@@ -1,12 +1,15 @@
 package rules_test
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"yarn_health_exporter/docs"
 )
 
 // tested lists the alerts that a promtool test sees firing, and those that one sees quiet.
@@ -44,7 +47,7 @@ func tested(t *testing.T) (firing, quiet []string) {
 
 func TestEveryAlertIsTestedAndDocumented(t *testing.T) {
 	firing, quiet := tested(t)
-	manual := read(t, "../docs/alerts.md")
+	manual, page := read(t, "../docs/alerts.md"), string(docs.RunbooksPage())
 	runbooks := map[string]string{}
 	for _, section := range strings.Split(read(t, "../docs/runbooks.md"), "\n## ")[1:] {
 		name, text, _ := strings.Cut(section, "\n")
@@ -63,9 +66,12 @@ func TestEveryAlertIsTestedAndDocumented(t *testing.T) {
 		for _, key := range []string{"summary", "description", "status_url", "runbook_url"} {
 			need(alert.Annotations[key] != "", "the annotation "+key)
 		}
-		for _, part := range []string{"**Meaning.**", "**Impact.**", "```sh", "**Cure.**"} {
+		for _, part := range []string{"**Meaning.**", "**Impact.**", "**Cure.**"} {
 			need(strings.Contains(runbooks[alert.Alert], part), "a runbook section with "+part)
 		}
+		need(strings.HasPrefix(runbooks[alert.Alert], "\n```sh"), "a runbook section that begins with what to run")
+		_, anchor, _ := strings.Cut(alert.Annotations["runbook_url"], "#")
+		need(strings.Contains(page, `<h2 id="`+anchor+`">`+alert.Alert+"<"), "a runbook_url that lands on its section")
 		row := "| `" + alert.Alert + "` | " + alert.Labels["severity"] + " |"
 		need(strings.Contains(manual, row), "the row "+row+" in docs/alerts.md")
 	}
@@ -84,9 +90,9 @@ func TestEveryRecordedSeriesThatIsReadExists(t *testing.T) {
 	var text strings.Builder
 	for _, r := range shipped(t).rules() {
 		recorded = append(recorded, r.Record)
-		text.WriteString(r.Expr + "\n" + r.Annotations["description"] + "\n")
+		text.WriteString(r.Expr + "\n" + strings.Join(slices.Collect(maps.Values(r.Annotations)), "\n") + "\n")
 	}
-	used := regexp.MustCompile(`\w+:\w+:\w+`).FindAllString(text.String(), -1)
+	used := regexp.MustCompile(`[a-z_]+:\w+:\w+`).FindAllString(text.String(), -1)
 	for _, name := range used {
 		if !slices.Contains(recorded, name) {
 			t.Errorf("no rule records %s", name)

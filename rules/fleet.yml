@@ -1,33 +1,41 @@
-# Figures for the Fleet board, so that no panel reads every directory and no graph reads every node.
+# Figures for the Fleet board, so that a graph reads one series a node at most. They are internal too.
 groups:
   - name: yarn-fleet
     rules:
-      - record: instance_kind:yarn_dir_headroom_bytes:min
-        expr: min without (path) (yarn_dir_headroom_bytes and yarn_dir_healthy == 1)
-      - record: instance_kind:yarn_dir_utilization_ratio:max
-        expr: max without (path) (yarn_dir_utilization_ratio)
-
-      # 0 healthy, 1 unknown, 2 unhealthy, 3 down. A host that has left an elastic cluster has no series.
-      - record: yarn_node:yarn_status:code
-        expr: |
-          (
-            3 * yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) yarn_nodemanager_up == 0
-            or 3 * yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) (
-              yarn_node:yarn_state:info unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
-            )
-            or 2 * yarn_node:yarn_unhealthy:bool and yarn_node:yarn_watched:info
-            or yarn_node:yarn_watched:info
-          )
-          unless (
-            yarn_node:yarn_watched:info and on (yarn_cluster) yarn_cluster_elastic == 1 and on (yarn_cluster) yarn_node:yarn_state:info
-            unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
-          )
-      - record: yarn_cluster:yarn_status:count
-        expr: count_values by (yarn_cluster) ("status", yarn_node:yarn_status:code)
-
       - record: yarn_cluster:yarn_unhealthy:sum
         expr: sum by (yarn_cluster) (1 - yarn_node_healthy)
         labels: {judge: exporter}
       - record: yarn_cluster:yarn_unhealthy:sum
         expr: sum by (yarn_cluster) (1 - yarn_nodemanager_reported_healthy)
         labels: {judge: nodemanager}
+
+      # A worker's own view: 0 healthy, 2 not ready, 3 unhealthy, 4 down. There is no series while it cannot tell.
+      - record: instance:yarn_status:code
+        expr: |
+          max by (yarn_cluster, job, instance) (
+            4 * (yarn_nodemanager_up == bool 0) > 0
+            or 3 * (yarn_node_healthy == bool 0) > 0
+            or 3 * (yarn_nodemanager_reported_healthy == bool 0) > 0
+            or 2 * (yarn_node_ready == bool 0) > 0
+            or 0 * (yarn_node_healthy or yarn_nodemanager_reported_healthy)
+          )
+
+      # The same for each node that alerts count, with the ResourceManager's view, and 1 for unknown.
+      # A host that has left an elastic cluster has no series.
+      - record: yarn_node:yarn_status:code
+        expr: |
+          max by (yarn_cluster, yarn_node) (
+            group without () (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"})
+              * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (instance:yarn_status:code)
+            or group without () (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"})
+            or 4 * yarn_node:yarn_state:info unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
+            or 3 * yarn_node:yarn_state:info{state="UNHEALTHY"}
+            or 0 * yarn_node:yarn_state:info
+          )
+          unless on (yarn_cluster, yarn_node) (
+            instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
+            or yarn_node:yarn_retired:info
+            or (instance:yarn_exporter:last_seen_timestamp_seconds or yarn_node:yarn_state:info)
+              and on (yarn_cluster) yarn_cluster_elastic == 1 and on (yarn_cluster) yarn_node:yarn_state:info
+              unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
+          )

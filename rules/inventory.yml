@@ -1,138 +1,229 @@
-# Which exporters and nodes exist, and which of them the alerts count.
+# Which exporters and nodes exist, and which of them the alerts count. These series are internal, and may change in any release.
 #
-# A target is (yarn_cluster, job, instance) and a node is (yarn_cluster, yarn_node). An exporter is known by its
-# metrics, never by a job name. A rule that reads its own last result remembers what a silent exporter last said.
+# A target is (yarn_cluster, job, instance), and a node is (yarn_cluster, yarn_node). Every join with a recorded series
+# names its labels, because a ruler may add its own. A sick host misses scrapes: last_over_time(...[3m]) bridges those.
 groups:
   - name: yarn-inventory
     rules:
-      # One series for each node exporter that has ever answered, while it is a target. It adds yarn_node.
-      - record: instance:yarn_worker:last_seen_timestamp_seconds
+      # ---- First level: these read only what the exporters export.
+
+      # Every exporter that has answered and is still a target, with yarn_role = worker, maintenance or cluster.
+      # It is the one rule that reads itself, so that a silent host keeps its name and its maintenance.
+      # A target that answers without our metrics, as node_exporter does when the textfile is gone, is kept for a day.
+      - record: instance:yarn_exporter:last_seen_timestamp_seconds
         expr: |
-          topk by (yarn_cluster, job, instance) (1,
-            max without (hadoop_version, scripts_policy, exported_yarn_node) (timestamp(yarn_node_info))
-            or last_over_time(instance:yarn_worker:last_seen_timestamp_seconds[1h]) and on (yarn_cluster, job, instance) up
+          topk by (yarn_cluster, job, instance) (1, max without (hadoop_version, scripts_policy, exported_yarn_node, yarn_cluster_id) (
+            label_replace(timestamp(yarn_node_info), "yarn_role", "worker", "", "") unless on (yarn_cluster, job, instance) yarn_node_maintenance == 1
+            or label_replace(timestamp(yarn_node_info), "yarn_role", "maintenance", "", "") and on (yarn_cluster, job, instance) yarn_node_maintenance == 1
+            or label_replace(timestamp(yarn_cluster_info), "yarn_role", "cluster", "", "")
+            or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[1h]) and on (yarn_cluster, job, instance) up == 0
+            or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[1h]) > time() - 86400 and on (yarn_cluster, job, instance) up
+          ))
+
+      # How many exporters answer. YarnClusterUnobserved looks back on it to notice targets that vanish.
+      - record: yarn_cluster:yarn_exporters:count
+        expr: |
+          label_replace(count by (yarn_cluster) (yarn_node_info), "yarn_role", "worker", "", "")
+          or label_replace(count by (yarn_cluster) (yarn_cluster_info), "yarn_role", "cluster", "", "")
+
+      # Targets that do not answer and look like ours, even if they never have answered: by their port,
+      # by the other targets of their job, or by a yarn_cluster label on several targets that are all down.
+      - record: instance:yarn_target_down:info
+        expr: |
+          group without () (
+            up{instance=~".+:(10842|10888)"} == 0
+            or up == 0 and on (job) yarn_health_exporter_build_info unless on (job) (up == 1 unless on (job, instance) yarn_health_exporter_build_info)
+            or up{yarn_cluster!=""} == 0 and on (yarn_cluster, job) count by (yarn_cluster, job) (up) > 1
+              unless on (yarn_cluster, job) up == 1 unless on (yarn_cluster) yarn_node_info
           )
 
-      # The same for each `cluster` exporter.
-      - record: instance:yarn_cluster_exporter:info
-        expr: |
-          group without (yarn_cluster_id) (yarn_cluster_info)
-          or on (yarn_cluster, job, instance) last_over_time(instance:yarn_cluster_exporter:info[1h]) and up
-
-      # When the node's maintenance began, or 0. It outlasts the exporter, as the host may be switched off.
-      - record: instance:yarn_maintenance:start_timestamp_seconds
-        expr: |
-          max by (yarn_cluster, job, instance) (yarn_node_maintenance_start_timestamp_seconds and yarn_node_maintenance == 1)
-          or max by (yarn_cluster, job, instance) (yarn_node_maintenance * time())
-          or last_over_time(instance:yarn_maintenance:start_timestamp_seconds[1h]) and on (yarn_cluster, job, instance) up
-
-      # The one target that speaks for a cluster, so that replicas double nothing: a `cluster` exporter with
-      # the node list, else one that answers, else any, else a worker. The incumbent wins a tie.
-      - record: yarn_cluster:yarn_candidate:score
-        expr: |
-          4 * instance:yarn_cluster_exporter:info and on (yarn_cluster, job, instance) yarn_cluster_nodes
-          or 3 * instance:yarn_cluster_exporter:info and on (yarn_cluster, job, instance) yarn_cluster_info
-          or 2 * instance:yarn_cluster_exporter:info
-          or group without () (instance:yarn_worker:last_seen_timestamp_seconds) unless on (yarn_cluster) instance:yarn_cluster_exporter:info
-      - record: yarn_cluster:yarn_speaker:score
-        expr: |
-          topk by (yarn_cluster) (1,
-            yarn_cluster:yarn_candidate:score + 0.5 and yarn_cluster:yarn_speaker:score
-            or yarn_cluster:yarn_candidate:score
-          )
-
-      # The labels of a cluster's alerts: the site's own, without those that name one target.
-      - record: yarn_cluster:yarn_site:info
-        expr: group without (job, instance, pod, yarn_node, rack) (yarn_cluster:yarn_speaker:score)
-
-      # The ResourceManager's state for each host. A host with several NodeManagers can have several.
+      # The ResourceManager's state for each host, from any replica. A host with several NodeManagers can have several.
       - record: yarn_node:yarn_state:info
-        expr: |
-          group without (job, instance, pod, nodemanager) (
-            yarn_cluster_node_state and on (yarn_cluster, job, instance) yarn_cluster:yarn_speaker:score
-          )
+        expr: group by (yarn_cluster, yarn_node, state) (yarn_cluster_node_state or on (yarn_cluster) last_over_time(yarn_cluster_node_state[3m]))
 
-      # Hosts that leave, or have left, by plan. That stands for a worker until it is listed again.
+      # Hosts that leave by plan. A failover can drop them from the list, so that stands for a day, or until they are back.
       - record: yarn_node:yarn_retired:info
         expr: |
           group by (yarn_cluster, yarn_node) (
-            yarn_node:yarn_state:info{state=~"DECOMMISSIONING|DECOMMISSIONED"}
-            or yarn_node:yarn_state:info{state="SHUTDOWN"} and on (yarn_cluster) yarn_cluster_elastic == 1
+            yarn_cluster_node_state{state=~"DECOMMISSIONING|DECOMMISSIONED"}
+            or yarn_cluster_node_state{state="SHUTDOWN"} and on (yarn_cluster) yarn_cluster_elastic == 1
+            or (
+              last_over_time(yarn_cluster_node_state{state=~"DECOMMISSIONING|DECOMMISSIONED"}[1d])
+              or last_over_time(yarn_cluster_node_state{state="SHUTDOWN"}[1d]) and on (yarn_cluster) last_over_time(yarn_cluster_elastic[1h]) == 1
+            ) unless on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state!~"DECOMMISSIONING|DECOMMISSIONED|SHUTDOWN"}[3m])
           )
-          unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
-          or (
-            yarn_node:yarn_retired:info and on (yarn_cluster) instance:yarn_cluster_exporter:info
-            and on (yarn_cluster, yarn_node) instance:yarn_worker:last_seen_timestamp_seconds
-            unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info
-          )
-
-      # The nodes that alerts count, with the labels of their alerts: the node exporter's where there is one.
-      - record: yarn_node:yarn_watched:info
-        expr: |
-          (
-            group without () (instance:yarn_worker:last_seen_timestamp_seconds)
-            or on (yarn_cluster, yarn_node) group without (state) (yarn_node:yarn_state:info)
-          )
-          unless on (yarn_cluster, job, instance) instance:yarn_maintenance:start_timestamp_seconds != 0
-          unless on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
+          unless on (yarn_cluster, yarn_node) yarn_cluster_node_state{state=~"RUNNING|UNHEALTHY"}
 
       # Hosts that the ResourceManager has lost, where that is a fault: elastic clusters lose hosts all day.
       - record: yarn_node:yarn_gone:info
         expr: |
-          yarn_node:yarn_state:info{state=~"LOST|REBOOTED|MISSING"}
-          unless on (yarn_cluster) yarn_cluster_elastic == 1
+          group by (yarn_cluster, yarn_node, state) (
+            yarn_cluster_node_state{state=~"LOST|REBOOTED|MISSING"}
+            or last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED|MISSING"}[3m]) unless on (yarn_cluster) yarn_cluster_node_state
+          )
+          unless on (yarn_cluster) last_over_time(yarn_cluster_elastic[3m]) == 1
 
-      # 1 if our verdict, the NodeManager's or the ResourceManager's is "unhealthy"; absent if there is none.
-      - record: yarn_node:yarn_unhealthy:bool
+      # When each shuffle service last answered. Time in maintenance is no part of an outage.
+      - record: instance:yarn_shuffle:last_up_timestamp_seconds
+        expr: timestamp(yarn_shuffle_up) and (yarn_shuffle_up == 1 or yarn_shuffle_up and on (yarn_cluster, job, instance) yarn_node_maintenance == 1)
+
+      # Containers that have failed lately, and their share of all that have ended. An idle node has neither series.
+      - record: instance:yarn_containers_failed:increase4m
         expr: |
-          yarn_node:yarn_watched:info
-            and on (yarn_cluster, job, instance) (yarn_node_healthy == 0 or yarn_nodemanager_reported_healthy == 0)
-          or yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state="UNHEALTHY"}
-          or 0 * yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (yarn_node_healthy or yarn_nodemanager_reported_healthy)
-          or 0 * yarn_node:yarn_watched:info{instance=""} and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state="RUNNING"}
+          max by (yarn_cluster, job, instance) (increase(yarn_nodemanager_containers_total{result="failed"}[4m]))
+          and on (yarn_cluster, job, instance) increase(yarn_nodemanager_containers_total[4m]) > 0
+      - record: instance:yarn_containers_failed:ratio4m
+        expr: |
+          max by (yarn_cluster, job, instance) (
+            sum without (result) (increase(yarn_nodemanager_containers_total{result="failed"}[4m]))
+            / (sum without (result) (increase(yarn_nodemanager_containers_total[4m])) > 0)
+          )
 
-      # 1 if YARN cannot run containers on the node, else 0. A clean stop is a planned exit and has no series.
-      # Nor has a host that the node list lacks: it would count twice if the list had it under another name.
-      - record: yarn_node:yarn_unusable:bool
+      # The time until a directory reaches YARN's limit. The first rise of shuffle data looks like a trend too,
+      # so the trend must have lasted, unless under ten minutes are left.
+      - record: path:yarn_dir_filling:seconds
+        expr: |
+          yarn_dir_time_to_limit_seconds < 600
+          or yarn_dir_time_to_limit_seconds and last_over_time(yarn_dir_time_to_limit_seconds[5m] offset 20m)
+
+      # Every value of yarn_cluster, for the thresholds below.
+      - record: yarn_cluster:yarn_known:info
+        expr: group by (yarn_cluster) (up or yarn_node_info or yarn_cluster_info)
+
+      # ---- Second level: only alerts and boards read these.
+
+      # The labels of a cluster's alerts: the site's own, from one target, so that replicas double nothing.
+      # A silent exporter still lends its labels, or an alert would start again when one replica stops.
+      - record: yarn_cluster:yarn_site:info
+        expr: |
+          topk by (yarn_cluster) (1, group without (job, instance, pod, rack, yarn_node, yarn_role) (
+            instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"}
+            or on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds
+            or on (yarn_cluster) instance:yarn_target_down:info
+          ))
+
+      # The exporter that a cluster's alerts link to: a `cluster` exporter that answers, else a worker that serves pages, else any.
+      - record: yarn_cluster:yarn_link:info
+        expr: |
+          topk by (yarn_cluster) (1, group by (yarn_cluster, instance) (
+            yarn_cluster_nodes
+            or on (yarn_cluster) yarn_cluster_info
+            or on (yarn_cluster) (yarn_node_info unless on (yarn_cluster, job, instance) node_textfile_mtime_seconds)
+            or on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"}
+            or on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds
+          ))
+
+      # The nodes that alerts count, with the labels of their alerts: the worker's if it has an exporter, else one replica's.
+      - record: yarn_node:yarn_watched:info
         expr: |
           (
-            yarn_node:yarn_watched:info and on (yarn_cluster, job, instance)
-              (yarn_node_enforced_healthy == 0 or yarn_nodemanager_reported_healthy == 0 or yarn_nodemanager_up == 0)
-            or yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node)
-              (yarn_node:yarn_state:info{state="UNHEALTHY"} or yarn_node:yarn_gone:info)
-            or 0 * yarn_node:yarn_watched:info
+            group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role!="cluster"})
+            or on (yarn_cluster, yarn_node) (
+              topk by (yarn_cluster, yarn_node) (1, group without (job, instance, pod, nodemanager, state) (last_over_time(yarn_cluster_node_state[1h])))
+              and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info
+            )
           )
-          unless (
-            yarn_node:yarn_watched:info and on (yarn_cluster) yarn_node:yarn_state:info
-            unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state!="SHUTDOWN"}
+          unless on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
+          unless on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
+
+      # 1 if the exporter, the NodeManager or the ResourceManager finds the node unhealthy, and 0 if those that can tell do not.
+      - record: yarn_node:yarn_unhealthy:bool
+        expr: |
+          max by (yarn_cluster, yarn_node) (
+            group without () (instance:yarn_exporter:last_seen_timestamp_seconds) and on (yarn_cluster, job, instance)
+              (last_over_time(yarn_node_healthy[3m]) == 0 or last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0)
+            or 0 * instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster, job, instance) last_over_time(yarn_node_healthy[3m])
+            or yarn_node:yarn_state:info{state="UNHEALTHY"}
+            or 0 * yarn_node:yarn_state:info{state="RUNNING"} unless on (yarn_cluster, yarn_node) instance:yarn_exporter:last_seen_timestamp_seconds
+          )
+
+      # 1 if YARN cannot run containers on the node, else 0.
+      # - Without an active ResourceManager no node is ready, which is not the nodes' fault.
+      # - Without `cluster`, a silent worker counts as a dead host, unless all are silent.
+      # - A node that stopped cleanly has no series. Nor has a worker that the list lacks: it may be there under another name.
+      - record: yarn_node:yarn_unusable:bool
+        expr: |
+          max by (yarn_cluster, yarn_node) (
+            group without () (instance:yarn_exporter:last_seen_timestamp_seconds) and on (yarn_cluster, job, instance) (
+              last_over_time(yarn_node_enforced_healthy[3m]) == 0
+              or last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0
+              or last_over_time(yarn_nodemanager_up[3m]) == 0
+              or last_over_time(yarn_node_ready[3m]) == 0 unless on (yarn_cluster) max by (yarn_cluster) (yarn_cluster_active_resourcemanagers) == 0
+              or up == 0 and up offset 1m == 0 and on (yarn_cluster) yarn_node_info
+                unless on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"}
+            )
+            or 0 * instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"}
+            or yarn_node:yarn_state:info{state="UNHEALTHY"} or yarn_node:yarn_gone:info
+            or 0 * yarn_node:yarn_state:info
+          )
+          unless on (yarn_cluster, yarn_node) (
+            instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
+            or yarn_node:yarn_retired:info
+            or (instance:yarn_exporter:last_seen_timestamp_seconds or yarn_node:yarn_state:info) and on (yarn_cluster) yarn_node:yarn_state:info
+              unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state!="SHUTDOWN"}
           )
 
       # Workers whose exporter does not answer, once the host's death is ruled out or nobody can tell. The
       # ResourceManager calls a dead host RUNNING for up to 4/3 of the expiry interval (YARN's default: 600 s).
       - record: instance:yarn_worker_silent:info
         expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) up == 0
-          unless on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-          unless (
-            yarn_node:yarn_watched:info and on (yarn_cluster) yarn_cluster_elastic == 1
+          group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"})
+          and on (yarn_cluster, job, instance) up == 0
+          unless on (yarn_cluster, yarn_node) (yarn_node:yarn_gone:info or yarn_node:yarn_retired:info)
+          unless on (yarn_cluster, yarn_node) (
+            instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster) yarn_cluster_elastic == 1
             unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
           )
-          unless (
-            time() - instance:yarn_worker:last_seen_timestamp_seconds
+          unless on (yarn_cluster, job, instance) (
+            time() - instance:yarn_exporter:last_seen_timestamp_seconds
               < on (yarn_cluster) group_left () max by (yarn_cluster) (
-                4 / 3 * (last_over_time(yarn_nodemanager_expiry_interval_seconds[1h]) or on (yarn_cluster) 600 * yarn_cluster:yarn_site:info)
+                4 / 3 * (last_over_time(yarn_nodemanager_expiry_interval_seconds[1h]) or on (yarn_cluster) 600 * yarn_cluster:yarn_known:info)
               )
             and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
           )
 
-      # Workers whose NodeManager refuses the exporter: it is neither up nor down.
-      - record: instance:yarn_worker_refused:info
+      # Workers that answer, but cannot see the node: the NodeManager refuses the exporter, or the textfile is gone.
+      - record: instance:yarn_worker_blind:info
         expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) yarn_nodemanager_request_error
-          unless on (yarn_cluster, job, instance) yarn_nodemanager_up
+          group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"}) and on (yarn_cluster, job, instance) (
+            last_over_time(yarn_nodemanager_request_error[3m]) unless on (yarn_cluster, job, instance) yarn_nodemanager_up
+            or up == 1 unless on (yarn_cluster, job, instance) yarn_node_info
+          )
+          unless on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
 
-      # The first failed probe of a shuffle service's present outage. Time in maintenance is no part of it.
-      - record: instance:yarn_shuffle_down:start_timestamp_seconds
-        expr: |
-          (instance:yarn_shuffle_down:start_timestamp_seconds or timestamp(yarn_shuffle_up)) and yarn_shuffle_up == 0
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+      # Each threshold for each cluster: its own value, or else the common one.
+      - record: yarn_cluster:unusable_ratio:threshold
+        expr: yarn:threshold:unusable_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unusable_ratio{yarn_cluster=""}))
+      - record: yarn_cluster:unusable_nodes:threshold
+        expr: yarn:threshold:unusable_nodes{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unusable_nodes{yarn_cluster=""}))
+      - record: yarn_cluster:expected_nodes:threshold
+        expr: yarn:threshold:expected_nodes{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:expected_nodes{yarn_cluster=""}))
+      - record: yarn_cluster:shuffle_outage_nodes:threshold
+        expr: yarn:threshold:shuffle_outage_nodes{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:shuffle_outage_nodes{yarn_cluster=""}))
+      - record: yarn_cluster:shuffle_answered_ratio:threshold
+        expr: yarn:threshold:shuffle_answered_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:shuffle_answered_ratio{yarn_cluster=""}))
+      - record: yarn_cluster:unobserved_ratio:threshold
+        expr: yarn:threshold:unobserved_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unobserved_ratio{yarn_cluster=""}))
+      - record: yarn_cluster:cluster_full_seconds:threshold
+        expr: yarn:threshold:cluster_full_seconds{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:cluster_full_seconds{yarn_cluster=""}))
+      - record: yarn_cluster:dir_full_seconds:threshold
+        expr: yarn:threshold:dir_full_seconds{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:dir_full_seconds{yarn_cluster=""}))
+      - record: yarn_cluster:dir_headroom_ratio:threshold
+        expr: yarn:threshold:dir_headroom_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:dir_headroom_ratio{yarn_cluster=""}))
+      - record: yarn_cluster:failovers:threshold
+        expr: yarn:threshold:failovers{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:failovers{yarn_cluster=""}))
+      - record: yarn_cluster:verdict_changes:threshold
+        expr: yarn:threshold:verdict_changes{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:verdict_changes{yarn_cluster=""}))
+      - record: yarn_cluster:pending_write_seconds:threshold
+        expr: yarn:threshold:pending_write_seconds{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:pending_write_seconds{yarn_cluster=""}))
+      - record: yarn_cluster:znode_ratio:threshold
+        expr: yarn:threshold:znode_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:znode_ratio{yarn_cluster=""}))
+      - record: yarn_cluster:maintenance_seconds:threshold
+        expr: yarn:threshold:maintenance_seconds{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:maintenance_seconds{yarn_cluster=""}))
+      # A thresholds.yml that was kept from an earlier release lacks these three, so they repeat their default.
+      - record: yarn_cluster:black_hole_failures:threshold
+        expr: yarn:threshold:black_hole_failures{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:black_hole_failures{yarn_cluster=""}) or vector(6))
+      - record: yarn_cluster:black_hole_factor:threshold
+        expr: yarn:threshold:black_hole_factor{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:black_hole_factor{yarn_cluster=""}) or vector(3))
+      - record: yarn_cluster:starving_ratio:threshold
+        expr: yarn:threshold:starving_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:starving_ratio{yarn_cluster=""}) or vector(0.25))

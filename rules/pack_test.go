@@ -15,11 +15,13 @@ import (
 )
 
 type pack struct {
-	Groups []struct {
-		Name     string `yaml:"name"`
-		Interval string `yaml:"interval,omitempty"`
-		Rules    []rule `yaml:"rules"`
-	} `yaml:"groups"`
+	Groups []group `yaml:"groups"`
+}
+
+type group struct {
+	Name     string `yaml:"name"`
+	Interval string `yaml:"interval,omitempty"`
+	Rules    []rule `yaml:"rules"`
 }
 
 type rule struct {
@@ -50,17 +52,21 @@ func glob(t *testing.T, pattern string) []string {
 	return paths
 }
 
-// shipped refuses a field that the types above lack, since the PrometheusRule would lose it.
+// parsePack refuses a field that the types above lack, since the PrometheusRule would lose it.
+func parsePack(t *testing.T, name, text string) (file pack) {
+	t.Helper()
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&file); err != nil {
+		t.Fatalf("%s: %v", name, err)
+	}
+	return file
+}
+
 func shipped(t *testing.T) (all pack) {
 	t.Helper()
 	for _, path := range glob(t, "*.yml") {
-		var file pack
-		decoder := yaml.NewDecoder(strings.NewReader(read(t, path)))
-		decoder.KnownFields(true)
-		if err := decoder.Decode(&file); err != nil {
-			t.Fatalf("%s: %v", path, err)
-		}
-		all.Groups = append(all.Groups, file.Groups...)
+		all.Groups = append(all.Groups, parsePack(t, path, read(t, path)).Groups...)
 	}
 	return all
 }

@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/prometheus/prometheus/promql/parser"
@@ -10,11 +11,7 @@ import (
 // unportable says why an expression could fail, or match nothing, on some site's labels.
 func unportable(t *testing.T, expr string) (why string) {
 	t.Helper()
-	tree, err := parser.NewParser(parser.Options{}).ParseExpr(expr)
-	if err != nil {
-		t.Fatal(err)
-	}
-	parser.Inspect(tree, func(node parser.Node, _ []parser.Node) error {
+	parser.Inspect(parse(t, expr), func(node parser.Node, _ []parser.Node) error {
 		switch n := node.(type) {
 		case *parser.VectorSelector:
 			for _, matcher := range n.LabelMatchers {
@@ -23,7 +20,9 @@ func unportable(t *testing.T, expr string) (why string) {
 				}
 			}
 		case *parser.BinaryExpr:
-			if !joinsSafely(n) {
+			if m := n.VectorMatching; m != nil && !m.On && !n.Op.IsSetOperator() && readsRecord(n.LHS) != readsRecord(n.RHS) {
+				why = "this join finds nothing if the ruler adds a label: " + n.String()
+			} else if !joinsSafely(n) {
 				why = "this join could meet duplicate series: " + n.String()
 			}
 		}
@@ -42,12 +41,18 @@ func joinsSafely(join *parser.BinaryExpr) bool {
 	return m.On && m.Card == parser.CardManyToOne && uniqueBy(join.RHS, m.MatchingLabels)
 }
 
+func readsRecord(expr parser.Expr) bool {
+	return slices.ContainsFunc(metricsIn(expr), func(name string) bool { return strings.Contains(name, ":") })
+}
+
 func uniqueBy(expr parser.Expr, labels []string) bool {
 	switch e := expr.(type) {
 	case *parser.ParenExpr:
 		return uniqueBy(e.Expr, labels)
 	case *parser.BinaryExpr:
-		return e.Op.IsComparisonOperator() && uniqueBy(e.LHS, labels)
+		return !e.Op.IsSetOperator() && (uniqueBy(e.LHS, labels) || e.LHS.Type() == parser.ValueTypeScalar && uniqueBy(e.RHS, labels))
+	case *parser.VectorSelector:
+		return strings.HasSuffix(e.Name, ":threshold") && slices.Equal(labels, []string{"yarn_cluster"})
 	case *parser.AggregateExpr:
 		return !e.Without && e.Param == nil && slices.Equal(e.Grouping, labels)
 	}
@@ -60,7 +65,7 @@ func TestRulesHoldOnAnySitesLabels(t *testing.T) {
 			t.Errorf("%s%s: %s", r.Alert, r.Record, why)
 		}
 	}
-	for _, bad := range []string{`up{job="yarn"}`, `a * on (x) group_left (y) b`, `a > on (x) max by (x) (b)`, `a * on (x) group_left () max by (x, y) (b)`} {
+	for _, bad := range []string{`up{job="yarn"}`, `a / b:c:d`, `a * on (x) group_left (y) b`, `a > on (x) max by (x) (b)`, `a * on (x) group_left () max by (x, y) (b)`} {
 		if unportable(t, bad) == "" {
 			t.Errorf("%s passes for portable", bad)
 		}

@@ -1,11 +1,17 @@
 # Every threshold that is the rule pack's own. YARN's limits come from the exporter and need no change here.
+#
+# To give one cluster another value, keep the record and add a second one:
+#
+#      - record: yarn:threshold:shuffle_outage_nodes
+#        expr: vector(10)
+#        labels: {yarn_cluster: batch}
 groups:
   - name: yarn-thresholds
     rules:
-      # YarnClusterCapacityLow and YarnClusterDisksFilling: more than this share of the nodes...
+      # YarnClusterCapacityLow, YarnClusterDisksFilling and YarnTooFewNodes: more than this share of the nodes...
       - record: yarn:threshold:unusable_ratio
         expr: vector(0.1)
-      # ...and at least this many. YarnClusterUnobserved needs as many.
+      # ...and, for the first two, at least this many. YarnClusterUnobserved needs as many.
       - record: yarn:threshold:unusable_nodes
         expr: vector(2)
       # YarnTooFewNodes, where no expected count is exported. Set 0 if your clusters scale to zero.
@@ -20,7 +26,7 @@ groups:
       # YarnClusterUnobserved: more than this share of the workers is out of sight.
       - record: yarn:threshold:unobserved_ratio
         expr: vector(0.5)
-      # YarnClusterDisksFilling: this much time is left. The page comes up to 15 minutes later.
+      # YarnClusterDisksFilling: this much time is left.
       - record: yarn:threshold:cluster_full_seconds
         expr: vector(3600)
       # YarnDirFilling: this much time is left...
@@ -28,6 +34,15 @@ groups:
         expr: vector(4 * 3600)
       # ...and less than this share of the disk lies between its use and YARN's limit.
       - record: yarn:threshold:dir_headroom_ratio
+        expr: vector(0.25)
+      # YarnNodeBlackHole: at least this many containers have failed on the node in four minutes...
+      - record: yarn:threshold:black_hole_failures
+        expr: vector(6)
+      # ...and that is over this many times the other nodes' average, both in number and as a share.
+      - record: yarn:threshold:black_hole_factor
+        expr: vector(3)
+      # YarnWorkStarving: more than this share of a partition's memory is on nodes that are unhealthy or lost.
+      - record: yarn:threshold:starving_ratio
         expr: vector(0.25)
       # YarnResourceManagerFlapping: failovers in two hours. A rolling restart makes two.
       - record: yarn:threshold:failovers

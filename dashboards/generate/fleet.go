@@ -6,12 +6,13 @@ import "fmt"
 const (
 	statusHealthy = iota
 	statusUnknown
+	statusNotReady
 	statusUnhealthy
 	statusDown
 )
 
 func status() format {
-	return states(state{"Healthy", green}, state{"Unknown", grey}, state{"Unhealthy", red}, state{"Down", purple})
+	return states(state{"Healthy", green}, state{"Unknown", grey}, state{"Not ready", orange}, state{"Unhealthy", red}, state{"Down", purple})
 }
 
 func timeToFull() format {
@@ -24,10 +25,10 @@ func spare() format {
 
 func headroom() format { return format{unit: bytes, base: red, steps: []step{{0, plain}}} }
 
-// fleetBoard reads recorded sums, series that exist only during a fault, and top-k of per-node series.
+// fleetBoard's graphs read one series a node at most, except for series that exist only during a fault.
 func fleetBoard() board {
 	return board{
-		uid: fleetUID, title: "YARN / Fleet", help: "Which nodes are unhealthy, why, and which are next.",
+		uid: fleetUID, title: "YARN / Fleet", help: "Which nodes cannot take work, why, who is waiting, and which nodes are next.",
 		clustersFrom: "yarn_cluster:yarn_site:info",
 		rows:         []row{fleetNow(), fleetHistory(), fleetAtRisk(), fleetAgainstYARN()},
 	}
@@ -35,34 +36,29 @@ func fleetBoard() board {
 
 // nodesIn counts the nodes with a status: 0 if there are none, absent if no node is known at all.
 func nodesIn(code int) string {
-	const counts = "yarn_cluster:yarn_status:count"
-	return fmt.Sprintf("sum(%s or 0 * %s)", cluster(counts, fmt.Sprintf(`status="%d"`, code)), cluster(counts))
+	return fmt.Sprintf("sum(%s == bool %d)", cluster(statusCode), code)
 }
 
 func fleetNow() row {
-	troubled := "topk(50, " + cluster("yarn_node:yarn_status:code") + " > 0)"
 	return row{"Now", []panel{
-		total(4, "Healthy share", "Healthy nodes among those that alerts count. Maintenance and decommissions are left out; an unknown node is not healthy.",
+		total(4, "Healthy share", "Healthy and ready nodes among those that alerts count. Maintenance and decommissions are left out; an unknown node is not healthy.",
 			format{unit: ratio, base: red, steps: []step{{0.9, orange}, {0.98, green}}},
-			nodesIn(statusHealthy)+" / sum("+cluster("yarn_cluster:yarn_status:count")+")"),
-		total(3, "Healthy", "Nodes with a healthy verdict, which neither the NodeManager nor the ResourceManager contradicts.", format{}, nodesIn(statusHealthy)),
-		total(3, "Unhealthy", "By the exporter's verdict, the NodeManager's or the ResourceManager's.", noneIsGood(red), nodesIn(statusUnhealthy)),
-		total(3, "Down", "The NodeManager does not answer, or the ResourceManager has it as stopped, lost or missing.", noneIsGood(red), nodesIn(statusDown)),
-		total(3, "Unknown", "No verdict: the exporter is silent or cannot tell.", noneIsGood(orange), nodesIn(statusUnknown)),
+			nodesIn(statusHealthy)+" / count("+cluster(statusCode)+")"),
+		total(4, "Healthy", "Nodes with a healthy verdict, which neither the NodeManager nor the ResourceManager contradicts, and nothing that blocks work.", format{}, nodesIn(statusHealthy)),
+		unhealthyNodes(4),
+		total(4, "Not ready", "Healthy by YARN's rule and running, but unable to take work.", noneIsGood(red), nodesIn(statusNotReady)),
+		total(4, "Down", "The NodeManager does not answer, or the ResourceManager has it as stopped, lost or missing.", noneIsGood(red), nodesIn(statusDown)),
+		total(4, "Unknown", "No verdict: the exporter is silent or cannot tell.", noneIsGood(orange), nodesIn(statusUnknown)),
 		total(4, "In maintenance", "Nodes with a maintenance marker. They raise no alerts.", format{base: plain, steps: []step{{1, blue}}},
-			"sum("+cluster("instance:yarn_maintenance:start_timestamp_seconds")+" > bool 0)"),
+			"sum("+anyOf("group without () ("+cluster(lastSeen, `yarn_role="maintenance"`)+")", "0 * "+cluster(lastSeen))+")"),
 		activeResourceManagers(4).linked(linkTo(resourceManagerUID, "Open the ResourceManager board", "")),
-		list{
-			width: 16, title: "Nodes in trouble", help: "Up to 50 nodes that are not healthy, worst first.", empty: "None",
-			keys: []string{"yarn_cluster", "yarn_node", "instance"}, sortBy: "Status", descending: true,
-			columns: []column{
-				{title: "Status", expr: troubled, format: status()},
-				{title: "Cause", label: "cause", expr: "(" + anyOf(cluster("yarn_node_unhealthy_cause"), cluster("yarn_node_unknown_cause")) + ")" +
-					" * on (yarn_cluster, job, instance) group_left (yarn_node) max by (yarn_cluster, job, instance, yarn_node) (" + troubled + ")"},
-				{title: "ResourceManager says", label: "state", expr: troubled +
-					" * on (yarn_cluster, yarn_node) group_left (state) topk by (yarn_cluster, yarn_node) (1, " + cluster("yarn_node:yarn_state:info") + ")"},
-			},
-		}.panel(),
+		waitingApplications(4),
+		longestWait(4),
+		figure(4, "Waiting containers", "Containers that were asked for and are not placed. Needs the cluster command.", format{},
+			merged(cluster("yarn_cluster_pending_containers"))),
+		figure(4, "Starved partitions", "Partitions with waiting work and no usable node. Needs the cluster command.", noneIsGood(red),
+			"sum by (yarn_cluster) ("+merged(cluster("yarn_partition_starved"), "partition")+")"),
+		nodesInTrouble(16, 8),
 		list{
 			width: 8, title: "Firing alerts", help: "The YARN alerts that fire now, with silenced and inhibited ones.", empty: "None",
 			keys: []string{"severity", "alertname"}, sortBy: "Severity",
@@ -72,12 +68,13 @@ func fleetNow() row {
 }
 
 func fleetHistory() row {
-	codes := cluster("yarn_node:yarn_status:code")
+	codes := cluster(statusCode)
 	none := format{unit: count, empty: "None"}
 	return row{"History", []panel{
 		graph(12, "Nodes by status", "The counts at the top, over time.", format{unit: count},
 			series{legend: "healthy", expr: nodesIn(statusHealthy), colour: green},
 			series{legend: "unknown", expr: nodesIn(statusUnknown), colour: grey},
+			series{legend: "not ready", expr: nodesIn(statusNotReady), colour: orange},
 			series{legend: "unhealthy", expr: nodesIn(statusUnhealthy), colour: red},
 			series{legend: "down", expr: nodesIn(statusDown), colour: purple}),
 		graph(12, "Nodes by ResourceManager state", "The ResourceManager keeps a dead NodeManager as RUNNING for ten minutes or more. Needs the cluster command.", format{unit: count},
@@ -91,7 +88,7 @@ func fleetHistory() row {
 			series{legend: "failed: {{cause}}", expr: "count by (cause) (" + cluster("yarn_dir_failure") + ")"},
 			series{legend: "hazard: {{hazard}}", expr: "count by (hazard) (" + cluster("yarn_dir_hazard") + ")"}),
 		timeline(24, 12, "Most troubled nodes", "The 25 nodes that were worst off in the time range. A gap is maintenance, or a node that was not there.", status(),
-			series{legend: "{{yarn_node}}", expr: merged(codes+" and topk(25, sum_over_time("+codes+"[$__range] @ end()) > 0)", "yarn_node", "instance")},
+			series{legend: "{{yarn_node}}", expr: withExporter(codes + " and topk(25, sum_over_time(" + codes + "[$__range] @ end()) > 0)")},
 		).linked(linkTo(nodeUID, "Open the node", "${__field.labels.instance}")),
 	}}
 }
@@ -99,17 +96,16 @@ func fleetHistory() row {
 func fleetAtRisk() row {
 	keys := []string{"yarn_cluster", "instance", "kind"}
 	spares := cluster("yarn_dirs_spare")
-	tightest := "bottomk(20, " + cluster("instance_kind:yarn_dir_headroom_bytes:min") + ")"
+	tightest := "bottomk(20, min without (path) (" + cluster("yarn_dir_headroom_bytes") + " >= 0))"
 	const sameKind = " and on (yarn_cluster, job, instance, kind) "
 	bad := "sum without (state) (" + cluster("yarn_dirs", `state=~"full|error"`) + ") > 0"
 	weakest := "bottomk(20, " + spares + " >= 0" + sameKind + bad + ")"
 	return row{"Closest to flipping", []panel{
 		list{
 			width: 24, title: "Least room left", empty: "No good directories", keys: keys, sortBy: "Headroom",
-			help: "The 20 places where a good directory is closest to YARN's limit. With no spare directory, reaching it makes the node unhealthy.",
+			help: "The 20 places where a directory is closest to YARN's limit without being past it. With no spare directory, reaching it makes the node unhealthy.",
 			columns: []column{
 				{title: "Headroom", expr: tightest, format: headroom()},
-				{title: "Fullest directory", expr: cluster("instance_kind:yarn_dir_utilization_ratio:max") + sameKind + tightest, format: format{unit: ratio}},
 				{title: "Spare directories", expr: spares + sameKind + tightest, format: spare()},
 			},
 		}.panel(),
@@ -123,8 +119,8 @@ func fleetAtRisk() row {
 		}.panel(),
 		list{
 			width: 12, title: "Filling soonest", empty: "None", keys: []string{"yarn_cluster", "instance", "path"}, sortBy: "Time to full",
-			help:    "Up to 20 directories that are heading for YARN's limit. Shuffle data that comes and goes does not count.",
-			columns: []column{{title: "Time to full", expr: "bottomk(20, " + cluster("path:yarn_dir_time_to_full:seconds") + ")", format: timeToFull()}},
+			help:    "Up to 20 nodes with a directory that is heading for YARN's limit, and the first to get there. Shuffle data that comes and goes does not count.",
+			columns: []column{{title: "Time to full", expr: "bottomk(20, bottomk by (yarn_cluster, instance) (1, " + cluster("yarn_dir_time_to_limit_seconds") + "))", format: timeToFull()}},
 		}.panel(),
 	}}
 }

@@ -28,6 +28,7 @@ func historyBoard() board {
 				figure(4, "Stalls", "Of the state store. The ResourceManager board has the failovers.", noneIsGood(red),
 					merged("round("+inRange("yarn_state_store_stalls_total")+")")),
 			}},
+			glance(),
 			{"Which nodes, and who", []panel{
 				list{
 					width: 12, title: "Episodes by node and cause", help: "Up to 50. A node's status page has the words of its last 20.", empty: "None",

@@ -2,30 +2,28 @@ package main
 
 func nodeBoard() board {
 	return board{
-		uid: nodeUID, title: "YARN / Node", help: "One node's health, in the order in which YARN decides it.",
+		uid: nodeUID, title: "YARN / Node", help: "One node's verdict and readiness, then its health in the order in which YARN decides it.",
 		clustersFrom: "yarn_node_info", picksNode: true,
-		rows: []row{nodeVerdict(), nodeReadiness(), nodeDirs("local", "Local"), nodeDirs("log", "Log"), nodeScripts(), nodeManager(), nodeShuffle()},
+		rows: []row{nodeReadiness(), nodeVerdict(), nodeDirs("local", "Local"), nodeDirs("log", "Log"), nodeScripts(), nodeManager(), nodeShuffle()},
 	}
 }
 
 // seenByResourceManager narrows the ResourceManager's per-host series to the chosen node, also while its exporter is down.
 func seenByResourceManager(expr string) string {
-	return merged(expr + " and on (yarn_cluster, yarn_node) " + node("instance:yarn_worker:last_seen_timestamp_seconds"))
+	return merged(expr + " and on (yarn_cluster, yarn_node) " + node(lastSeen))
 }
 
 func nodeVerdict() row {
 	const hostState = "yarn_node:yarn_state:info"
 	return row{"Verdict: healthy if there are enough good local and log directories, and no script fails", []panel{
-		figure(4, "Verdict", "The exporter's, by YARN's documented rules.", verdict(), node("yarn_node_healthy")),
-		figure(4, "As YARN enforces it", "The verdict without the scripts that the NodeManager ignores.", verdict(), node("yarn_node_enforced_healthy")),
-		figure(4, "NodeManager says", "Its own verdict, which lags by up to one check interval.", verdict(), node("yarn_nodemanager_reported_healthy")),
-		figure(4, "ResourceManager says", "The host's state in the node list. Needs the cluster command.",
+		figure(6, "As YARN enforces it", "The verdict without the scripts that the NodeManager ignores.", verdict(), node("yarn_node_enforced_healthy")),
+		figure(6, "NodeManager says", "Its own verdict, which lags by up to one check interval.", verdict(), node("yarn_nodemanager_reported_healthy")),
+		figure(6, "ResourceManager says", "The host's state in the node list. Needs the cluster command.",
 			states(state{"Running", green}, state{"Decommissioning", blue}, state{"Decommissioned", blue}, state{"Shut down", purple},
 				state{"Unhealthy", red}, state{"Lost", darkRed}, state{"Missing", darkRed}),
 			seenByResourceManager(numbered(cluster, hostState, "RUNNING", "DECOMMISSIONING", "DECOMMISSIONED", "SHUTDOWN", "UNHEALTHY", "LOST|REBOOTED", "MISSING")),
 		).linked(linkTo(resourceManagerUID, "Open the ResourceManager board", "")),
-		figure(4, "Maintenance", "While the marker file exists, the node raises no alerts.", states(state{"No", plain}, state{"Yes", blue}), node("yarn_node_maintenance")),
-		figure(4, "Exporter", "Whether Prometheus reaches it. Its status page has the reports and the scripts' output.", upOrDown(), node("up")).
+		figure(6, "Exporter", "Whether Prometheus reaches it. Its status page has the reports and the scripts' output.", upOrDown(), node("up")).
 			linked(statusPage()),
 		list{
 			width: 12, title: "What is wrong", empty: "Nothing reported", keys: []string{"topic", "subject", "reason"},
@@ -54,8 +52,12 @@ func nodeVerdict() row {
 
 func nodeReadiness() row {
 	ready := states(state{"Not ready", red}, state{"Ready", green})
-	return row{"Readiness: whether YARN can run work here", []panel{
-		figure(24, "Can take work", "Not ready while a condition blocks work. A healthy node can be dead, cut off, or fail every container.", ready, node("yarn_node_ready")),
+	return row{"Now: is it healthy, can it take work, and why not", []panel{
+		figure(6, "Verdict", "The exporter's, by YARN's documented rules.", verdict(), node("yarn_node_healthy")),
+		figure(6, "Can take work", "Not ready while a condition blocks work. A healthy node can be dead, cut off, or fail every container.", ready, node("yarn_node_ready")),
+		figure(4, "Maintenance", "While the marker file exists, the node raises no alerts.", states(state{"No", plain}, state{"Yes", blue}), node("yarn_node_maintenance")),
+		waitingApplications(4),
+		longestWait(4),
 		list{
 			width: 12, title: "Conditions", empty: "None", keys: []string{"condition"},
 			help: "The worst one has its cause. `yarn_health_exporter check` on the node gives each one's, and the cure.",
@@ -100,7 +102,7 @@ func nodeDirs(kind, name string) row {
 				{title: "Used", expr: dirs("yarn_dir_utilization_ratio"), format: format{unit: ratio}},
 				{title: "Size", expr: dirs("yarn_dir_size_bytes"), format: format{unit: bytes}},
 				{title: "Headroom", expr: dirs("yarn_dir_headroom_bytes"), format: headroom()},
-				{title: "Time to full", expr: dirs("path:yarn_dir_time_to_full:seconds"), format: timeToFull()},
+				{title: "Time to full", expr: dirs("yarn_dir_time_to_limit_seconds"), format: timeToFull()},
 			},
 		}.panel(),
 		graph(12, name+" utilisation", "A directory fails above the red line, and then stays failed until it is back under the orange one.", format{unit: ratio},

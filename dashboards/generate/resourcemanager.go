@@ -4,7 +4,7 @@ func resourceManagerBoard() board {
 	return board{
 		uid: resourceManagerUID, title: "YARN / ResourceManager", help: "Failovers and the ZooKeeper state store. Needs the cluster command.",
 		clustersFrom: "yarn_cluster_info",
-		rows:         []row{resourceManagerNow(), resourceManagerFailover(), stateStore(), zooKeeper()},
+		rows:         []row{resourceManagerNow(), glance(), resourceManagerFailover(), stateStore(), zooKeeper()},
 	}
 }
 

@@ -61,7 +61,11 @@ func (l list) panel() panel {
 			labels = append(slices.Clip(labels), c.label)
 		}
 		// Equal label sets let Grafana merge the columns, and max folds `cluster` replicas into one.
-		target, ref := p.query("max by (" + strings.Join(labels, ", ") + ") (" + c.expr + ")")
+		expr := "max by (" + strings.Join(labels, ", ") + ") (" + c.expr + ")"
+		if c.label != "" { // a second value of the label would make a second row
+			expr = "topk by (" + strings.Join(l.keys, ", ") + ") (1, " + expr + ")"
+		}
+		target, ref := p.query(expr)
 		target.Instant().Format(prometheus.PromQueryFormatTable)
 		value := "Value #" + ref
 		if len(l.columns) == 1 {

@@ -63,7 +63,7 @@ func sights() map[string]sight {
 		"yarn-fleet/Down/A":                            only(0, 1),
 		"yarn-fleet/In maintenance/A":                  only(0),
 		"yarn-fleet/Active ResourceManagers/A":         reaches(1, 1),
-		"yarn-fleet/Nodes in trouble/B":                names("yarn_node=localhost", "instance="+boardNode, "cause=local_dirs"),
+		"yarn-fleet/Nodes in trouble/B":                names("yarn_node=localhost", "instance="+boardNode),
 		"yarn-fleet/Nodes in trouble/C":                names("instance="+boardNode, "state=UNHEALTHY", "state=RUNNING"),
 		"yarn-fleet/Firing alerts/A":                   names("alertname=YarnNodeUnhealthy", "alertname=YarnNodeManagerDown", "alertname=YarnStateStoreStalled"),
 		"yarn-fleet/Nodes by ResourceManager state/A":  only(1),
@@ -73,7 +73,7 @@ func sights() map[string]sight {
 		"yarn-fleet/Nodes by cause/C":                  names("cause=refused"),
 		"yarn-fleet/Directories by fault/A":            names("cause=utilization"),
 		"yarn-fleet/Directories by fault/B":            nothing,
-		"yarn-fleet/Most troubled nodes/A":             reaches(3, 3),
+		"yarn-fleet/Most troubled nodes/A":             reaches(4, 4),
 		"yarn-fleet/Least room left/A":                 reaches(0.89*diskSize, 0.91*diskSize),
 		"yarn-fleet/Fewest spare directories/A":        nothing, // the node has one directory of each kind
 		"yarn-fleet/Fewest spare directories/B":        nothing,

@@ -4,7 +4,6 @@ package paging
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"syscall"
@@ -50,19 +49,18 @@ func TestPaging(t *testing.T) {
 		node.Await(t, 1, "yarn_node_healthy")
 		start := time.Now()
 		pager := pager{startStack(t, stack.Options{Speedup: speedup, Clusters: replicas})}
-		pager.awaitSeries(t, `yarn_node:yarn_unhealthy:bool{instance="localhost:10842"} == 0`)
+		pager.awaitSeries(t, `yarn_node:yarn_watched:info{instance="localhost:10842"}`)
 
 		t.Log("a disk fills")
 		disk.LeaveFree(t, lab.MiB)
-		pager.awaitFiring(t, "YarnNodeUnhealthy", "yarn-ticket", "Node localhost is unhealthy", fmt.Sprintf("%q: utilization", disk.Path), "http://localhost:10842/")
-		pager.awaitSeries(t, `ALERTS{alertname="YarnDirBad", alertstate="firing"}`)
+		pager.awaitFiring(t, "YarnNodeUnhealthy", "yarn-ticket", "localhost has been unhealthy since", "1 of 1 local directories", "http://localhost:10842/")
 		disk.LeaveFree(t, diskSize)
 		node.Await(t, 1, "yarn_nodemanager_reported_healthy")
 
 		t.Log("the NodeManager is killed")
 		nodeManager.Kill(t)
-		pager.awaitFiring(t, "YarnNodeManagerDown", "yarn-ticket", "The NodeManager on localhost does not answer")
-		pager.awaitSeries(t, `ALERTS{alertname="YarnShuffleDown", alertstate="firing"} and on () yarn_cluster_node_state{state="RUNNING"}`)
+		pager.awaitFiring(t, "YarnNodeManagerDown", "yarn-ticket", "The NodeManager on localhost has been down since")
+		pager.awaitSeries(t, `yarn_cluster_node_state{state="RUNNING"}`)
 		ha.NodeManager(t, worker)
 
 		t.Log("an ApplicationMaster's last words are too large for ZooKeeper")

@@ -19,7 +19,7 @@ import (
 )
 
 // post fires an alert written as "Name severity label=value ...".
-func post(t *testing.T, s *stack.Stack, cluster, alert, summary string) {
+func post(t *testing.T, s *stack.Stack, cluster, alert, summary, description string) {
 	t.Helper()
 	words := strings.Fields(alert)
 	labels := map[string]string{"alertname": "Yarn" + words[0], "severity": words[1], "yarn_cluster": cluster}
@@ -27,7 +27,7 @@ func post(t *testing.T, s *stack.Stack, cluster, alert, summary string) {
 		name, value, _ := strings.Cut(pair, "=")
 		labels[name] = value
 	}
-	body, err := json.Marshal([]map[string]map[string]string{{"labels": labels, "annotations": {"summary": summary}}})
+	body, err := json.Marshal([]map[string]map[string]string{{"labels": labels, "annotations": {"summary": summary, "description": description}}})
 	lab.Must(t, err)
 	reply, err := http.Post(s.AlertmanagerURL+"/api/v2/alerts", "application/json", bytes.NewReader(body))
 	lab.Must(t, err)
@@ -44,12 +44,16 @@ func TestRouting(t *testing.T) {
 	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
 		stories := map[string]struct{ sent, held []string }{
 			"full": {
-				[]string{"ClusterCapacityLow critical", "ZooKeeperUnreachable warning"},
-				[]string{"ClusterDisksFilling critical", "NodeUnhealthy warning instance=a", "DirHazard warning instance=a", "DirBad warning instance=b"},
+				[]string{"ClusterCapacityLow critical", "ZooKeeperUnreachable warning", "NodeBlackHole critical instance=c", "WorkStarving critical partition=gpu"},
+				[]string{"WorkStarving critical partition=<DEFAULT_PARTITION>", "NodeUnhealthy warning instance=a", "DirHazard warning instance=a", "DirBad warning instance=b"},
 			},
-			"killed": {
-				[]string{"ShuffleOutage critical"},
-				[]string{"ClusterCapacityLow critical", "TooFewNodes critical", "NodeManagerDown warning instance=a", "NodeLost warning"},
+			"pages": {
+				[]string{"ShuffleOutage critical", "ClusterCapacityLow critical", "TooFewNodes critical", "ClusterDisksFilling critical", "ClusterUnobserved critical"}, nil,
+			},
+			"killed": {[]string{"ShuffleOutage critical"}, []string{"NodeManagerDown warning instance=a", "NodeLost warning", "NodeNotReady warning condition=shuffle_down"}},
+			"ready": {
+				[]string{"NodeBlackHole critical instance=a", "NodeManagerRestarting warning instance=b", "NodeNotReady warning instance=c condition=shuffle_down"},
+				[]string{"NodeDegraded warning instance=a", "NodeManagerDown warning instance=b", "ShuffleDown warning instance=c"},
 			},
 			"quorum":  {[]string{"NoActiveResourceManager critical"}, []string{"StateStoreStalled critical", "ZooKeeperUnreachable warning"}},
 			"expired": {[]string{"ClusterUnobserved critical"}, []string{"VerdictUnknown warning instance=a", "ExporterDown warning instance=b"}},
@@ -66,8 +70,8 @@ func TestRouting(t *testing.T) {
 		s := startStack(t, stack.Options{Speedup: 60, Node: lab.FreeAddress(t)})
 		var want []string
 		for cluster, story := range stories {
-			for _, alert := range slices.Concat(story.sent, story.held) {
-				post(t, s, cluster, alert, cluster+": "+alert)
+			for _, alert := range slices.Concat(story.sent, story.held) { // the sources first, as some routes hardly wait
+				post(t, s, cluster, alert, cluster+": "+alert, "")
 			}
 			for _, alert := range story.sent {
 				receiver := "yarn-ticket"
@@ -78,9 +82,9 @@ func TestRouting(t *testing.T) {
 			}
 		}
 		// An info alert waits longest, so it arrives after everything else that is going to.
-		const mention = "<!channel> & <http://x|y>"
+		const mention = "<!channel> & <http://x|y> @all #general [a](b) https://x www.x"
 		for node := range 12 {
-			post(t, s, "last", fmt.Sprint("ConfigDrift info instance=", node), mention)
+			post(t, s, "last", fmt.Sprint("ConfigDrift info instance=", node), mention, mention+" example.com")
 		}
 		var last stack.Message
 		lab.Eventually(t, "the last message", func() error {
@@ -95,7 +99,7 @@ func TestRouting(t *testing.T) {
 		var got []string
 		for _, notification := range s.Notifications() {
 			for _, alert := range notification.Alerts {
-				if alert.Labels["yarn_cluster"] != "last" {
+				if _, posted := stories[alert.Labels["yarn_cluster"]]; posted { // Prometheus adds its own, about a target that never answers
 					got = append(got, notification.Receiver+" "+alert.Annotations["summary"])
 				}
 			}
@@ -105,8 +109,14 @@ func TestRouting(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("notified alerts (-want +got):\n%s", diff)
 		}
-		if strings.Count(last.Text, "&lt;!channel&gt; &amp; &lt;http://x|y&gt;") != 10 || !strings.Contains(last.Text, "These are 10 of 12.") {
+		readable := strings.ReplaceAll(last.Text, "\u200b", "")
+		if strings.Count(readable, "&lt;!channel&gt; &amp; &lt;http://x|y&gt; @all #general [a](b) https://x www.x") != 20 || !strings.Contains(last.Text, "These are 10 of 12.") {
 			t.Errorf("the message should list ten alerts with their markup escaped:\n%s", last.Text)
+		}
+		for _, live := range []string{"<", "@all", "#general", "](", "://", "www.", "example.com"} {
+			if strings.Contains(last.Text, live) {
+				t.Errorf("a chat server would act on %q", live)
+			}
 		}
 	})
 }

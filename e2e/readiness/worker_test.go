@@ -38,7 +38,7 @@ var stackFrame = regexp.MustCompile(`(?m)^\tat .*\n`)
 
 // worker is a NodeManager that logs as it does when Hadoop's scripts start it. Change its fields, then start it.
 type worker struct {
-	*testing.T
+	testing.TB
 	hadoop                    lab.Hadoop
 	site                      lab.Site
 	jvm                       lab.JVM
@@ -47,11 +47,11 @@ type worker struct {
 	process                   *lab.Process
 }
 
-func newWorker(t *testing.T, h lab.Hadoop) *worker {
+func newWorker(t testing.TB, h lab.Hadoop) *worker {
 	t.Helper()
 	// The log is where packages put it, so that check finds it when there is no process to ask.
 	lab.Must(t, unix.Mount(lab.Dir(t), "/var/log", "", unix.MS_BIND, ""))
-	w := &worker{T: t, hadoop: h, localDir: lab.Tmpfs(t, 64*lab.MiB).Path, logDir: lab.Mkdir(t, "/var/log", "hadoop-yarn")}
+	w := &worker{TB: t, hadoop: h, localDir: lab.Tmpfs(t, 64*lab.MiB).Path, logDir: lab.Mkdir(t, "/var/log", "hadoop-yarn")}
 	w.site = lab.Site{
 		nm + "address": "0.0.0.0:8041", nm + "aux-services": "mapreduce_shuffle", nm + "local-dirs": w.localDir, nm + "log-dirs": lab.Dir(t),
 		nm + "vmem-check-enabled": "false", nm + "pmem-check-enabled": "false", nm + "resource.memory-mb": "2048",
@@ -77,7 +77,7 @@ func runIncidents(t *testing.T, incidents map[string]func(*worker), jars ...lab.
 }
 
 // startResourceManager does not wait for it. It takes small containers, and asks for quick heartbeats.
-func startResourceManager(t *testing.T, h lab.Hadoop, more lab.Site) *lab.Process {
+func startResourceManager(t testing.TB, h lab.Hadoop, more lab.Site) *lab.Process {
 	t.Helper()
 	return h.ResourceManager(t, lab.JVM{ConfDir: lab.ConfDir(t, lab.Site{
 		"yarn.scheduler.minimum-allocation-mb":                    "128",

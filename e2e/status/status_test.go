@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/chromedp/chromedp"
+
 	"yarn_health_exporter/e2e/lab"
 )
 
@@ -108,6 +110,10 @@ func TestUnhealthyWorker(t *testing.T) {
 			}
 			return nil
 		})
+		browser.visit(t, "runbooks", node.URL+"/runbooks#yarnmaintenanceforgotten", "YarnNodeUnhealthy")
+		if top := run(t, browser, chromedp.Evaluate[float64](`document.querySelector(':target').getBoundingClientRect().top`)); math.Abs(top) > 1 {
+			t.Errorf("the link to the last runbook lands %v px from it", top)
+		}
 		browser.visit(t, "cluster", cluster.URL, "ACTIVE", host, "UNHEALTHY", "lost: 1 node", markup)
 	})
 }

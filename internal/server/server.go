@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -60,14 +61,21 @@ func (s Site[Snapshot]) Handler() http.Handler {
 		}
 		_, _ = io.WriteString(w, "Ready\n")
 	})
-	mux.HandleFunc("GET /runbooks", func(w http.ResponseWriter, _ *http.Request) {
-		send(w, "text/plain; charset=utf-8", []byte(docs.Runbooks))
-	})
+	mux.HandleFunc("GET /runbooks", serveRunbooks)
 	inFlight := make(chan struct{}, maxPagesInFlight)
 	for _, page := range s.Pages {
 		mux.Handle("GET "+page.Path, s.pageHandler(page, inFlight))
 	}
 	return cutOffSlowReaders(mux)
+}
+
+// serveRunbooks gives a browser HTML, as only there can a link land on a section. A terminal gets the Markdown.
+func serveRunbooks(w http.ResponseWriter, r *http.Request) {
+	if w.Header().Set("Vary", "Accept"); strings.Contains(r.Header.Get("Accept"), "text/html") {
+		send(w, "text/html; charset=utf-8", docs.RunbooksPage())
+		return
+	}
+	send(w, "text/plain; charset=utf-8", []byte(docs.Runbooks))
 }
 
 // snapshot has the request's deadline, less the time to send the reply.

@@ -1,6 +1,6 @@
-# Alerts that count nodes.
+# Alerts that count nodes. Where there is no `cluster` exporter, worker a is scraped first, so that the links go to it.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-forecast, yarn-cluster, yarn-node, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: two of twenty nodes are not over a tenth; a third is
     interval: 1m
@@ -35,10 +35,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: '3 nodes cannot run containers'
-              description: 'They are unhealthy, down or lost, and not by plan. Look for what they share: a job that fills disks, a rack, a change. Among them: a b c.'
+              summary: '3 of 20 nodes cannot run containers: a, b, c'
+              description: 'They are unhealthy, not ready, down or lost, and not by plan. Run `yarn_health_exporter cluster --once --workers` to see what they share.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnclustercapacitylow
     promql_expr_test:
       # How often each alert began to fire, over the whole scenario.
       - expr: &firings sum by (alertname) (count_over_time((ALERTS{alertstate="firing"} unless ALERTS{alertstate="firing"} offset 1m)[12h:1m]))
@@ -48,7 +48,7 @@ tests:
           - {labels: '{alertname="YarnNodeUnhealthy"}', value: 1}
           - {labels: '{alertname="YarnNodeLost"}', value: 1}
 
-  - name: with node exporters alone the page comes before the warnings and ends after them
+  - name: with node exporters alone the page ends after the warnings
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x60}
@@ -65,7 +65,6 @@ tests:
         exp_samples:
           - {labels: '{alertname="YarnClusterCapacityLow"}', value: 1}
           - {labels: '{alertname="YarnNodeUnhealthy"}', value: 2}
-          - {labels: '{alertname="YarnDirBad"}', value: 2}
       - expr: count_over_time((ALERTS{alertstate="firing"} unless on () ALERTS{alertname="YarnClusterCapacityLow"})[1h:1m])
         eval_time: 1h
         exp_samples: []
@@ -112,10 +111,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: Only 1 NodeManagers are registered or in maintenance
+              summary: 'Only 1 of 3 NodeManagers are accounted for; these were shut down: b, c'
               description: The cluster has fewer than it is meant to have. Start the missing ones, or lower the expected count if they left for good.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarntoofewnodes
     promql_expr_test:
       - expr: *firings
         eval_time: 20m
@@ -137,8 +136,8 @@ tests:
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x10}
-      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x10}
-      - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: 1x10}
+      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: _ 1x9}
+      - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: _ 1x9}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x10}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x5}
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x10}
@@ -152,10 +151,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: Shuffle has been down on 3 nodes for long enough to fail fetches
-              description: 'Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers. Among them: a:1 b:1 c:1.'
+              summary: 'Shuffle has been down on 3 nodes for long enough to fail fetches: a, b, c'
+              description: Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers.
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnshuffleoutage
     promql_expr_test:
       - expr: *firings
         eval_time: 10m
@@ -234,7 +233,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x40}
-      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x40}
+      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: _ 1x39}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x40}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x4 stale}
       - {series: 'yarn_nodemanager_request_error{instance="a:1",cause="credentials"}', values: _x5 1x35}
@@ -250,9 +249,9 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The cluster is out of sight, so its other alerts cannot fire
-              description: 'NodeManager requests fail: credentials. Check the exporters, their credentials and the network. YARN itself may be fine.'
+              description: 'Requests to the NodeManagers fail with credentials. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://a:1/
-              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md
+              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
     promql_expr_test:
       - expr: *firings
         eval_time: 40m
@@ -274,9 +273,9 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The cluster is out of sight, so its other alerts cannot fire
-              description: 'ResourceManager requests fail: unauthorized. Check the exporters, their credentials and the network. YARN itself may be fine.'
+              description: 'Requests to the ResourceManagers fail with unauthorized. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
-              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md
+              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
     promql_expr_test:
       - expr: *firings
         eval_time: 10m
@@ -299,9 +298,9 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The cluster is out of sight, so its other alerts cannot fire
-              description: The cluster exporter m:2 does not answer. 2 node exporters do not answer. Check the exporters, their credentials and the network. YARN itself may be fine.
+              description: 'The cluster exporter m:2 does not answer. The exporters of 2 workers do not answer. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
-              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md
+              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
     promql_expr_test:
       - expr: *firings
         eval_time: 10m
@@ -321,9 +320,9 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The cluster is out of sight, so its other alerts cannot fire
-              description: The configuration on m:2 does not load. Check the exporters, their credentials and the network. YARN itself may be fine.
+              description: 'The configuration on m:2 does not load. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
-              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md
+              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
     promql_expr_test:
       - expr: *firings
         eval_time: 5m

@@ -1,6 +1,6 @@
 # Alerts on one directory or script.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-forecast, yarn-cluster, yarn-node, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: a directory that hovers at the limit alerts once
     interval: 1m
@@ -17,9 +17,9 @@ tests:
           - exp_labels: {instance: 'a:1', kind: local, path: '/d1', severity: warning}
             exp_annotations:
               summary: 'YARN cannot use local directory "/d1" on a:1'
-              description: 'Cause: utilization. Run `yarn_health_exporter check` there for the cure.'
+              description: 'It is full. Run `yarn_health_exporter check` there for every bad directory and its cure.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarndirbad
     promql_expr_test:
       # How often each alert began to fire, over the whole scenario.
       - expr: &firings sum by (alertname) (count_over_time((ALERTS{alertstate="firing"} unless ALERTS{alertstate="firing"} offset 1m)[12h:1m]))
@@ -57,7 +57,7 @@ tests:
               summary: One more failed local directory makes a:1 unhealthy
               description: 'It has lost as many as min-healthy-disks allows. Run `yarn_health_exporter check` there and restore the failed ones.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnnodelastsparedisk
     promql_expr_test:
       - expr: *firings
         eval_time: 20m
@@ -78,19 +78,19 @@ tests:
         exp_alerts:
           - exp_labels: {hazard: no_inodes, instance: 'a:1', kind: log, path: '/x"} or {{ . }}', severity: warning}
             exp_annotations:
-              summary: 'Directory "/x\"} or {{ . }}" on a:1 has the hazard no_inodes'
+              summary: 'On a:1, the hazard no_inodes affects log directory "/x\"} or {{ . }}"'
               description: 'YARN''s own check can miss this and go on sending containers there. Repair the mount, or take the directory out of the configuration.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarndirhazard
       - alertname: YarnDirBad
         eval_time: 15m
         exp_alerts:
           - exp_labels: {instance: 'a:1', kind: log, path: '/x"} or {{ . }}', severity: warning}
             exp_annotations:
               summary: 'YARN cannot use log directory "/x\"} or {{ . }}" on a:1'
-              description: 'Cause: cannot_create. Run `yarn_health_exporter check` there for the cure.'
+              description: 'It has the error cannot_create. Run `yarn_health_exporter check` there for every bad directory and its cure.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarndirbad
     promql_expr_test:
       - expr: *firings
         eval_time: 15m
@@ -115,16 +115,16 @@ tests:
               summary: 'Health script "net" fails on a:1'
               description: It prints ERROR, times out, is killed or cannot start. The status page has its output, and says whether YARN acts on it.
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnscriptfailing
       - alertname: YarnScriptNotEnforced
         eval_time: 30m
         exp_alerts:
           - exp_labels: {instance: 'a:1', script: net, severity: info}
             exp_annotations:
               summary: 'YARN does not act on health script "net" on a:1'
-              description: 'The node would keep taking work whatever the script found. `yarn_health_exporter check` says why.'
+              description: 'The node would keep taking work whatever the script found. Run `yarn_health_exporter check` there to see why.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnscriptnotenforced
     promql_expr_test:
       - expr: *firings
         eval_time: 30m
@@ -145,10 +145,10 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: Node a is unhealthy
-              description: 'Script "net" fails. YARN kills the containers of a node that it finds unhealthy. Run `yarn_health_exporter check` there for the cure.'
+              summary: a is unhealthy
+              description: 'Its health script "net" fails. Run `yarn_health_exporter check` there for the cure.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnnodeunhealthy
     promql_expr_test:
       - expr: *firings
         eval_time: 30m
@@ -173,7 +173,7 @@ tests:
               summary: 'Health script "net" on a:1 last ran 31m 0s ago'
               description: The verdict rests on an old result. Look for a run that hangs on a mount or has no timeout.
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnscriptstale
     promql_expr_test:
       - expr: *firings
         eval_time: 40m

@@ -1,6 +1,6 @@
 # Site labels, service discovery, replicas, several clusters, and targets that change.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-forecast, yarn-cluster, yarn-node, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: 'the site''s labels survive, and those that differ between workers do not split the count'
     interval: 1m
@@ -102,7 +102,7 @@ tests:
               summary: '2 ResourceManagers are active at once'
               description: Nodes and applications may be split between them. Stop the one that does not hold the election lock.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnmultipleactiveresourcemanagers
     promql_expr_test:
       - expr: *firings
         eval_time: 10m

@@ -1,35 +1,37 @@
-# Disk forecasts. Headroom is in percent of a disk of size 100.
+# Disk forecasts, as the exporter makes them.
 rule_files: [../*.yml]
-evaluation_interval: 2m
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-forecast, yarn-cluster, yarn-node, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
-  - name: disks that reach the limit at 2h page 45 minutes before
+  - name: disks that reach the limit at 2h page 55 minutes before
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x120}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x120}
-      - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 0x120}
-      - {series: 'yarn_dir_size_bytes{instance="a:1",kind="local",path="/d1"}', values: 100x120}
-      - {series: 'yarn_dir_headroom_bytes{instance="a:1",kind="local",path="/d1"}', values: 60-0.5x120}
-      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x120}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="a:1",kind="local",path="/d1"}', values: 0.6-0.005x120}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="a:1",kind="local",path="/d1"}', values: _x20 6000-60x99}
+      - {series: 'yarn_node_time_to_unhealthy_seconds{instance="a:1"}', values: _x20 6000-60x99}
+      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: _ 1x119}
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x120}
-      - {series: 'yarn_dirs_spare{instance="b:1",kind="local"}', values: 0x120}
-      - {series: 'yarn_dir_size_bytes{instance="b:1",kind="local",path="/d1"}', values: 100x120}
-      - {series: 'yarn_dir_headroom_bytes{instance="b:1",kind="local",path="/d1"}', values: 60.5-0.5x120}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="b:1",kind="local",path="/d1"}', values: 0.6-0.005x120}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="b:1",kind="local",path="/d1"}', values: _x20 6000-60x99}
+      - {series: 'yarn_node_time_to_unhealthy_seconds{instance="b:1"}', values: _x20 6000-60x99}
+      - {series: 'yarn_node_disk_filler_info{instance="a:1",application="application_1_2",user="bob"}', values: _x60 1x20}
+      - {series: 'yarn_node_disk_filler_info{instance="b:1",application="application_1_2",user="bob"}', values: _x60 1x20}
     alert_rule_test:
+      - {alertname: YarnClusterDisksFilling, eval_time: 64m}
       - alertname: YarnClusterDisksFilling
-        eval_time: 74m
+        eval_time: 65m
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: '2 nodes are about to turn unhealthy as their disks fill'
-              description: 'YARN will kill their containers, and the work will move on to fill the rest. Find the application with `yarn_health_exporter check --usage` on a node. First to fill: "/d1" on a:1, in 46m 0s.'
+              summary: '2 nodes are about to turn unhealthy as their disks fill: a, b'
+              description: 'The first has 55m 0s left. application_1_2 of user "bob" fills disks on 2 of them. YARN will kill their containers, and the work will move on to fill the rest. Run `yarn_health_exporter check --usage` on one of them.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnclusterdisksfilling
     promql_expr_test:
       # How often each alert began to fire, over the whole scenario.
       - expr: &firings sum by (alertname) (count_over_time((ALERTS{alertstate="firing"} unless ALERTS{alertstate="firing"} offset 1m)[12h:1m]))
-        eval_time: 74m
+        eval_time: 70m
         exp_samples:
           - {labels: '{alertname="YarnClusterDisksFilling"}', value: 1}
 
@@ -37,15 +39,13 @@ tests:
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x120}
-      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x120}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x120}
-      - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 1x120}
-      - {series: 'yarn_dir_size_bytes{instance="a:1",kind="local",path="/d1"}', values: 100x120}
-      - {series: 'yarn_dir_headroom_bytes{instance="a:1",kind="local",path="/d1"}', values: 60-0.5x120}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="a:1",kind="local",path="/d1"}', values: 0.6-0.005x120}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="a:1",kind="local",path="/d1"}', values: _x20 6000-60x99}
+      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x120}
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x120}
-      - {series: 'yarn_dirs_spare{instance="b:1",kind="local"}', values: 1x120}
-      - {series: 'yarn_dir_size_bytes{instance="b:1",kind="local",path="/d1"}', values: 100x120}
-      - {series: 'yarn_dir_headroom_bytes{instance="b:1",kind="local",path="/d1"}', values: 60-0.5x120}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="b:1",kind="local",path="/d1"}', values: 0.6-0.005x120}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="b:1",kind="local",path="/d1"}', values: _x20 6000-60x99}
     alert_rule_test:
       - {alertname: YarnClusterDisksFilling, eval_time: 110m}
     promql_expr_test:
@@ -54,124 +54,69 @@ tests:
         exp_samples:
           - {labels: '{alertname="YarnDirFilling"}', value: 2}
 
-  - name: one disk that reaches the limit at 5h
+  - name: a disk that fills in ten minutes warns before it flips
     interval: 1m
     input_series:
-      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x300}
-      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x300}
-      - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 0x300}
-      - {series: 'yarn_dir_size_bytes{instance="a:1",kind="local",path="/d1"}', values: 100x300}
-      - {series: 'yarn_dir_headroom_bytes{instance="a:1",kind="local",path="/d1"}', values: 37.5-0.125x300}
+      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x10}
+      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x10}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="a:1",kind="local",path="/d1"}', values: 0.9-0.09x10}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="a:1",kind="local",path="/d1"}', values: _x2 480-60x7 stale}
+      - {series: 'yarn_node_time_to_unhealthy_seconds{instance="a:1"}', values: _x2 480-60x7 stale}
+      - {series: 'yarn_node_disk_filler_info{instance="a:1",application="application_1_2",user="bob"}', values: _x2 1x8}
     alert_rule_test:
-      - {alertname: YarnClusterDisksFilling, eval_time: 130m}
       - alertname: YarnDirFilling
-        eval_time: 130m
+        eval_time: 9m
         exp_alerts:
-          - exp_labels: {instance: 'a:1', kind: local, path: '/d1', severity: warning}
+          - exp_labels: {instance: 'a:1', kind: local, path: /d1, severity: warning}
             exp_annotations:
-              summary: 'Directory "/d1" on a:1 reaches YARN''s limit in 2h 50m 0s'
-              description: 'YARN will then stop using it. Run `yarn_health_exporter check --usage` there to see what is filling it.'
+              summary: 'On a:1, local directory "/d1" will reach YARN''s limit in 1m 0s'
+              description: 'application_1_2 of user "bob" is filling a disk there. YARN stops using a directory at the limit. Run `yarn_health_exporter check --usage` there to see what is on each disk.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarndirfilling
     promql_expr_test:
       - expr: *firings
-        eval_time: 130m
+        eval_time: 10m
         exp_samples:
           - {labels: '{alertname="YarnDirFilling"}', value: 1}
 
-  - name: a slow leak under a sawtooth, whose tips reach the limit at 7h
+  - name: disks that fill in ten minutes page before they flip
     interval: 1m
     input_series:
-      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x330}
-      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x330}
-      - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 0x330}
-      - {series: 'yarn_dir_size_bytes{instance="a:1",kind="local",path="/d1"}', values: 100x330}
-      - {series: 'yarn_dir_headroom_bytes{instance="a:1",kind="local",path="/d1"}', values: 42.5-0.5x29 40.5-0.5x29 38.5-0.5x29 36.5-0.5x29 34.5-0.5x29 32.5-0.5x29 30.5-0.5x29 28.5-0.5x29 26.5-0.5x29 24.5-0.5x29 22.5-0.5x29}
+      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x10}
+      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x10}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="a:1",kind="local",path="/d1"}', values: 0.9-0.09x10}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="a:1",kind="local",path="/d1"}', values: _x2 480-60x7 stale}
+      - {series: 'yarn_node_time_to_unhealthy_seconds{instance="a:1"}', values: _x2 480-60x7 stale}
+      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x10}
+      - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x10}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="b:1",kind="local",path="/d1"}', values: 0.9-0.09x10}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="b:1",kind="local",path="/d1"}', values: _x2 480-60x7 stale}
+      - {series: 'yarn_node_time_to_unhealthy_seconds{instance="b:1"}', values: _x2 480-60x7 stale}
+    alert_rule_test:
+      - {alertname: YarnClusterDisksFilling, eval_time: 6m}
     promql_expr_test:
       - expr: *firings
-        eval_time: 5h
+        eval_time: 7m
         exp_samples:
-          - {labels: '{alertname="YarnDirFilling"}', value: 1}
+          - {labels: '{alertname="YarnClusterDisksFilling"}', value: 1}
 
-  - name: shuffle data begins a sawtooth that stops just short of the limit
+  - name: a job raises every disk for twenty minutes, and ends well short of the limit
     interval: 1m
     input_series:
-      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x240}
-      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x240}
-      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x240}
-      - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 0x240}
-      - {series: 'yarn_dir_size_bytes{instance="a:1",kind="local",path="/d1"}', values: 100x240}
-      - {series: 'yarn_dir_headroom_bytes{instance="a:1",kind="local",path="/d1"}', values: 60x59 60-2x29 60-2x29 60-2x29 60-2x29 60-2x29 60-2x29}
-      - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x240}
-      - {series: 'yarn_dirs_spare{instance="b:1",kind="local"}', values: 0x240}
-      - {series: 'yarn_dir_size_bytes{instance="b:1",kind="local",path="/d1"}', values: 100x240}
-      - {series: 'yarn_dir_headroom_bytes{instance="b:1",kind="local",path="/d1"}', values: 60x59 60-2x29 60-2x29 60-2x29 60-2x29 60-2x29 60-2x29}
+      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x60}
+      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x60}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="a:1",kind="local",path="/d1"}', values: 0.45-0.01x19 stale}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="a:1",kind="local",path="/d1"}', values: _x5 1800-60x14 stale}
+      - {series: 'yarn_node_time_to_unhealthy_seconds{instance="a:1"}', values: _x5 1800-60x14 stale}
+      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x60}
+      - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x60}
+      - {series: 'yarn_dir_filling_headroom_ratio{instance="b:1",kind="local",path="/d1"}', values: 0.45-0.01x19 stale}
+      - {series: 'yarn_dir_time_to_limit_seconds{instance="b:1",kind="local",path="/d1"}', values: _x5 1800-60x14 stale}
+      - {series: 'yarn_node_time_to_unhealthy_seconds{instance="b:1"}', values: _x5 1800-60x14 stale}
     alert_rule_test:
-      - {alertname: YarnClusterDisksFilling, eval_time: 89m}
-      - {alertname: YarnDirFilling, eval_time: 89m}
+      - {alertname: YarnClusterDisksFilling, eval_time: 19m}
+      - {alertname: YarnDirFilling, eval_time: 19m}
     promql_expr_test:
       - expr: *firings
-        eval_time: 4h
-        exp_samples: []
-
-  - name: teeth of uneven height and length
-    interval: 1m
-    input_series:
-      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x240}
-      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x240}
-      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x240}
-      - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 0x240}
-      - {series: 'yarn_dir_size_bytes{instance="a:1",kind="local",path="/d1"}', values: 100x240}
-      - {series: 'yarn_dir_headroom_bytes{instance="a:1",kind="local",path="/d1"}', values: 60x29 60-2x19 50-3x14 55-1.5x34 40-4x8 60-1x44 58-2x27 60-0.8x59}
-      - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x240}
-      - {series: 'yarn_dirs_spare{instance="b:1",kind="local"}', values: 0x240}
-      - {series: 'yarn_dir_size_bytes{instance="b:1",kind="local",path="/d1"}', values: 100x240}
-      - {series: 'yarn_dir_headroom_bytes{instance="b:1",kind="local",path="/d1"}', values: 60x29 60-2x19 50-3x14 55-1.5x34 40-4x8 60-1x44 58-2x27 60-0.8x59}
-    alert_rule_test:
-      - {alertname: YarnClusterDisksFilling, eval_time: 98m}
-    promql_expr_test:
-      - expr: *firings
-        eval_time: 4h
-        exp_samples: []
-
-  - name: two-hour teeth, once one of them is known
-    interval: 1m
-    input_series:
-      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x330}
-      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x330}
-      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x330}
-      - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 0x330}
-      - {series: 'yarn_dir_size_bytes{instance="a:1",kind="local",path="/d1"}', values: 100x330}
-      - {series: 'yarn_dir_headroom_bytes{instance="a:1",kind="local",path="/d1"}', values: 5x4 65-0.5x119 65-0.5x119 65-0.5x119}
-      - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x330}
-      - {series: 'yarn_dirs_spare{instance="b:1",kind="local"}', values: 0x330}
-      - {series: 'yarn_dir_size_bytes{instance="b:1",kind="local",path="/d1"}', values: 100x330}
-      - {series: 'yarn_dir_headroom_bytes{instance="b:1",kind="local",path="/d1"}', values: 5x4 65-0.5x119 65-0.5x119 65-0.5x119}
-    alert_rule_test:
-      - {alertname: YarnClusterDisksFilling, eval_time: 4h}
-      - {alertname: YarnDirFilling, eval_time: 4h}
-    promql_expr_test:
-      - expr: *firings
-        eval_time: 330m
-        exp_samples: []
-
-  - name: one large write, and then nothing
-    interval: 1m
-    input_series:
-      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x270}
-      - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x270}
-      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x270}
-      - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 0x270}
-      - {series: 'yarn_dir_size_bytes{instance="a:1",kind="local",path="/d1"}', values: 100x270}
-      - {series: 'yarn_dir_headroom_bytes{instance="a:1",kind="local",path="/d1"}', values: 60x179 5x90}
-      - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x270}
-      - {series: 'yarn_dirs_spare{instance="b:1",kind="local"}', values: 0x270}
-      - {series: 'yarn_dir_size_bytes{instance="b:1",kind="local",path="/d1"}', values: 100x270}
-      - {series: 'yarn_dir_headroom_bytes{instance="b:1",kind="local",path="/d1"}', values: 60x179 5x90}
-    alert_rule_test:
-      - {alertname: YarnClusterDisksFilling, eval_time: 200m}
-      - {alertname: YarnDirFilling, eval_time: 210m}
-    promql_expr_test:
-      - expr: *firings
-        eval_time: 270m
+        eval_time: 1h
         exp_samples: []

@@ -1,8 +1,8 @@
 # Alerts on one node or exporter.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-forecast, yarn-cluster, yarn-node, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
-  - name: a full disk makes the node unhealthy, and the details end before the alert that inhibits them
+  - name: a full disk makes the node unhealthy, and its directory raises no second alert
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x70}
@@ -10,6 +10,9 @@ tests:
       - {series: 'yarn_node_unhealthy_cause{instance="a:1",cause="local_dirs"}', values: _x5 1x19 stale}
       - {series: 'yarn_dir_failure{instance="a:1",kind="local",path="/d1",cause="utilization"}', values: _x5 1x19 stale}
       - {series: 'yarn_dirs_spare{instance="a:1",kind="local"}', values: 0x4 -1x19 0x45}
+      - {series: 'yarn_dirs{instance="a:1",kind="local",state="good"}', values: 2x4 0x19 2x45}
+      - {series: 'yarn_dirs{instance="a:1",kind="local",state="full"}', values: 0x4 2x19 0x45}
+      - {series: 'yarn_node_disk_consumer_bytes{instance="a:1",application="application_1_1",user="ann"}', values: 20971520x70}
     alert_rule_test:
       - {alertname: YarnNodeLastSpareDisk, eval_time: 24m}
       - {alertname: YarnDirBad, eval_time: 56m}
@@ -19,19 +22,14 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: Node a is unhealthy
-              description: 'Cause: local_dirs. Directory "/d1": utilization. YARN kills the containers of a node that it finds unhealthy. Run `yarn_health_exporter check` there for the cure.'
+              summary: a is unhealthy
+              description: '2 of 2 local directories filled up. The largest application there, which need not be at fault, is application_1_1 of user "ann" with 20MiB. Run `yarn_health_exporter check` there for the cure.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnnodeunhealthy
     promql_expr_test:
       # How often each alert began to fire, over the whole scenario.
       - expr: &firings sum by (alertname) (count_over_time((ALERTS{alertstate="firing"} unless ALERTS{alertstate="firing"} offset 1m)[12h:1m]))
         eval_time: 70m
-        exp_samples:
-          - {labels: '{alertname="YarnNodeUnhealthy"}', value: 1}
-          - {labels: '{alertname="YarnDirBad"}', value: 1}
-      - expr: group by (alertname) (ALERTS{alertstate="firing"})
-        eval_time: 57m
         exp_samples:
           - {labels: '{alertname="YarnNodeUnhealthy"}', value: 1}
 
@@ -48,19 +46,19 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: Node a is unhealthy
-              description: 'The NodeManager and the exporter disagree: exception. YARN kills the containers of a node that it finds unhealthy. Run `yarn_health_exporter check` there for the cure.'
+              summary: a is unhealthy
+              description: 'Its NodeManager says so, although the exporter sees no fault now. Run `yarn_health_exporter check` there for the cure.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnnodeunhealthy
       - alertname: YarnVerdictMismatch
         eval_time: 10m
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: info, yarn_node: a}
             exp_annotations:
               summary: The NodeManager on a and the exporter disagree on its health
-              description: 'The NodeManager has had time for a check of its own. `yarn_health_exporter check` says why they differ.'
+              description: 'The NodeManager has had time for a check of its own. Run `yarn_health_exporter check` there to see why they differ.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnverdictmismatch
     promql_expr_test:
       - expr: *firings
         eval_time: 20m
@@ -84,10 +82,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, yarn_node: b}
             exp_annotations:
-              summary: Node b is unhealthy
-              description: 'The ResourceManager reports script. YARN kills the containers of a node that it finds unhealthy. Run `yarn_health_exporter check` there for the cure.'
+              summary: b is unhealthy
+              description: 'Its health report comes from a script. Run `yarn_health_exporter check` there for the cure.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnnodeunhealthy
     promql_expr_test:
       - expr: *firings
         eval_time: 20m
@@ -100,34 +98,35 @@ tests:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x180}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x24 0x7 1x1 0 1 0x2 1x24 0x7 1x1 0 1 0x2 1x24 0x7 1x1 0 1 0x2 1x24 0x7 1x1 0 1 0x2 1x20}
     alert_rule_test:
-      - {alertname: YarnNodeHealthFlapping, eval_time: 2h}
+      - {alertname: YarnNodeHealthFlapping, eval_time: 30m}
     promql_expr_test:
       - expr: *firings
         eval_time: 3h
         exp_samples:
+          - {labels: '{alertname="YarnNodeHealthFlapping"}', value: 1} # inhibited by the other
           - {labels: '{alertname="YarnNodeUnhealthy"}', value: 1}
 
-  - name: a node that hovers quickly alerts once, though it then stays bad for a while
+  - name: a node that hovers quickly raises each alert once
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x100}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2 0x9 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2 1x2 0x2}
     alert_rule_test:
-      - {alertname: YarnNodeUnhealthy, eval_time: 57m}
       - alertname: YarnNodeHealthFlapping
         eval_time: 18m
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: Node a changed between healthy and unhealthy 6 times in an hour
-              description: Each change can kill its containers. Free the disk that hovers at the limit and set a low watermark, or mend the script.
+              summary: a changed between healthy and unhealthy 6 times in an hour
+              description: Each change can kill its containers. Free the disk that hovers at the limit and set a low watermark, or fix the script.
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnnodehealthflapping
     promql_expr_test:
       - expr: *firings
         eval_time: 100m
         exp_samples:
           - {labels: '{alertname="YarnNodeHealthFlapping"}', value: 1}
+          - {labels: '{alertname="YarnNodeUnhealthy"}', value: 1}
 
   - name: a killed NodeManager, which the ResourceManager loses later
     interval: 1m
@@ -149,17 +148,16 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: The NodeManager on a does not answer
-              description: Its shuffle data is out of reach, though the ResourceManager may still say RUNNING. Start it, or restart it if it is frozen.
+              summary: The NodeManager on a is down
+              description: 'Its shuffle data is out of reach, though the ResourceManager may still say RUNNING. Run `yarn_health_exporter check` there to see why it stopped, then start it.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://m:2/runbooks#yarnnodemanagerdown
     promql_expr_test:
       - expr: *firings
         eval_time: 40m
         exp_samples:
           - {labels: '{alertname="YarnNodeManagerDown"}', value: 1}
           - {labels: '{alertname="YarnNodeLost"}', value: 1}
-          - {labels: '{alertname="YarnShuffleDown"}', value: 1}
       - expr: group by (alertname, instance) (ALERTS{alertstate="firing"})
         eval_time: 31m
         exp_samples:
@@ -179,7 +177,7 @@ tests:
               summary: Shuffle service spark_shuffle on a:1 answers only now and then, or not at all
               description: 'Tasks that need this node''s output stall and run again. Check the NodeManager''s heap, GC and connection limit, then restart it.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnshuffledown
     promql_expr_test:
       - expr: *firings
         eval_time: 19m
@@ -206,10 +204,10 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: The ResourceManager has lost node a
+              summary: The ResourceManager has lost a
               description: Its heartbeats stopped without a clean shutdown. Bring the host and its NodeManager back, or decommission it.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnnodelost
     promql_expr_test:
       - expr: *firings
         eval_time: 70m
@@ -230,10 +228,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, yarn_node: a}
             exp_annotations:
-              summary: 'Node a is missing from the ResourceManager''s list'
+              summary: 'a is missing from the ResourceManager''s list'
               description: It has not registered since a failover or restart, and YARN will never call it LOST. Start its NodeManager, or decommission it.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnnodemissing
     promql_expr_test:
       - expr: *firings
         eval_time: 20m
@@ -255,7 +253,7 @@ tests:
               summary: The exporter at a:1 does not answer
               description: 'Nothing that it watches can alert. Check the host, then the exporter''s service.'
               status_url: http://a:1/
-              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md
+              runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnexporterdown
     promql_expr_test:
       - expr: *firings
         eval_time: 90m
@@ -312,18 +310,18 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning}
             exp_annotations:
               summary: The Hadoop configuration on a:1 does not load
-              description: 'File "yarn-site.xml", key "k": bad_value. A daemon may not start on it. Mend it before the next restart.'
+              description: 'The file "yarn-site.xml" has the error bad_value at the key "k". A daemon may not start on it. Fix it before the next restart.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnconfiginvalid
       - alertname: YarnVerdictUnknown
         eval_time: 25m
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: The health of node a is not known
-              description: 'Unknown: config. Run `yarn_health_exporter check` there to see what it lacks.'
+              summary: The health of a is not known
+              description: 'The exporter has no verdict, for the reason config. Run `yarn_health_exporter check` there to see what it lacks.'
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnverdictunknown
     promql_expr_test:
       - expr: *firings
         eval_time: 30m
@@ -347,7 +345,7 @@ tests:
               summary: Health settings on a changed after its NodeManager started
               description: The NodeManager still uses the old values. Restart it, or undo the change; the status page lists the keys.
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnconfigdrift
     promql_expr_test:
       - expr: *firings
         eval_time: 1h
@@ -368,10 +366,10 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: info, yarn_node: a}
             exp_annotations:
-              summary: Node a is still in maintenance
+              summary: a is still in maintenance
               description: No other alert counts it until its marker file is removed.
               status_url: http://a:1/
-              runbook_url: http://a:1/runbooks
+              runbook_url: http://a:1/runbooks#yarnmaintenanceforgotten
     promql_expr_test:
       - expr: *firings
         eval_time: 20m

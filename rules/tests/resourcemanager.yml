@@ -1,6 +1,6 @@
 # Alerts on the ResourceManagers and their state store.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-forecast, yarn-cluster, yarn-node, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: ZooKeeper is gone and no ResourceManager is active
     interval: 1m
@@ -20,7 +20,7 @@ tests:
               summary: No ResourceManager is active
               description: 'No application can start or get a container. ResourceManager rm1 does not answer. ZooKeeper z1:2181 does not answer. Restore ZooKeeper''s quorum first, then start the ResourceManagers.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
       - alertname: YarnZooKeeperUnreachable
         eval_time: 5m
         exp_alerts:
@@ -29,7 +29,7 @@ tests:
               summary: ZooKeeper server z1:2181 does not answer
               description: Without a majority of the servers no ResourceManager stays active. Bring it back before another fails.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnzookeeperunreachable
     promql_expr_test:
       # How often each alert began to fire, over the whole scenario.
       - expr: &firings sum by (alertname) (count_over_time((ALERTS{alertstate="firing"} unless ALERTS{alertstate="firing"} offset 1m)[12h:1m]))
@@ -53,18 +53,18 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: 'No application can start or get a container. Standby rm1 still holds the election lock. Unless it is still recovering, restart it or force it to active.'
+              description: No application can start or get a container. Standby rm1 still holds the election lock. Unless it is still recovering, restart it or force it to active.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
       - alertname: YarnNoActiveResourceManager
         eval_time: 8m
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: 'No application can start or get a container. The store had stalled on application_1_7. Standby rm2 holds a write that is too large for ZooKeeper. Find the application in its log, then restart it.'
+              description: No application can start or get a container. The store had stalled on application_1_7. Standby rm2 holds a write that is too large for ZooKeeper. Find the application in its log, then restart it.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
     promql_expr_test:
       - expr: *firings
         eval_time: 10m
@@ -87,7 +87,7 @@ tests:
               summary: '2 ResourceManagers are active at once'
               description: Nodes and applications may be split between them. Stop the one that does not hold the election lock.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnmultipleactiveresourcemanagers
     promql_expr_test:
       - expr: *firings
         eval_time: 5m
@@ -111,7 +111,7 @@ tests:
               summary: The ResourceManager has failed over 3 times in two hours
               description: Each failover pauses scheduling. Look for an oversized state-store write, trouble in ZooKeeper or long GC pauses.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnresourcemanagerflapping
     promql_expr_test:
       - expr: *firings
         eval_time: 3h
@@ -136,7 +136,7 @@ tests:
               summary: The ResourceManager has failed over 3 times in two hours
               description: 'Each failover pauses scheduling. Likely causes, latest first: pause at 01:10 UTC; unknown at 00:40 UTC; the status page has the evidence.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnresourcemanagerflapping
     promql_expr_test:
       - expr: *firings
         eval_time: 80m
@@ -176,18 +176,18 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The ResourceManager cannot write to its state store
-              description: 'No application can start or finish. Likely cause: write_size. Unconfirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. Kill nothing yet: restart the active ResourceManager and see whether the stall returns with the same suspect.'
+              description: 'No application can start or finish. The likely cause is write_size. Unconfirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. Kill nothing yet: restart the active ResourceManager and see whether the stall returns with the same suspect.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnstatestorestalled
       - alertname: YarnStateStoreStalled
         eval_time: 40m
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The ResourceManager cannot write to its state store
-              description: 'No application can start or finish. Likely cause: write_size. Confirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. Killing the application alone does not work. Kill its ApplicationMaster''s process if it has one, restart the active ResourceManager, then kill the application.'
+              description: 'No application can start or finish. The likely cause is write_size. Confirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. Killing the application alone does not work. Kill its ApplicationMaster''s process if it has one, restart the active ResourceManager, then kill the application.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnstatestorestalled
     promql_expr_test:
       - expr: *firings
         eval_time: 150m
@@ -212,7 +212,7 @@ tests:
               summary: The ResourceManager cannot write to its state store
               description: 'No application can start or finish. There is no suspect. Kill nothing: the status page says what was seen, and what would settle it.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnstatestorestalled
       - alertname: YarnAppsStuckSaving
         eval_time: 5m
         exp_alerts:
@@ -221,7 +221,7 @@ tests:
               summary: '4 applications wait to be saved'
               description: 'They cannot start until the state store has saved them. Check the store and the active ResourceManager''s log.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnappsstucksaving
     promql_expr_test:
       - expr: *firings
         eval_time: 10m
@@ -244,10 +244,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: 1 applications wait to be saved
+              summary: '1 applications wait to be saved'
               description: 'The state store has given up their writes, and saves others. Killing them cures it: application_1_7.'
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnappsstucksaving
     promql_expr_test:
       - expr: *firings
         eval_time: 10m
@@ -294,7 +294,7 @@ tests:
               summary: ResourceManager rm2 could not take over
               description: It is down, not in standby, or cut off from ZooKeeper. Start or restart it before the active one fails.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnstandbymissing
     promql_expr_test:
       - expr: *firings
         eval_time: 20m
@@ -315,10 +315,10 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: A znode or child listing of the state store is at 90% of jute.maxbuffer
+              summary: 'A znode or child listing of the state store is at 90% of jute.maxbuffer'
               description: Past the limit a write stalls the ResourceManager, and a listing breaks its recovery. Cap diagnostics, or keep fewer finished applications.
               status_url: http://m:2/
-              runbook_url: http://m:2/runbooks
+              runbook_url: http://m:2/runbooks#yarnznodenearlimit
     promql_expr_test:
       - expr: *firings
         eval_time: 10m

@@ -66,9 +66,9 @@ func run(ctx context.Context) error {
 
 The node's health script prints ERROR while this file exists:
   %s
-Remove it to cure the node; the alert resolves some 80 seconds later. Ctrl-C ends the demo.
+Remove it to cure the node; the alert resolves some 15 seconds later. Ctrl-C ends the demo.
 
-Waiting for the notification, about 20 seconds...
+Waiting for the notification, about 15 seconds...
 `, page, s.PrometheusURL, s.AlertmanagerURL, fault)
 	return printMessages(ctx, s)
 }
