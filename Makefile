@@ -28,7 +28,7 @@ LONG_TESTS := TestOutage TestRecoveryMistakes TestSecured TestDisagreement TestV
 ALL_RELEASES := 3.4.2 2.10.2 3.3.6 3.5.0
 
 .DEFAULT_GOAL := build
-.PHONY: help build run demo test test-go test-rules lint e2e e2e-install e2e-full bench bench-e2e screenshots generate dist clean
+.PHONY: help build run demo test test-go test-rules lint e2e e2e-install e2e-boards e2e-full bench bench-e2e screenshots generate dist clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 13
@@ -59,21 +59,24 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code
 e2e: build $(PAGING_TOOLS) ## Run the shorter tests on real daemons, mounts and Chromium, as root; HADOOP=X.Y.Z picks the release
 	@$(if $(LONG_TESTS),echo "Left to make e2e-full: $(LONG_TESTS)")
 	@$(E2E_TEST) -p=2 -skip='^($(subst $() ,|,$(strip $(LONG_TESTS))))$$' $(TESTFLAGS) \
-		$(filter-out %/install,$(shell go list -e -tags e2e ./e2e/...))
+		$(filter-out %/install %/grafana,$(shell go list -e -tags e2e ./e2e/...))
 
 e2e-install: dist ## Install the packages and build a clone in a throwaway namespace, as root
 	@$(E2E_TEST) $(TESTFLAGS) ./e2e/install
 
+e2e-boards: $(PAGING_TOOLS) $(GRAFANA_PACKAGES) ## Pass the boards' tables through Grafana's own code, as root; needs Node.js and npm
+	@NODE_PATH=$(GRAFANA_PACKAGES) $(E2E_TEST) $(TESTFLAGS) ./e2e/grafana
+
 e2e-full: ## Run every e2e test, the judge on four releases, and the rules, all with the pinned Prometheus; as root
 	CI=true $(MAKE) test-rules PINNED=1 TESTFLAGS='-count=1 $(TESTFLAGS)'
-	CI=true $(MAKE) e2e-install
+	CI=true $(MAKE) e2e-install e2e-boards
 	CI=true $(MAKE) e2e PINNED=1 LONG_TESTS= HADOOP='$(ALL_RELEASES)'
 
 bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root; BENCH=REGEXP picks some
 	@CI=true $(E2E_TEST) -v -run='^$$' -bench='$(BENCH)' ./tools/bench
 
-bench-e2e: build ## Measure time to detection on real daemons and the cost of large clusters, as root; takes BENCH too
-	@CI=true $(E2E_TEST) -run='^$$' -bench='$(BENCH)' ./e2e/...
+bench-e2e: build $(PAGING_TOOLS) ## Measure times to detection and notification on real daemons, and the cost of large clusters, as root; takes BENCH too
+	@CI=true $(E2E_TEST) -timeout=0 -run='^$$' -bench='$(BENCH)' ./e2e/...
 
 screenshots: build ## Picture the status pages in dist/screenshots and remake docs/status-page.png, as root
 	@mkdir -p dist/screenshots

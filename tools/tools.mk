@@ -23,3 +23,10 @@ WITH_TOOLS = PATH="$(subst $() ,,$(addsuffix :,$(dir $(filter $(ALL_TOOLS),$^)))
 $(ALL_TOOLS): $(TOOLS)/%:
 	@echo "Building $(*D) once; this can take several minutes."
 	CGO_ENABLED=0 GOBIN=$(@D) go install $(*D)
+
+GRAFANA_PACKAGES := $(CACHE)/grafana/node_modules
+
+$(GRAFANA_PACKAGES): e2e/grafana/package.json
+	install -D -m 644 -t $(@D) $<
+	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund --no-package-lock --legacy-peer-deps
+	@touch $@
