@@ -99,7 +99,7 @@ func TestRouting(t *testing.T) {
 		var got []string
 		for _, notification := range s.Notifications() {
 			for _, alert := range notification.Alerts {
-				if _, posted := stories[alert.Labels["yarn_cluster"]]; posted { // Prometheus adds its own, about a target that never answers
+				if strings.HasPrefix(alert.Annotations["summary"], alert.Labels["yarn_cluster"]+": ") { // only the stories': Prometheus adds that it sees nothing
 					got = append(got, notification.Receiver+" "+alert.Annotations["summary"])
 				}
 			}
