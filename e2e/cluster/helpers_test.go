@@ -36,7 +36,15 @@ func clusterArgs(confDir string, more ...string) []string {
 
 func watch(t *testing.T, confDir string, more ...string) *lab.Exporter {
 	t.Helper()
-	return lab.StartExporter(t, clusterArgs(confDir, more...)...)
+	e := lab.StartExporter(t, clusterArgs(confDir, more...)...)
+	// The log has only changes of state, which do not say why a suspect is missing.
+	t.Cleanup(func() {
+		if t.Failed() {
+			status, err := lab.Get(e.URL + "/status.json")
+			t.Logf("the exporter's status (%v): %s", err, status)
+		}
+	})
+	return e
 }
 
 func once(t *testing.T, wantCode int, confDir string, more ...string) report.Cluster {
