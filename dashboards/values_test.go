@@ -4,14 +4,11 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 
 	"yarn_health_exporter/internal/testenv"
 )
@@ -80,27 +77,7 @@ func wantedSums() map[string]float64 {
 	}
 }
 
-type (
-	promtoolFile struct {
-		RuleFiles []string `yaml:"rule_files"`
-		Tests     []promtoolTest
-	}
-	promtoolTest struct {
-		Interval string
-		Input    []inputSeries `yaml:"input_series"`
-		Checks   []exprCheck   `yaml:"promql_expr_test"`
-	}
-	inputSeries struct{ Series, Values string }
-	exprCheck   struct {
-		Expr    string
-		At      string   `yaml:"eval_time"`
-		Samples []sample `yaml:"exp_samples"`
-	}
-	sample struct {
-		Labels string
-		Value  float64
-	}
-)
+type promtoolTest testenv.RuleTest
 
 // scrape adds a file's series under a target's labels. A line with KIND stands for both kinds of directory.
 func (p *promtoolTest) scrape(t *testing.T, file, targetLabels string) {
@@ -117,27 +94,24 @@ func (p *promtoolTest) scrape(t *testing.T, file, targetLabels string) {
 			values += "+0x45"
 		}
 		series = strings.Replace(series, "{", "{"+targetLabels+",", 1) + "}"
-		p.Input = append(p.Input, inputSeries{strings.ReplaceAll(series, "KIND", "local"), values})
+		p.Input = append(p.Input, testenv.InputSeries{Series: strings.ReplaceAll(series, "KIND", "local"), Values: values})
 		if strings.Contains(series, "KIND") {
-			p.Input = append(p.Input, inputSeries{strings.ReplaceAll(series, "KIND", "log"), values})
+			p.Input = append(p.Input, testenv.InputSeries{Series: strings.ReplaceAll(series, "KIND", "log"), Values: values})
 		}
 	}
 }
 
 // expect puts the query's name in a label, so that promtool's report shows it.
 func (p *promtoolTest) expect(name, expr string, want float64) {
-	p.Checks = append(p.Checks, exprCheck{
+	p.Checks = append(p.Checks, testenv.ExprCheck{
 		Expr: fmt.Sprintf(`label_replace(%s, "query", %q, "", "")`, expr, strings.ReplaceAll(name, "$", "")), At: "45m",
-		Samples: []sample{{"{query=" + strconv.Quote(strings.ReplaceAll(name, "$", "")) + "}", want}},
+		Samples: []testenv.Sample{{Labels: "{query=" + strconv.Quote(strings.ReplaceAll(name, "$", "")) + "}", Value: want}},
 	})
 }
 
 // TestQueriesGiveTheRightValuesOnAnySite holds three like clusters in one Prometheus. Every query must
 // find data, and the same data with one `cluster` replica, with two, and without a yarn_cluster label.
 func TestQueriesGiveTheRightValuesOnAnySite(t *testing.T) {
-	if _, err := exec.LookPath("promtool"); err != nil {
-		testenv.Missing(t, "promtool is not on PATH")
-	}
 	test := promtoolTest{Interval: "1m"}
 	for _, labels := range []string{`yarn_cluster="single",`, `yarn_cluster="replicated", env="prod",`, ""} {
 		test.scrape(t, "workers.series", labels+`job="workers"`)
@@ -168,12 +142,5 @@ func TestQueriesGiveTheRightValuesOnAnySite(t *testing.T) {
 	}
 
 	rules, _ := filepath.Abs(ruleFiles)
-	text, err := yaml.Marshal(promtoolFile{[]string{rules}, []promtoolTest{test}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := testenv.WriteFile(t, filepath.Join(t.TempDir(), "boards.yml"), string(text), 0o644)
-	if out, err := exec.CommandContext(t.Context(), "promtool", "test", "rules", path).CombinedOutput(); err != nil {
-		t.Errorf("promtool: %v\n%s", err, out)
-	}
+	testenv.RuleTestFile{RuleFiles: []string{rules}, Tests: []testenv.RuleTest{testenv.RuleTest(test)}}.Run(t)
 }

@@ -3,7 +3,6 @@ package rules_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,9 +82,6 @@ func (p pack) alerts() []rule {
 }
 
 func TestPromtool(t *testing.T) {
-	if _, err := exec.LookPath("promtool"); err != nil {
-		testenv.Missing(t, "promtool is not on PATH")
-	}
 	commands := [][]string{append([]string{"check", "config", "--lint-fatal"}, glob(t, "../examples/prometheus*.yml")...)}
 	for _, path := range glob(t, "tests/*.yml") {
 		commands = append(commands, []string{"test", "rules", path})
@@ -93,9 +89,7 @@ func TestPromtool(t *testing.T) {
 	for _, args := range commands {
 		t.Run(filepath.Base(args[len(args)-1]), func(t *testing.T) {
 			t.Parallel()
-			if out, err := exec.CommandContext(t.Context(), "promtool", args...).CombinedOutput(); err != nil {
-				t.Errorf("promtool %s: %v\n%s", strings.Join(args, " "), err, out)
-			}
+			testenv.Promtool(t, args...)
 		})
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -23,12 +22,10 @@ const tick = 30 * time.Second
 // story is a promtool scenario that is too large to write out. It plays Prometheus: a scrape that fails sets `up` to 0 and ends the target's series.
 type story struct {
 	length time.Duration
-	series []inputSeries
+	series []testenv.InputSeries
 	// thresholds replaces the text of thresholds.yml.
 	thresholds string
 }
-
-type inputSeries struct{ Series, Values string }
 
 // reading gives a series' value at a time. It is absent if the text is empty.
 type reading func(at time.Duration) string
@@ -95,7 +92,7 @@ func (s *story) add(name string, t target, value reading) {
 		values, present = append(values, cmp.Or(text, end)), text != ""
 	}
 	name, labels, _ := strings.Cut(strings.TrimSuffix(name, "}"), "{")
-	s.series = append(s.series, inputSeries{name + "{" + t.labels + "," + labels + "}", strings.Join(values, " ")})
+	s.series = append(s.series, testenv.InputSeries{Series: name + "{" + t.labels + "," + labels + "}", Values: strings.Join(values, " ")})
 }
 
 // workers adds w0, w1 and so on, each healthy and ready until change says otherwise.
@@ -168,42 +165,16 @@ type fired struct {
 	by    time.Duration
 }
 
-type (
-	promtoolFile struct {
-		RuleFiles  []string `yaml:"rule_files"`
-		Interval   string   `yaml:"evaluation_interval"`
-		GroupOrder []string `yaml:"group_eval_order"`
-		Tests      []promtoolTest
-	}
-	promtoolTest struct {
-		Interval string
-		Input    []inputSeries `yaml:"input_series"`
-		Checks   []exprCheck   `yaml:"promql_expr_test"`
-	}
-	exprCheck struct {
-		Expr    string
-		At      string   `yaml:"eval_time"`
-		Samples []sample `yaml:"exp_samples"`
-	}
-	sample struct {
-		Labels string
-		Value  int
-	}
-)
-
 // expect fails unless just these alerts fire. The ruler adds a label of its own to every record, which must change nothing.
 func (s *story) expect(t *testing.T, want ...fired) {
 	t.Helper()
-	if _, err := exec.LookPath("promtool"); err != nil {
-		testenv.Missing(t, "promtool is not on PATH")
-	}
 	const firings = `sum by (alertname) (count_over_time((ALERTS{alertstate="firing"%s} unless ALERTS{alertstate="firing"} offset 30s)[12h:30s]))`
-	checks := []exprCheck{{Expr: fmt.Sprintf(firings, ""), At: s.length.String()}}
+	checks := []testenv.ExprCheck{{Expr: fmt.Sprintf(firings, ""), At: s.length.String()}}
 	for _, w := range want {
-		found := sample{"{alertname=" + strconv.Quote(w.alert) + "}", w.count}
+		found := testenv.Sample{Labels: "{alertname=" + strconv.Quote(w.alert) + "}", Value: float64(w.count)}
 		checks[0].Samples = append(checks[0].Samples, found)
 		if w.by > 0 {
-			checks = append(checks, exprCheck{fmt.Sprintf(firings, ",alertname="+strconv.Quote(w.alert)), w.by.String(), []sample{found}})
+			checks = append(checks, testenv.ExprCheck{Expr: fmt.Sprintf(firings, ",alertname="+strconv.Quote(w.alert)), At: w.by.String(), Samples: []testenv.Sample{found}})
 		}
 	}
 	rules := shipped(t)
@@ -224,14 +195,7 @@ func (s *story) expect(t *testing.T, want ...fired) {
 		t.Fatal(err)
 	}
 	order := []string{"yarn-thresholds", "yarn-inventory", "yarn-fleet", "yarn-cluster", "yarn-resourcemanager", "yarn-node", "yarn-node-slow", "yarn-checks"}
-	testText, err := yaml.Marshal(promtoolFile{[]string{"rules.yml"}, tick.String(), order, []promtoolTest{{tick.String(), s.series, checks}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	dir := t.TempDir()
-	testenv.WriteFile(t, filepath.Join(dir, "rules.yml"), string(ruleText), 0o644)
-	path := testenv.WriteFile(t, filepath.Join(dir, "test.yml"), string(testText), 0o644)
-	if out, err := exec.CommandContext(t.Context(), "promtool", "test", "rules", path).CombinedOutput(); err != nil {
-		t.Errorf("promtool: %v\n%s", err, out)
-	}
+	path := testenv.WriteFile(t, filepath.Join(t.TempDir(), "rules.yml"), string(ruleText), 0o644)
+	test := testenv.RuleTest{Interval: tick.String(), Input: s.series, Checks: checks}
+	testenv.RuleTestFile{RuleFiles: []string{path}, Interval: tick.String(), GroupOrder: order, Tests: []testenv.RuleTest{test}}.Run(t)
 }
