@@ -12,7 +12,7 @@ import (
 
 // clusterConditions is whether work gets through, and what the comparison of the workers finds.
 type clusterConditions struct {
-	ready, workers, compared, round, condition, blocks, trouble, nodeCondition, nodeTrouble Metric
+	ready, workers, compared, round, condition, blocks, trouble, nodeCondition, nodeTrouble, filler Metric
 }
 
 func newClusterConditions(c *catalog) clusterConditions {
@@ -23,11 +23,13 @@ func newClusterConditions(c *catalog) clusterConditions {
 		round:     c.gauge("yarn_cluster_workers_round_timestamp_seconds", "With --workers, when their latest finished round began."),
 		condition: c.gauge("yarn_cluster_condition", "1 while this holds. Conditions: "+conditionsHelp(cluster.Conditions())+".", "condition"),
 		blocks:    c.gauge("yarn_cluster_condition_blocking", "Whether a condition that holds makes the cluster not ready, or only warns.", "condition"),
-		trouble: c.gauge("yarn_cluster_trouble_info", "1 while the cluster has this condition: its cause, as in yarn_node_trouble_info.",
-			"condition", "summary"),
+		trouble: c.gauge("yarn_cluster_trouble_info", "1 while the cluster has this condition: its cause, as in yarn_node_trouble_info, and the first step of the cure.",
+			"condition", "summary", "first_step"),
 		nodeCondition: c.gauge("yarn_cluster_node_condition", "With --workers, 1 while this holds for the worker. The first two make it not ready. Conditions: "+
 			conditionsHelp(compare.Conditions())+".", "yarn_node", "condition"),
-		nodeTrouble: c.gauge("yarn_cluster_node_trouble_info", "1 while such a condition holds: its evidence, as in yarn_node_trouble_info.", "yarn_node", "condition", "summary"),
+		nodeTrouble: c.gauge("yarn_cluster_node_trouble_info", "1 while such a condition holds: its evidence, and the first step of the cure.", "yarn_node", "condition", "summary", "first_step"),
+		filler: c.gauge("yarn_cluster_node_disk_filler_info", "With --workers, 1 while the worker names an application that fills a disk. The summary has its name, user and queue.",
+			"yarn_node", "application", "summary"),
 	}
 }
 
@@ -37,7 +39,7 @@ func (m clusterConditions) Update(s cluster.Snapshot, ch chan<- prometheus.Metri
 		m.blocks.sendBool(ch, condition.Blocks, string(condition.Name))
 	}
 	for _, notice := range s.Notices {
-		m.trouble.send(ch, 1, string(notice.Condition), notice.Text)
+		m.trouble.send(ch, 1, string(notice.Condition), notice.Text, notice.FirstStep)
 	}
 	if ready := s.Readiness().Ready(); ready != nil {
 		m.ready.sendBool(ch, *ready)
@@ -54,9 +56,12 @@ func (m clusterConditions) Update(s cluster.Snapshot, ch chan<- prometheus.Metri
 		if worker.Proven != nil {
 			compared++
 		}
+		if summary := s.Fillers[worker.Filler]; summary != "" {
+			m.filler.send(ch, 1, worker.Host, worker.Filler, summary)
+		}
 		for _, notice := range worker.Notices {
 			m.nodeCondition.send(ch, 1, worker.Host, string(notice.Condition))
-			m.nodeTrouble.send(ch, 1, worker.Host, string(notice.Condition), notice.Text)
+			m.nodeTrouble.send(ch, 1, worker.Host, string(notice.Condition), notice.Text, notice.FirstStep)
 		}
 	}
 	m.compared.send(ch, float64(compared))

@@ -13,7 +13,7 @@ const lastEpisodeLife = 30 * time.Minute
 
 // episodes is the times that the node was unhealthy or not ready.
 type episodes struct {
-	count, seconds, killed, start, end, lastKilled Metric
+	count, seconds, killed, start, end, lastKilled, summary Metric
 }
 
 func newEpisodes(c *catalog) episodes {
@@ -23,9 +23,10 @@ func newEpisodes(c *catalog) episodes {
 		seconds: c.counter("yarn_node_episode_seconds_total", "Time that the node has been unhealthy or not ready, outside maintenance."),
 		killed:  c.counter("yarn_node_episode_containers_killed_total", "Containers that were killed while the NodeManager was unhealthy, outside maintenance."),
 		start: c.gauge("yarn_node_last_episode_start_timestamp_seconds", "When the node last turned unhealthy or not ready. "+
-			"Like the next two, it is there until 30 minutes after that episode's end.", "cause"),
+			"Like the next three, it is there until 30 minutes after that episode's end.", "cause"),
 		end:        c.gauge("yarn_node_last_episode_end_timestamp_seconds", "When it recovered. Absent until it has.", "cause"),
 		lastKilled: c.gauge("yarn_node_last_episode_containers_killed", "Containers that YARN killed in that episode. Absent if YARN never saw it as unhealthy.", "cause"),
+		summary:    c.gauge("yarn_node_last_episode_info", "1 once that episode is over: when it was and why, for a notification that comes after it.", "yarn_node", "cause", "summary"),
 	}
 }
 
@@ -44,6 +45,9 @@ func (m episodes) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 	if last := s.Episodes.Recent[0]; last.End.IsZero() || s.Time.Sub(last.End) < lastEpisodeLife {
 		m.start.sendTime(ch, last.Start, string(last.Cause))
 		m.end.sendTime(ch, last.End, string(last.Cause))
+		if !last.End.IsZero() {
+			m.summary.send(ch, 1, s.Host, string(last.Cause), last.Sentence())
+		}
 		if last.ContainersKilled != nil {
 			m.lastKilled.send(ch, float64(*last.ContainersKilled), string(last.Cause))
 		}

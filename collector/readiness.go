@@ -12,7 +12,7 @@ import (
 
 // readiness is whether the node can take work, and what stands in the way.
 type readiness struct {
-	status, ready, condition, blocks, start, trouble Metric
+	status, ready, condition, blocks, start, trouble, notice Metric
 }
 
 func newReadiness(c *catalog) readiness {
@@ -24,6 +24,8 @@ func newReadiness(c *catalog) readiness {
 		start:     c.gauge("yarn_node_condition_start_timestamp_seconds", "When a condition that holds began.", "condition"),
 		trouble: c.gauge("yarn_node_trouble_info", "1 while the node has a condition: the worst one and its cause, in at most 200 characters, for notifications. "+
 			"The text changes with the cause, not with its figures. After many quick changes it is absent until one has stood for a minute.", "condition", "summary"),
+		notice: c.gauge("yarn_node_notice_start_timestamp_seconds", "When each condition began, with what its notification says: such a sentence, and the first step of the cure.",
+			"yarn_node", "condition", "summary", "first_step"),
 	}
 }
 
@@ -43,7 +45,10 @@ func (m readiness) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 		m.blocks.sendBool(ch, condition.Blocks, string(condition.Name))
 		m.start.sendTime(ch, condition.Since, string(condition.Name))
 	}
-	if notice := s.Notice; notice.Text != "" {
+	if notice := s.Notice(); notice.Text != "" {
 		m.trouble.send(ch, 1, string(notice.Condition), notice.Text)
+	}
+	for _, notice := range s.Notices {
+		m.notice.sendTime(ch, s.Readiness.Conditions.Named(notice.Condition).Since, s.Host, string(notice.Condition), notice.Text, notice.FirstStep)
 	}
 }

@@ -18,7 +18,7 @@ func TestMetricsPageMatchesTheCollectors(t *testing.T) {
 	page.WriteString(`# Metrics
 
 An absent series means unknown, never 0. A series described as "1 while" exists only while it holds.
-A healthy directory has four series. Free text, such as reports and script output, is on the status page; the one label that has some is yarn_node_trouble_info's summary.
+A healthy directory has four series. Free text, such as reports and script output, is on the status page; only the labels summary and first_step have some, for notifications.
 In a label value, unprintable characters and invalid UTF-8 are escaped as in a Go string. ` + "`make generate`" + ` writes this page from the collectors.
 `)
 	node, cluster := collector.Node().Metrics(), collector.NewCluster().Metrics()

@@ -54,7 +54,7 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 		case "json":
 			write = view.WriteJSON
 		case "prometheus":
-			keepNotice(snapshot, *file)
+			keepNotices(snapshot, *file)
 			write = func(w io.Writer) error { return writeTextfile(w, snapshot) }
 		}
 		if err := writeOutput(*file, write); err != nil {
@@ -78,16 +78,18 @@ func noticeComment(notice health.Notice) string {
 	return fmt.Sprintf("# Sentence for trouble %x: ", sha256.Sum256([]byte(notice.Trouble)))
 }
 
-// keepNotice takes the text of the last run's textfile while it is about the same trouble, because each new text is a new series.
-func keepNotice(snapshot *judge.Snapshot, textfile string) {
+// keepNotices takes each text of the last run's textfile while it is about the same trouble, because each new text is a new series.
+func keepNotices(snapshot *judge.Snapshot, textfile string) {
 	info, err := os.Stat(textfile)
 	if err != nil || !info.Mode().IsRegular() {
 		return
 	}
 	last, _ := os.ReadFile(textfile) // without it, the new text stands
 	for line := range strings.Lines(string(last)) {
-		if text, same := strings.CutPrefix(line, noticeComment(snapshot.Notice)); same {
-			snapshot.Notice.Text = strings.TrimSuffix(text, "\n")
+		for i, notice := range snapshot.Notices {
+			if text, same := strings.CutPrefix(line, noticeComment(notice)); same {
+				snapshot.Notices[i].Text = strings.TrimSuffix(text, "\n")
+			}
 		}
 	}
 }
@@ -100,11 +102,12 @@ func writeTextfile(w io.Writer, snapshot *judge.Snapshot) error {
 			return err
 		}
 	}
-	if snapshot.Notice.Text == "" {
-		return nil
+	for _, notice := range snapshot.Notices {
+		if _, err := fmt.Fprintln(w, noticeComment(notice)+notice.Text); err != nil { // the text has no line break
+			return err
+		}
 	}
-	_, err := fmt.Fprintln(w, noticeComment(snapshot.Notice)+snapshot.Notice.Text) // the text has no line break
-	return err
+	return nil
 }
 
 // writeOutput never lets a reader see half a file.

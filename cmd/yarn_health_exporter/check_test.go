@@ -13,13 +13,14 @@ import (
 func TestATextfileKeepsItsNoticeWhileTheTroubleIsTheSame(t *testing.T) {
 	const old = `an "old" text \x1b…`
 	file, first := filepath.Join(t.TempDir(), "yarn.prom"), nodetest.Unconfigured()
-	first.Notice = health.Notice{Condition: judge.NodeManagerDown, Trouble: "frozen", Text: old}
+	first.Readiness.Conditions = health.Conditions{{Name: judge.NodeManagerDown}}
+	first.Notices = []health.Notice{{Condition: judge.NodeManagerDown, Trouble: "frozen", Text: old}}
 	must(t, writeOutput(file, func(w io.Writer) error { return writeTextfile(w, first) }))
 	for trouble, want := range map[string]string{"frozen": old, "killed": "new"} {
-		next := &judge.Snapshot{Notice: health.Notice{Condition: judge.NodeManagerDown, Trouble: trouble, Text: "new"}}
-		keepNotice(next, file)
-		if next.Notice.Text != want {
-			t.Errorf("%s: got %q", trouble, next.Notice.Text)
+		next := &judge.Snapshot{Notices: []health.Notice{{Condition: judge.NodeManagerDown, Trouble: trouble, Text: "new"}}}
+		keepNotices(next, file)
+		if next.Notices[0].Text != want {
+			t.Errorf("%s: got %q", trouble, next.Notices[0].Text)
 		}
 	}
 }

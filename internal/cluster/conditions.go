@@ -53,19 +53,8 @@ type Facts struct {
 func (s *state) judge(now time.Time) {
 	facts := Facts{Snapshot: &s.Snapshot}
 	facts.total, facts.partitions = s.Capacity()
-	s.Conditions, s.Notices = Conditions().Check(facts, now, s.Conditions), nil
-	// Each condition has an alert of its own, and so needs a sentence of its own.
-	for name := range s.notices {
-		if s.Conditions.Named(name) == nil {
-			s.notices[name], _ = s.notices[name].Next(nil, now)
-		}
-	}
-	for _, condition := range s.Conditions {
-		var notice health.Notice
-		if s.notices[condition.Name], notice = s.notices[condition.Name].Next(health.Conditions{condition}, now); notice.Text != "" {
-			s.Notices = append(s.Notices, notice)
-		}
-	}
+	s.Conditions = Conditions().Check(facts, now, s.Conditions)
+	s.notices, s.Notices = s.notices.Next(s.Conditions, now)
 	for i, rm := range s.ResourceManagers {
 		if !rm.log.time.IsZero() && !s.needsLog(rm) {
 			s.ResourceManagers = slices.Clone(s.ResourceManagers)
@@ -143,12 +132,12 @@ func noUsableNode(f Facts) *health.Condition {
 	if present(f.Nodes) == 0 && f.total.LostNodes == 0 {
 		return &health.Condition{
 			Blocks: true, Summary: "no node is registered",
-			Cure: "start the NodeManagers, and run yarn_health_exporter check on one that does not join; if there are meant to be none, give --nodes.expected=0",
+			Cure: "start the NodeManagers; the page of one that does not join says why; if there are meant to be none, give --nodes.expected=0",
 		}
 	}
 	return &health.Condition{
 		Blocks: true, Summary: "no node can run a container: each is unhealthy, lost or has no resources",
-		Cure: "run yarn_health_exporter check on one of them, and look at yarn.nodemanager.resource.memory-mb",
+		Cure: "bring back the unhealthy and lost nodes, whose pages say why they are; if all are RUNNING, look at yarn.nodemanager.resource.memory-mb",
 	}
 }
 

@@ -210,8 +210,16 @@ func (p *poller) readNodes() {
 
 func (p *poller) askWorkers() {
 	if nodes, before := p.state.knownNodes(), p.state.Fleet; p.state.workersAreDue(time.Now()) {
-		step(p, &p.workers, func(probes *probes) (*fleet.View, error) { return probes.workers(nodes, before), nil }, p.state.afterWorkers)
+		step(p, &p.workers, func(probes *probes) (*fleet.View, error) { return probes.workers(nodes, before), nil }, func(r result[*fleet.View]) {
+			p.state.afterWorkers(r)
+			p.nameFillers()
+		})
 	}
+}
+
+func (p *poller) nameFillers() {
+	active, workers, known := p.state.active, p.state.Fleet.Workers, p.state.Fillers
+	step(p, &p.workers, func(probes *probes) (map[string]string, error) { return probes.fillers(active, workers, known), nil }, p.state.afterFillers)
 }
 
 func (p *poller) readPulse() {

@@ -140,7 +140,7 @@ func mastersSilent(f Facts) *health.Condition {
 	return &health.Condition{
 		Since: silent[0].Launched, Cause: "silence",
 		Summary: fmt.Sprintf("%d ApplicationMasters %s were launched minutes ago and have not registered, the first on %s", len(silent), whose(silent), silent[0].MasterHost),
-		Cure: "it may be these jobs' own fault: read " + cmp.Or(silent[0].MasterLog, "a master's log") + "; if that retries a connection, check yarn.resourcemanager.scheduler.address " +
+		Cure: "read the master's log of " + silent[0].ID + ", as it may be these jobs' own fault; " + cmp.Or(silent[0].MasterLog, "yarn logs") + " has it; if that retries a connection, check yarn.resourcemanager.scheduler.address " +
 			"in the workers' configuration, and the firewall",
 	}
 }

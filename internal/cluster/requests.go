@@ -34,6 +34,7 @@ const (
 	apiStatistics = "appstatistics"
 	apiMetrics    = "metrics"
 	apiApps       = "apps"
+	apiApp        = "app"
 	apiAttempts   = "appattempts"
 	apiState      = "state"
 )

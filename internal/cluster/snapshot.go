@@ -50,6 +50,8 @@ type Snapshot struct {
 	// Fleet is nil without AsksWorkers, and until their first round is over.
 	Fleet       *fleet.View
 	AsksWorkers bool
+	// Fillers says, by its id, who each application is that fills a worker's disk.
+	Fillers map[string]string
 
 	Conditions health.Conditions
 	// Notices has a sentence for each condition, unless its cause keeps changing.

@@ -27,7 +27,7 @@ type state struct {
 	failovers   failovers
 	beforeStart []Failover
 	commits     int64
-	notices     map[health.ConditionName]health.Notices
+	notices     health.Notices
 	sinceConfig
 }
 
@@ -53,7 +53,7 @@ type sinceConfig struct {
 
 func newState(options Options) *state {
 	snapshot := Snapshot{Elastic: options.ForgetAfter > 0, AsksWorkers: options.Workers != nil, logFiles: options.LogFiles, Store: StateStore{MaxBuffer: options.Source.MaxBuffer}}
-	return &state{Snapshot: snapshot, options: options, notices: map[health.ConditionName]health.Notices{}}
+	return &state{Snapshot: snapshot, options: options}
 }
 
 // afterConfig keeps the last good settings, and reports whether there are other daemons to poll.
@@ -89,9 +89,9 @@ func (s *state) afterConfig(l loaded) (otherDaemons bool) {
 	return true
 }
 
-// afterRequest ignores a reply from an active whose term has ended. It is no fault if the log or the threads are closed to us.
+// afterRequest ignores a reply from an active whose term has ended. It is no fault if the log or the threads are closed to us, or if a filler is unknown.
 func (s *state) afterRequest(outcome requestOutcome) {
-	if outcome.to.isActive() && outcome.to != s.active || outcome.kind == apiLogs || outcome.kind == apiStacks {
+	if outcome.to.isActive() && outcome.to != s.active || slices.Contains([]string{apiLogs, apiStacks, apiApp}, outcome.kind) {
 		return
 	}
 	rm := s.clearFailures(outcome.to.index, outcome.kind)

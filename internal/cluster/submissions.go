@@ -127,7 +127,7 @@ func submissionsRejected(f Facts) *health.Condition {
 	}
 	switch {
 	case rank == 1:
-		condition.Cure = "it may be these submissions' own fault, as nobody else has submitted since; if not, " + condition.Cure
+		condition.Cure = "submit a job that is known to work, as it may be these submissions' own fault; if that fails too, " + condition.Cure
 	case deadRenewer.MatchString(latest.Diagnostics):
 		condition.Cure = "the token renewer's timer has died, and only a restart of the active ResourceManager brings it back"
 	}

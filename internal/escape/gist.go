@@ -16,6 +16,8 @@ var (
 	reasonWords = regexp.MustCompile(`(?i)^\W*(denied|permitted|no|not|cannot|can't|couldn't|unable|refused|exceeded|too|out|timed|unknown|unrecognized|` +
 		`invalid|missing|expired|read-only|input/output|unavailable|unreachable|broken|bad|corrupt\w*)\W*$`)
 	exceptionName = regexp.MustCompile(`\w(Exception|Error):?$`)
+	// subject matches a path or URL, a host and port, and a dotted key or host name, but no Java class.
+	subject = regexp.MustCompile(`(^|[\s"'(\[=:])/[^\s\]]|([a-zA-Z][\w.-]*|\.\d+):\d{1,5}\b|(^|[\s"'(\[])[a-z][\w-]*(\.[a-z][\w-]*){2,}[.,:;)"'\]]*($|[\s=])`)
 )
 
 // GivesReason reports whether a line has such a word.
@@ -23,7 +25,10 @@ func GivesReason(line string) bool {
 	return slices.ContainsFunc(strings.Fields(line), reasonWords.MatchString)
 }
 
-// Gist is Short for a line whose cause may stand anywhere. It keeps the words that are nearest to a reason, to the end and to the start.
+// NamesSubject reports whether a text says which host, path or key it is about.
+func NamesSubject(text string) bool { return subject.MatchString(text) }
+
+// Gist is Short for a line whose cause may stand anywhere. It keeps the reason and its subject, and then the words that are nearest to those, to the end and to the start.
 func Gist(text string, limit int) string {
 	text = Line(strings.Join(strings.Fields(text), " "))
 	if utf8.RuneCountInString(text) <= limit {
@@ -42,10 +47,12 @@ func Gist(text string, limit int) string {
 		if gapBefore, gapAfter := i > 0 && !kept[i-1], i < len(words)-1 && !kept[i+1]; gapBefore && gapAfter {
 			cost += 2
 		}
-		if room -= cost; room < 0 {
+		if cost > room && !NamesSubject(words[i]) { // a subject that is too long must not keep the shorter words out
 			break
 		}
-		kept[i] = true
+		if kept[i] = cost <= room; kept[i] {
+			room -= cost
+		}
 	}
 	var gist []string
 	for i, word := range words {
@@ -76,5 +83,13 @@ func byWorth(words []string) []int {
 		distance[i] = min(distance[i], distance[i+1]+1)
 	}
 	slices.SortStableFunc(positions, func(a, b int) int { return cmp.Compare(distance[a], distance[b]) })
+
+	// The subject that is nearest to a reason comes right after the first reason and its neighbours.
+	if i := slices.IndexFunc(positions, func(i int) bool { return NamesSubject(words[i]) }); i >= 0 {
+		nearest, reason := positions[i], positions[0]
+		leads := func(i int) bool { return i == nearest || max(i-reason, reason-i) <= 1 }
+		first := slices.DeleteFunc(slices.Clone(positions), func(i int) bool { return !leads(i) })
+		return append(first, slices.DeleteFunc(positions, leads)...)
+	}
 	return positions
 }

@@ -72,6 +72,8 @@ type Worker struct {
 	// Proven and FailedApplications are for the gate; see digest.Details and compare.Outcome.
 	Proven             *int `json:"-"`
 	FailedApplications int  `json:"-"`
+	// Filler is the id of the application that fills one of its disks, by its own word.
+	Filler string `json:"-"`
 	// Notices has a sentence for each finding, which stays the same for as long as its cause does.
 	Notices []health.Notice `json:"-"`
 
@@ -128,7 +130,7 @@ func (w *Worker) addFindings(outcome compare.Outcome) {
 	for i := range w.Findings {
 		finding := &w.Findings[i]
 		finding.Summary = shortText(finding.Summary)
-		notice := health.Notice{Condition: finding.Name, Trouble: finding.Trouble(), Text: finding.Sentence()}
+		notice := finding.Notice()
 		if i := slices.IndexFunc(before, func(old health.Notice) bool { return old.Trouble == notice.Trouble }); i >= 0 {
 			notice = before[i]
 		}

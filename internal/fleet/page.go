@@ -166,7 +166,7 @@ func (p page) describe(w *Worker) (own health.Conditions) {
 		w.Since, w.Why = own[0].Since, own[0].Summary
 	}
 	if p.Details != nil {
-		w.Proven = p.Details.Proven
+		w.Proven, w.Filler = p.Details.Proven, p.Details.Filler.String()
 	}
 	return own
 }

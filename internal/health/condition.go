@@ -30,7 +30,8 @@ type Condition struct {
 	Summary string `json:"summary"`
 	// Quotes are from a daemon's log, the root cause first.
 	Quotes []Quote `json:"quotes,omitempty"`
-	Cure   string  `json:"cure"`
+	// Cure has its steps apart by semicolons. A notification quotes the first, so that is an action which stands alone, without figures that change.
+	Cure string `json:"cure"`
 
 	// Cause tells two troubles with one name apart. It is needed only where Summary without its figures would not.
 	Cause string `json:"-"`

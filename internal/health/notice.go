@@ -3,34 +3,35 @@ package health
 import (
 	"slices"
 	"time"
-	"unicode/utf8"
-
-	"yarn_health_exporter/internal/escape"
 )
 
 const (
-	noticeLength = 200
-	// Each new sentence is a new series in Prometheus. So only noticeBurst in noticeMemory are shown at once.
+	// Each new sentence is a new series in Prometheus. So only noticeBurst of a condition's are shown in noticeMemory.
 	// A further trouble has no sentence until it has stood for noticeWait.
 	noticeBurst  = 6
 	noticeMemory = 10 * time.Minute
 	noticeWait   = time.Minute
 )
 
-// Notice is the sentence that a notification quotes: the worst condition, and its root cause. It is zero without one.
+// Notice is what a notification says of a condition: its root cause, and the first step of its cure.
 type Notice struct {
 	Condition ConditionName
-	// Trouble is the condition's. Text stays the same for as long as that does.
-	Trouble, Text string
+	// Text and FirstStep stay the same for as long as Trouble does.
+	Trouble, Text, FirstStep string
 }
 
-// Notices holds a notice steady.
+// Notice has the condition's present figures.
+func (c Condition) Notice() Notice {
+	step := c.FirstStep()
+	return Notice{Condition: c.Name, Trouble: c.Trouble() + ": " + WithoutFigures(step), Text: c.Sentence(), FirstStep: step}
+}
+
+// Notices holds the conditions' notices steady. It is a value: Next returns another.
 type Notices struct {
 	// recent has the notices of the last minutes, so that a trouble which comes back gets its old series.
 	recent []shownNotice
-	// trouble has been the worst since troubleSince.
-	trouble      string
-	troubleSince time.Time
+	// troubleSince has the troubles of the last look.
+	troubleSince map[string]time.Time
 }
 
 type shownNotice struct {
@@ -38,39 +39,39 @@ type shownNotice struct {
 	last time.Time
 }
 
-// Next returns the history after this look, and the notice to show.
-func (h Notices) Next(conditions Conditions, now time.Time) (Notices, Notice) {
-	if len(conditions) == 0 {
-		h.trouble = ""
-		return h, Notice{}
+// Next returns the history after this look, and the notices to show, in the conditions' order.
+func (h Notices) Next(conditions Conditions, now time.Time) (next Notices, notices []Notice) {
+	next.troubleSince = map[string]time.Time{}
+	next.recent = slices.DeleteFunc(slices.Clone(h.recent), func(shown shownNotice) bool {
+		_, stillHeld := h.troubleSince[shown.Trouble]
+		return !stillHeld && now.Sub(shown.last) > noticeMemory
+	})
+	for _, condition := range conditions {
+		notice := condition.Notice()
+		since, held := h.troubleSince[notice.Trouble]
+		if !held {
+			since = now
+		}
+		next.troubleSince[notice.Trouble] = since
+		if i := slices.IndexFunc(next.recent, func(shown shownNotice) bool { return shown.Trouble == notice.Trouble }); i >= 0 {
+			next.recent[i].last = now
+			notices = append(notices, next.recent[i].Notice)
+			continue
+		}
+		if next.countOf(condition.Name) >= noticeBurst && now.Sub(since) < noticeWait {
+			continue // better no words than those of trouble that is over
+		}
+		next.recent = append(next.recent, shownNotice{notice, now})
+		notices = append(notices, notice)
 	}
-	worst := conditions[0]
-	trouble := worst.Trouble()
-	isOld := func(shown shownNotice) bool { return shown.Trouble != h.trouble && now.Sub(shown.last) > noticeMemory }
-	h.recent = slices.DeleteFunc(slices.Clone(h.recent), isOld)
-	if trouble != h.trouble {
-		h.trouble, h.troubleSince = trouble, now
-	}
-	if i := slices.IndexFunc(h.recent, func(shown shownNotice) bool { return shown.Trouble == trouble }); i >= 0 {
-		h.recent[i].last = now
-		return h, h.recent[i].Notice
-	}
-	if len(h.recent) >= noticeBurst && now.Sub(h.troubleSince) < noticeWait {
-		return h, Notice{} // better no words than those of trouble that is over
-	}
-	notice := Notice{Condition: worst.Name, Trouble: trouble, Text: worst.Sentence()}
-	h.recent = append(h.recent, shownNotice{notice, now})
-	return h, notice
+	return next, notices
 }
 
-// Sentence is the summary and the root cause, short enough for a label.
-func (c Condition) Sentence() string {
-	summary := escape.Secrets(c.Summary)
-	if len(c.Quotes) == 0 {
-		return escape.Short(summary, noticeLength)
+func (h Notices) countOf(name ConditionName) (count int) {
+	for _, shown := range h.recent {
+		if shown.Condition == name {
+			count++
+		}
 	}
-	// The quote is the cause, so it gets at least half of the room.
-	quote := c.Quotes[0].Text
-	summary = escape.Short(summary, max(noticeLength/2, noticeLength-utf8.RuneCountInString(quote))-len(": ")) + ": "
-	return summary + escape.Gist(quote, noticeLength-utf8.RuneCountInString(summary))
+	return count
 }

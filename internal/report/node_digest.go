@@ -35,7 +35,7 @@ func shortText(text string) string { return escape.Short(escape.Secrets(text), 3
 
 func detailsOf(s *judge.Snapshot) *digest.Details {
 	n := &s.NodeManager
-	details := &digest.Details{Batches: digest.Batches(s.ForComparison(), s.Time)}
+	details := &digest.Details{Batches: digest.Batches(s.ForComparison(), s.Time), Filler: digest.NameOf(s.Filler())}
 	if s.Containers.Totals != nil {
 		details.Proven = &s.Containers.Proven
 	}

@@ -37,12 +37,13 @@ func Troubled() cluster.Snapshot {
 	slow := health.Condition{Name: "slow", Since: now, Summary: "its containers take far longer", Cure: "look at the host"}
 	everywhere := health.Condition{Name: "work_fails_everywhere", Blocks: true, Since: now, Summary: "work fails everywhere", Cure: "roll back"}
 	return cluster.Snapshot{
-		AsksWorkers: true, Conditions: health.Conditions{everywhere}, Notices: []health.Notice{{Condition: everywhere.Name, Text: everywhere.Summary}},
+		AsksWorkers: true, Conditions: health.Conditions{everywhere}, Notices: []health.Notice{everywhere.Notice()},
+		Fillers: map[string]string{"application_1_0002": `application_1_0002 is "<i>load" of user etl in queue root.batch`},
 		Fleet: &fleet.View{
 			Time: now,
 			Workers: []fleet.Worker{{
 				Host: "w1", URL: "http://w1:10842/", State: roster.Running, Status: fleet.Healthy, Healthy: new(true), Ready: new(true), Proven: new(2), Why: slow.Summary,
-				Conditions: []health.ConditionName{slow.Name}, Findings: health.Conditions{slow}, Notices: []health.Notice{{Condition: slow.Name, Text: slow.Summary}},
+				Conditions: []health.ConditionName{slow.Name}, Findings: health.Conditions{slow}, Notices: []health.Notice{slow.Notice()}, Filler: "application_1_0002",
 			}},
 			Failing: []fleet.Application{{ID: "application_1_0009", User: "<u>cy", How: "died with exit code 1", Failed: 3, Containers: 4, Reached: 1, FailsOn: 1, Hosts: []string{"w1"}}},
 		},

@@ -139,7 +139,7 @@ func (f *fleet) failsEverywhere() *health.Condition {
 	}
 	condition := &health.Condition{
 		Blocks: true, Cause: "several users", Quotes: commonQuote(o.quotes),
-		Cure: "look for what all workers share: the last rollout, HDFS, Kerberos. yarn logs -applicationId shows a failed application's output",
+		Cure: "look for what all workers share: the last rollout, HDFS, Kerberos; yarn logs -applicationId shows a failed application's output",
 	}
 	whose := fmt.Sprintf("of %d users", o.users.yes)
 	switch {
@@ -147,7 +147,7 @@ func (f *fleet) failsEverywhere() *health.Condition {
 	case o.users.yes < 2 && !f.worksForOthersThan(o.user):
 		condition.Blocks, whose = false, "all of "+cmp.Or(o.user.String(), "unknown users")
 		condition.Cause = whose
-		condition.Cure = "nobody else has run work lately, so it may be these jobs' own fault; if not, " + condition.Cure
+		condition.Cure = "run another user's job, as it may be these jobs' own fault; if that fails too, " + condition.Cure
 	default:
 		return nil
 	}

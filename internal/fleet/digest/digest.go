@@ -48,6 +48,8 @@ type Details struct {
 	Batches Rows `json:"batches"`
 	// Settings are keys and versions that workers should have alike.
 	Settings []Setting `json:"settings"`
+	// Filler is the id of the application that fills a disk which is past YARN's limit or heading there.
+	Filler Name `json:"filler,omitzero"`
 	// Port is the one at which masters start containers, and ShufflePorts those of the services that answer the worker itself.
 	Port         uint16   `json:"port"`
 	ShufflePorts []uint16 `json:"shuffle_ports"`

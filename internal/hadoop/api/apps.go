@@ -130,6 +130,19 @@ func (r ResourceManager) apps(ctx context.Context, filter string) ([]App, error)
 	})
 }
 
+// Identity is how people know an application.
+type Identity struct{ Name, User, Queue string }
+
+// IsApplicationID reports whether a text from elsewhere may be asked about.
+func IsApplicationID(text string) bool { return applicationID.MatchString(text) }
+
+// AppIdentity reads one application's entry.
+func (r ResourceManager) AppIdentity(ctx context.Context, id string) (Identity, error) {
+	type reply struct{ App Identity }
+	got, err := get(ctx, r, "/apps/"+id, func(r reply) bool { return r.App.User != "" })
+	return got.App, err
+}
+
 // AppState reads an application's internal state.
 func (r ResourceManager) AppState(ctx context.Context, id string) (string, error) {
 	type reply struct{ State string }

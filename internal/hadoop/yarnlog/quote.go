@@ -18,8 +18,17 @@ func newQuote(written time.Time, text string) health.Quote {
 // packageNames, as in java.io.IOException, would take up much of a notification.
 var packageNames = regexp.MustCompile(`\b(?:[a-z][a-z0-9_]*\.){2,}([A-Z][\w$]*(?:Exception|Error)\b)(:|$)`)
 
+// wikiPointer ends each of Hadoop's network errors. Its URL would pass for the host that the error is about.
+var wikiPointer = regexp.MustCompile(`;? *For more details see: +http://wiki\.apache\.org/\S*`)
+
 func withoutPackages(text string) string {
-	return packageNames.ReplaceAllString(strings.TrimSpace(text), "$1$2")
+	return packageNames.ReplaceAllString(wikiPointer.ReplaceAllString(strings.TrimSpace(text), ""), "$1$2")
+}
+
+// wholeText is the message and the exception that was logged with it. Where the message ends with that exception's words, they stand once.
+func (r *record) wholeText() string {
+	_, words, _ := strings.Cut(r.trace.outer, ": ")
+	return strings.TrimSuffix(r.message, words) + r.trace.outer
 }
 
 // localizerOutput is the stdout of the container-executor, which has its reason. The root cause is its stderr, which has a generic line.
@@ -28,7 +37,7 @@ var localizerOutput = regexp.MustCompile(`initialization failed \(exitCode=-?\d+
 // quotes has the root cause first. If that is not the whole story, the message that was logged with it follows.
 func (r *record) quotes() []health.Quote {
 	quote := func(text string) health.Quote { return newQuote(r.time, withoutPackages(text)) }
-	whole := quote(r.message + r.trace.outer)
+	whole := quote(r.wholeText())
 	switch output := localizerOutput.FindStringSubmatch(r.trace.outer); {
 	case output != nil && output[1] != "" && output[1] != "null":
 		return []health.Quote{quote(output[1]), whole}

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
@@ -78,7 +79,7 @@ func failedStarts(f Facts) *health.Condition {
 			return &health.Condition{
 				Blocks: true, Since: group[0].First, Quotes: quotesOf(group), Cause: group[0].What(),
 				Summary: fmt.Sprintf("%d containers in a row could not start, %s", group.Count(), group.Whose()),
-				Cure:    "fix what is quoted; this clears when a container starts, at a restart, or after 15 minutes without such a failure; " + f.logAdvice(),
+				Cure:    "stop its NodeManager, unless you can fix what is quoted at once; this clears when a container starts, at a restart, or after 15 minutes without such a failure; " + f.logAdvice(),
 			}
 		}
 	}
@@ -96,7 +97,7 @@ func containersFailing(f Facts) *health.Condition {
 	if !f.NodeManager.running() || containersCannotStart(f) != nil {
 		return nil
 	}
-	const compare = "if the same jobs fail on other nodes too, the jobs are at fault; "
+	const compare = "see whether the same jobs fail on other nodes too, as it may be these jobs' own fault; "
 	if c.unexplained >= inARow {
 		return &health.Condition{
 			Summary: fmt.Sprintf("%d containers in a row have failed, which may be the jobs' fault or the node's", c.unexplained),
@@ -105,20 +106,20 @@ func containersFailing(f Facts) *health.Condition {
 	}
 	accepted := c.evidence.Where(func(entry *ledger.Entry) bool { return entry.Cause != ledger.Refused })
 	for _, group := range accepted.Failures().Alike() {
-		if len(f.fresh(group)) == 0 || !isSuspicious(group, accepted, c) {
+		if len(f.fresh(group)) == 0 || !isSuspicious(group, accepted, c) || isOver(group, accepted) {
 			continue
 		}
 		latest := group.Latest()
 		condition := &health.Condition{
 			Since: group[0].First, Quotes: quotesOf(group), Cause: latest.What(),
 			Summary: fmt.Sprintf("%d of %d containers, %s, %s", group.Count(), accepted.Count(), group.Whose(), latest.What()),
-			Cure:    "it may be these jobs' own fault: " + compare + "yarn logs -containerId " + latest.Container + " shows the latest one's output",
+			Cure:    compare + "yarn logs -containerId " + latest.Container + " shows the latest one's output",
 		}
 		switch {
 		case latest.ExitCode == ledger.SIGKILL:
 			condition.Summary += ", as from the kernel's OOM killer"
-			condition.Cure = "look for the OOM killer in journalctl -k; if it is there, lower yarn.nodemanager.resource.memory-mb, or find what else uses the host's memory. " +
-				"If not, somebody else has sent the signal, maybe the jobs themselves"
+			condition.Cure = "look for the OOM killer in journalctl -k; if it is there, lower yarn.nodemanager.resource.memory-mb, or find what else uses the host's memory; " +
+				"if not, somebody else has sent the signal, maybe the jobs themselves"
 		case latest.Cause == ledger.VirtualMemory:
 			condition.Summary += " under yarn.nodemanager.vmem-check-enabled"
 			condition.Cure = VirtualMemoryAdvice
@@ -149,6 +150,15 @@ func isSuspicious(group, all ledger.Entries, c Containers) bool {
 		return ofSeveralOwners(group) && share >= 0.5
 	}
 	return ofSeveralOwners(group) && share >= notableShare || ofSeveralJobs && nothingElseSince
+}
+
+// isOver reports whether so many containers have ended well since the last of these failures that, at their former rate, several more would have failed.
+func isOver(group, all ledger.Entries) bool {
+	const expectedFailures = 7 // the chance of none is then under one in a thousand
+	last := group.Latest().Last
+	since := all.Where(func(entry *ledger.Entry) bool { return entry.Cause == ledger.Succeeded && entry.First.After(last) }).Count()
+	during := all.After(group[0].First.Add(-time.Nanosecond)).Count() - since
+	return since*group.Count() >= expectedFailures*during
 }
 
 func percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }

@@ -208,19 +208,29 @@ func TestOneUserNeverMakesANodeUnready(t *testing.T) {
 	})
 }
 
+func TestAWarningEndsOnceTheFailuresHaveClearlyStopped(t *testing.T) {
+	w := newWorker().containers("c1:RRRRRRRR").wait(2 * time.Minute).containers("a1:MMM a2:MMM b1:MMM")
+	if s := w.containers("c2:RRR").look(); answers(s) != failing {
+		t.Fatalf("after three good containers: %s", answers(s))
+	}
+	if s := w.containers("a1:RRRR b1:RRRR").look(); answers(s) != "healthy" {
+		t.Errorf("after eleven: %s", answers(s))
+	}
+}
+
 func TestKillsOfOneInFiveStandAsAWarning(t *testing.T) {
 	w := newWorker().containers("a1:KRRRRKRRRRK")
 	for i := range 63 {
 		s := w.wait(20 * time.Second).containers("a1:" + string("RRRRK"[i%5])).look()
-		if answers(s) != failing || !strings.Contains(s.Notice.Text, "OOM killer") {
-			t.Fatalf("after %d more: %s: %s", i, answers(s), s.Notice.Text)
+		if answers(s) != failing || !strings.Contains(s.Notice().Text, "OOM killer") {
+			t.Fatalf("after %d more: %s: %s", i, answers(s), s.Notice().Text)
 		}
 	}
 }
 
 func TestAJobsOwnLineStaysOnTheWorker(t *testing.T) {
 	s := newWorker().containers("a1:MMM b1:MMM c1:J c2:J a2:J a3:JJJJ").look()
-	if shown := fmt.Sprint(s.Readiness, s.Notice); answers(s) != failing || strings.Contains(shown, "main class") {
+	if shown := fmt.Sprint(s.Readiness, s.Notice()); answers(s) != failing || strings.Contains(shown, "main class") {
 		t.Errorf("got %s", shown)
 	}
 }

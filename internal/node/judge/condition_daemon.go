@@ -54,7 +54,7 @@ func restartLoop(f Facts) *health.Condition {
 	condition := &health.Condition{
 		Since: starts[0], Blocks: !hasSettled,
 		Summary: fmt.Sprintf("the NodeManager has started %d times in the last %.0f minutes", len(starts), follow.LoopWindow.Minutes()),
-		Quotes:  n.Log.PreviousEnd, Cure: "find out why it ends, and fix that; " + f.logAdvice(),
+		Quotes:  n.Log.PreviousEnd, Cure: "stop what restarts it until you have fixed why it ends; " + f.logAdvice(),
 	}
 	if down := nodeManagerDown(f); down != nil && n.PID == 0 && down.Quotes != nil {
 		condition.Quotes = down.Quotes
@@ -82,7 +82,7 @@ func nodeManagerDown(f Facts) *health.Condition {
 	n, log := &f.NodeManager, &f.NodeManager.Log
 	condition := &health.Condition{
 		Blocks: true, Since: log.Stopped, Summary: "the NodeManager is down",
-		Quotes: log.End, Cure: "fix the cause, then start it; " + f.logAdvice(),
+		Quotes: log.End, Cure: "fix what has ended it, then start it again; " + f.logAdvice(),
 	}
 	if len(n.Output) > 0 {
 		afterShutdown := !log.Stopped.IsZero() && n.Output[0].Time.Sub(log.Stopped) > 5*time.Second
@@ -105,9 +105,11 @@ func nodeManagerDown(f Facts) *health.Condition {
 	case !log.Stopped.IsZero() && !log.Signalled && log.Stopped.Sub(log.TrackerFailures.Last).Abs() < yarnlog.RetryPause:
 		condition.Summary += ": it gave up on the ResourceManager at " + f.trackers()
 		condition.Cure = f.linkCure() + "; then start it"
+	case log.Signalled:
+		condition.Cure = "start it again, unless somebody has stopped it on purpose; " + f.logAdvice()
 	case condition.Quotes == nil && log.Logged && log.Stopped.IsZero():
 		condition.Summary += ", and its log ends without a shutdown message"
-		condition.Cure = "it was probably killed: look for the kernel's OOM killer or a reboot in journalctl -k, then start it"
+		condition.Cure = "start it again, and look for the kernel's OOM killer or a reboot in journalctl -k, as it was probably killed"
 	}
 	return condition
 }
@@ -153,7 +155,7 @@ func shuffleDown(f Facts) *health.Condition {
 	}
 	condition := &health.Condition{
 		Blocks: true, Summary: "shuffle does not answer: " + strings.Join(down, ", "),
-		Quotes: log.ShuffleError, Cure: "fix the cause and restart the NodeManager, in which shuffle runs; " + f.logAdvice(),
+		Quotes: log.ShuffleError, Cure: "restart the NodeManager, in which shuffle runs; if it fails again, fix what is quoted; " + f.logAdvice(),
 	}
 	isExhausted := f.Time.Sub(log.Exhaustion.Last) < evidenceTime
 	if condition.Quotes == nil && !isExhausted && f.Time.Sub(log.FetchError.Last) < errorTime {

@@ -24,6 +24,6 @@ func orphanedContainers(f Facts) *health.Condition {
 	return &health.Condition{
 		Since: f.NodeManager.Started, Cause: "a restart",
 		Summary: fmt.Sprintf("containers from before the NodeManager's restart, %d in all, run on unknown to YARN: %s", len(orphans), strings.Join(listed, ", ")),
-		Cure:    "YARN gives their memory and cores to others, so end each with pkill -s and its process; with yarn.nodemanager.recovery.enabled a restart keeps them",
+		Cure:    "end each with pkill -s and its process, as YARN gives their memory and cores to others; with yarn.nodemanager.recovery.enabled a restart keeps them",
 	}
 }

@@ -25,7 +25,7 @@ func startsRefused(f Facts) *health.Condition {
 	}
 	condition := &health.Condition{
 		Summary: fmt.Sprintf("the NodeManager has refused %d of %d requests to start a container, %s", refused, refused+accepted, slices.Concat(logged, turned).Whose()),
-		Cure:    "it may be these jobs' own fault, and their diagnostics say why; most often they ask for a service that is not in yarn.nodemanager.aux-services",
+		Cure:    "read their diagnostics, as it may be these jobs' own fault; most often they ask for a service that is not in yarn.nodemanager.aux-services",
 		Cause:   "unknown",
 	}
 	if len(logged) > 0 {
@@ -42,7 +42,7 @@ func startsRefused(f Facts) *health.Condition {
 		condition.Cure = "compare this host's clock with the ResourceManager's, and fix NTP; 10 minutes ahead, a node refuses every container"
 	case len(logged) > 0 && logged.Latest().TokenLate > 0:
 		condition.Cause = "tokens"
-		condition.Cure = "their tokens had expired: either their masters were slow to use them, or this host's clock is ahead of the ResourceManager's"
+		condition.Cure = "compare this host's clock with the ResourceManager's, as their tokens had expired; if it is not ahead, their masters were slow to use them"
 	case len(logged) == 0 && f.Settings.Work.NoAuxServices && f.seen.Config.HasOwnSettings():
 		condition.Cause = "services"
 		condition.Summary += ", and yarn.nodemanager.aux-services is empty"

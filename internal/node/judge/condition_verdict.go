@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,14 +18,20 @@ func nodeUnhealthy(f Facts) *health.Condition {
 	if decision.Verdict != health.Unhealthy && !n.saysUnhealthy() {
 		return nil
 	}
-	condition := &health.Condition{
-		Blocks: decision.Enforced == health.Unhealthy || n.saysUnhealthy(),
-		Cure:   "fix what the report names; YARN takes the node back after the NodeManager's next check",
-	}
+	const thenWait = "; YARN takes the node back after the NodeManager's next check"
+	condition := &health.Condition{Blocks: decision.Enforced == health.Unhealthy || n.saysUnhealthy(), Cure: "fix what the report names" + thenWait}
 	if decision.Verdict != health.Unhealthy { // it may know more: it has seen a disk that has been emptied since
 		condition.Summary = "the NodeManager reports itself unhealthy: " + outsideText(n.Info.Report)
 		condition.Vague, condition.Episode = true, causeOfReport(n.Info.Report)
+		if n.Mismatch == health.CheckNotDue {
+			condition.Cure = "wait for the NodeManager's next check, as the exporter finds the fault mended"
+		}
 		return condition
+	}
+	if dir := f.firstFailedDir(); dir != nil {
+		condition.Cure = f.dirCure(dir) + thenWait
+	} else if slices.Contains(decision.Reasons, health.ReasonScript) {
+		condition.Cure = "fix what the script reports" + thenWait
 	}
 	var parts []string
 	for _, reason := range decision.Reasons {
@@ -44,11 +51,44 @@ func nodeUnhealthy(f Facts) *health.Condition {
 	if disk := f.fullDisk(); disk != nil && condition.Episode == CauseDisks {
 		condition.Cause = health.WithoutFigures(condition.Summary) + disk.Culprit()
 		condition.Summary += "; " + disk.Clause()
+	} else if dir := f.firstFailedDir(); dir != nil && dir.State == health.Errored {
+		condition.Summary += "; " + outsideText(dir.Fault.Message)
 	}
 	if !condition.Blocks {
 		condition.Cure = "fix what the script reports; the NodeManager does not run that script, so YARN goes on sending work"
 	}
 	return condition
+}
+
+// firstFailedDir is one of a kind that makes the node unhealthy, or nil.
+func (s *Snapshot) firstFailedDir() *Dir {
+	for i, dir := range s.Dirs {
+		tally := s.Decision.Local
+		if dir.Kind == health.Log {
+			tally = s.Decision.Log
+		}
+		if dir.State.Failed() && tally.Verdict == health.Unhealthy {
+			return &s.Dirs[i]
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) dirCure(dir *Dir) string {
+	if disk := s.fullDisk(); disk != nil {
+		return spaceCure(*disk)
+	}
+	if dir.State == health.Full {
+		return "free space on the disk of " + dir.Path
+	}
+	return "repair " + dir.Path + ", or its mount"
+}
+
+func spaceCure(disk diskuse.Usage) string {
+	if disk.Filler != nil {
+		return "have its owner stop it, or run yarn application -kill " + disk.Filler.Name
+	}
+	return "free space on " + disk.MountPoint
 }
 
 func outsideText(text string) string { return escape.Gist(escape.Secrets(text), 500) }
@@ -78,7 +118,7 @@ func (s *Snapshot) scriptLine() (line string) {
 // It returns what to say of that.
 func (f Facts) addException(condition *health.Condition) string {
 	log, report := &f.NodeManager.Log, "the NodeManager reports: "+outsideText(f.NodeManager.Info.Report)
-	condition.Cure = "fix the cause, then restart the NodeManager, which stays unhealthy until then; " + f.logAdvice()
+	condition.Cure = "fix what is quoted, then restart the NodeManager, which stays unhealthy until then; " + f.logAdvice()
 	container := log.DisabledBy
 	if container == nil {
 		condition.Quotes = log.LastError.Quotes
@@ -116,11 +156,11 @@ func diskFilling(f Facts) *health.Condition {
 	}
 	disk := disks[0]
 	state := "is past YARN's limit"
-	cure := "stop what fills it, or free space; once too few directories are left, YARN kills every container here"
+	cure := spaceCure(disk.Usage) + "; once too few directories are left, YARN kills every container here"
 	// A notification keeps the first summary of a trouble, so the time that is left would soon be wrong there.
 	if disk.timeToLimit > 0 {
 		state = fmt.Sprintf("will reach YARN's limit within %.0f minutes", diskuse.HeadingTime.Minutes())
-		cure = fmt.Sprintf("about %s are left; %s", disk.timeToLimit.Round(time.Second), cure)
+		cure += fmt.Sprintf("; about %s are left", disk.timeToLimit.Round(time.Second))
 	}
 	subject := "the disk " + disk.MountPoint + " " + state
 	return &health.Condition{Summary: subject + ": " + disk.Clause(), Cause: subject + disk.Culprit(), Cure: cure}

@@ -58,6 +58,14 @@ func (s *Snapshot) crowdedDisks() (disks []crowdedDisk) {
 	return disks
 }
 
+// Filler is the id of the application that fills such a disk, or "".
+func (s *Snapshot) Filler() string {
+	if disks := s.crowdedDisks(); len(disks) > 0 && disks[0].Filler != nil {
+		return disks[0].Filler.Name
+	}
+	return ""
+}
+
 // fullDisk is the first of those that are past the limit, or nil.
 func (s *Snapshot) fullDisk() *diskuse.Usage {
 	for _, disk := range s.crowdedDisks() {

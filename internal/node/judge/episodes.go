@@ -51,6 +51,11 @@ type Episode struct {
 	Filler           *diskuse.Share  `json:"filler,omitempty"`
 }
 
+// Sentence is for one that is over.
+func (e Episode) Sentence() string {
+	return fmt.Sprintf("From %s to %s UTC: %s", e.Start.UTC().Format("15:04"), e.End.UTC().Format("15:04"), e.Why)
+}
+
 // Episodes is the latest ones, and the totals outside maintenance. It is a value: next returns another.
 type Episodes struct {
 	Recent           []Episode // newest first

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -14,6 +15,8 @@ type Shuffle struct {
 	Liveness health.Liveness
 	Err      error
 	Duration time.Duration
+	// DownSince is zero unless it is down, and has answered before.
+	DownSince time.Time
 }
 
 func (s *Snapshot) addShuffle(seen Observed) {
@@ -22,10 +25,34 @@ func (s *Snapshot) addShuffle(seen Observed) {
 	for i, reply := range seen.Shuffle {
 		target := seen.Config.Shuffle[i]
 		err := unknownIfPortGuessed(seen.Config, target.Result(reply.Err))
-		s.Shuffle = append(s.Shuffle, Shuffle{target.AuxService, livenessAfter(err), err, reply.Took})
+		s.Shuffle = append(s.Shuffle, Shuffle{AuxService: target.AuxService, Liveness: livenessAfter(err), Err: err, Duration: reply.Took})
 		longest, all = max(longest, reply.Took), errors.Join(all, err)
 	}
 	if s.Enabled.Shuffle && s.Settings != nil {
 		s.addCollector("shuffle", longest, all)
 	}
+}
+
+// shuffleOutages has each service that has ever answered, and since when it is down. One that never has holds no output.
+type shuffleOutages map[string]time.Time
+
+// addTo returns the outages after this look. Time in maintenance is no part of one.
+func (before shuffleOutages) addTo(s *Snapshot) shuffleOutages {
+	after := shuffleOutages{}
+	for i := range s.Shuffle {
+		service := &s.Shuffle[i]
+		since, hasAnswered := before[service.Name]
+		switch {
+		case service.Liveness == health.Up:
+			after[service.Name] = time.Time{}
+		case hasAnswered && !s.Maintenance.IsZero():
+			after[service.Name] = time.Time{}
+		case hasAnswered && service.Liveness == health.Down:
+			service.DownSince = cmp.Or(since, s.Time)
+			after[service.Name] = service.DownSince
+		case hasAnswered:
+			after[service.Name] = since
+		}
+	}
+	return after
 }

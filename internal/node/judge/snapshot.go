@@ -33,7 +33,8 @@ type Snapshot struct {
 	Status    health.Status
 	Decision  health.Node
 	Readiness health.Readiness
-	Notice    health.Notice
+	// Notices has one for each condition, unless its cause keeps changing.
+	Notices []health.Notice
 	// Episodes is nil for a single check.
 	Episodes *Episodes
 	// Usage is what filled the disks that are in trouble, or lately were.
@@ -53,6 +54,14 @@ type Snapshot struct {
 	Panic      *Panic
 	Collectors []probe.CollectorResult
 	Changes    []journal.Change
+}
+
+// Notice is that of the worst condition. It is zero if that has none.
+func (s *Snapshot) Notice() health.Notice {
+	if len(s.Notices) == 0 || s.Notices[0].Condition != s.Readiness.Conditions[0].Name {
+		return health.Notice{}
+	}
+	return s.Notices[0]
 }
 
 // Dir is one judged directory.

@@ -35,6 +35,7 @@ type State struct {
 	// proven are the applications of which a container has succeeded in this start.
 	proven        []string
 	exec          execHistory
+	outages       shuffleOutages
 	mismatchSince time.Time
 	conditions    health.Conditions
 	notices       health.Notices
@@ -117,6 +118,7 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 	s := st.newSnapshot(seen)
 	s.addNodeManager(seen)
 	s.addShuffle(seen)
+	st.outages = st.outages.addTo(s)
 	refusedBefore := st.counters.refused
 	st.counters = st.counters.addTo(s, seen)
 	st.refused += max(0, st.counters.refused-refusedBefore)
@@ -133,7 +135,7 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 		s.Readiness.Doubt = facts.doubt()
 	}
 	s.Status = s.status()
-	st.notices, s.Notice = st.notices.Next(st.conditions, s.Time)
+	st.notices, s.Notices = st.notices.Next(st.conditions, s.Time)
 	st.episodes = st.episodes.next(s)
 	s.Episodes = new(st.episodes)
 	return st, s

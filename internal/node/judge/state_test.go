@@ -135,8 +135,8 @@ func FuzzLogAndFold(f *testing.F) {
 			book = book.Add(ended, w.log.Now())
 			w.Log = &Reply[LogReading]{Value: &LogReading{Log: log, Ledger: book, Output: yarnlog.QuoteOutput(piece, w.log.Now())}}
 			s := w.look()
-			if !utf8.ValidString(s.Notice.Text) || strings.ContainsAny(s.Notice.Text, "\n\x1b") || s.Readiness.Conditions.Block() && !s.Status.InTrouble() {
-				t.Fatalf("got %s with %q", s.Status, s.Notice.Text)
+			if !utf8.ValidString(s.Notice().Text) || strings.ContainsAny(s.Notice().Text, "\n\x1b") || s.Readiness.Conditions.Block() && !s.Status.InTrouble() {
+				t.Fatalf("got %s with %q", s.Status, s.Notice().Text)
 			}
 		}
 	})

@@ -118,6 +118,7 @@ func addNodeManager(seen *judge.Observed) {
 
 // addHistory adds what only a series of looks would give.
 func addHistory(s *judge.Snapshot) {
+	s.Shuffle[0].DownSince = s.Time.Add(-90 * time.Second)
 	filler := diskuse.Share{Name: "application_1_0002", User: "<b>etl", Bytes: 650 * gibibyte, BytesPerSecond: 80 << 20}
 	s.Usage = []diskuse.Usage{{
 		MountPoint: "/data1", Time: s.Time.Add(-time.Minute), UsedBytes: 900 * gibibyte, YARNBytes: 700 * gibibyte, OtherBytes: 200 * gibibyte, Compared: true,
