@@ -13,18 +13,19 @@ route:
       # A hundred nodes with one fault make one notification.
       group_by: [alertname, yarn_cluster]
       group_wait: 2m
-      group_interval: 5m
+      # "Resolved" waits for the next of these.
+      group_interval: 1m
       repeat_interval: 12h
       routes:
         - matchers: [severity = critical]
           receiver: yarn-page
-          group_wait: 15s
-          group_interval: 1m
+          group_wait: 10s
+          group_interval: 30s
           repeat_interval: 1h
         # These nodes are losing containers, or are about to.
         - matchers: ['alertname =~ "Yarn(NodeUnhealthy|NodeUnreachable|NodeManagerDown|NodeManagerRestarting|DirFilling)"']
           group_wait: 10s
-          group_interval: 1m
+          group_interval: 30s
         - matchers: [severity = info]
           group_wait: 15m
           group_interval: 1h

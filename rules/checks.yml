@@ -3,83 +3,120 @@
 groups:
   - name: yarn-checks
     rules:
-      # Fires after ten minutes of failure, or of failures a few minutes apart. It lasts, as the disk may hover at the limit.
+      # 1 while a directory fails, and 0 for an hour after.
+      - record: path:yarn_dir_failed:bool
+        expr: |
+          group without (cause) (yarn_dir_failure or last_over_time(yarn_dir_failure[3m]) unless on (yarn_cluster, job, instance) yarn_node_info)
+          or 0 * group without (cause) (last_over_time(yarn_dir_failure[1h]))
+
+      # It has failed for a quarter of an hour, maybe with breaks of a few minutes, and the node is healthy all the same.
+      - record: path:yarn_dir_failed:lasting
+        expr: |
+          max_over_time(path:yarn_dir_failed:bool[5m]) == 1
+          and max_over_time(path:yarn_dir_failed:bool[5m] offset 5m) == 1
+          and max_over_time(path:yarn_dir_failed:bool[5m] offset 10m) == 1
+          and max_over_time(path:yarn_dir_failed:bool[5m] offset 15m) == 1
+          unless on (yarn_cluster, job, instance) min_over_time(yarn_node_healthy[5m]) == 0
+
+      # 1 while such a directory fails. One that hovers at the limit is held at 0 between its failures, so that it notifies once.
+      - record: path:yarn_dir_bad:bool
+        expr: |
+          path:yarn_dir_failed:bool and last_over_time(path:yarn_dir_failed:lasting[1h])
+          and (path:yarn_dir_failed:bool == 1 or changes(path:yarn_dir_failed:bool[1h]) > 1 and max_over_time(path:yarn_dir_failed:bool[25m]) == 1)
+          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+
       - alert: YarnDirBad
         expr: |
-          (
-            group without (cause) (last_over_time(yarn_dir_failure[5m])) unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (last_over_time(yarn_dir_failure[5m])) > 3
-            or on (yarn_cluster, job, instance) count without (path) (group without (cause) (last_over_time(yarn_dir_failure[5m])))
-          )
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
-          unless on (yarn_cluster, job, instance) min_over_time(yarn_node_healthy[5m]) == 0
-        for: 15m
-        keep_firing_for: 25m
-        labels: {severity: warning}
-        annotations:
-          summary: YARN cannot use {{ with $labels.path }}{{ $labels.kind }} directory {{ printf "%q" . }}{{ else }}{{ $value }} of the {{ $labels.kind }} directories{{ end }} on {{ or $labels.yarn_node $labels.instance }}
-          description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ range printf "last_over_time(yarn_dir_failure{%s, kind=%q, path=%q}[30m])" $worker $labels.kind $labels.path | query | sortByLabel "cause" -}}
-            {{ if match "utilization|free_space" .Labels.cause }}It is full. {{ else }}It has the error {{ .Labels.cause }}. {{ end }}{{ end -}}
-            {{ range printf "yarn_node_disk_filler_info{%s}" $worker | query }}{{ .Labels.application }} of user {{ printf "%q" .Labels.user }} has filled a disk there. {{ end -}}
-            Run `yarn_health_exporter check` there for every bad directory and its cure.
-          status_url: &status http://{{ $labels.instance }}/
-          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarndirbad
-
-      # A node with a single directory never has one to spare, which is not worth an alert.
-      - alert: YarnNodeLastSpareDisk
-        expr: |
-          min_over_time(yarn_dirs_spare[5m]) == 0
-          and on (yarn_cluster, job, instance, kind) last_over_time(yarn_dir_failure[5m])
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
-        for: 15m
-        keep_firing_for: 25m
-        labels: {severity: warning}
-        annotations:
-          summary: One more failed {{ $labels.kind }} directory makes {{ or $labels.yarn_node $labels.instance }} unhealthy
-          description: It has lost as many as min-healthy-disks allows. Run `yarn_health_exporter check` there and restore the failed ones.
-          status_url: *status
-          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodelastsparedisk
-
-      - alert: YarnDirFilling
-        expr: |
-          (
-            group without () (path:yarn_dir_filling:seconds < on (yarn_cluster) group_left () yarn_cluster:dir_full_seconds:threshold)
-              unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (path:yarn_dir_filling:seconds) > 3
-              and on (yarn_cluster, job, instance, kind, path) yarn_dir_filling_headroom_ratio < on (yarn_cluster) group_left () yarn_cluster:dir_headroom_ratio:threshold
-            or on (yarn_cluster, job, instance) count without (path) (
-              path:yarn_dir_filling:seconds < on (yarn_cluster) group_left () yarn_cluster:dir_full_seconds:threshold
-              and on (yarn_cluster, job, instance, kind, path) yarn_dir_filling_headroom_ratio < on (yarn_cluster) group_left () yarn_cluster:dir_headroom_ratio:threshold
-            )
-          )
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
-        for: 1m
-        keep_firing_for: 10m
+          path:yarn_dir_bad:bool unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (path:yarn_dir_bad:bool) > 3
+          or on (yarn_cluster, job, instance) sum without (path) (path:yarn_dir_bad:bool)
         labels: {severity: warning}
         annotations:
           summary: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            On {{ or $labels.yarn_node $labels.instance }}, {{ with $labels.path }}{{ $labels.kind }} directory {{ printf "%q" . }}{{ else }}{{ $value }} of the {{ $labels.kind }} directories{{ end }} will reach YARN's limit
-            {{- range printf "min(yarn_dir_time_to_limit_seconds{%s, kind=%q, path=%q} or on () yarn_dir_time_to_limit_seconds{%[1]s})" $worker $labels.kind $labels.path | query }} in {{ .Value | humanizeDuration }}{{ end }}
+            {{ if $value }}YARN cannot use {{ with $labels.path }}{{ $labels.kind }} directory {{ printf "%q" . }}{{ else }}{{ $value }} of the {{ $labels.kind }} directories{{ end }}
+            {{- else }}For now, YARN can again use the {{ $labels.kind }} {{ with $labels.path }}directory {{ printf "%q" . }}{{ else }}directories{{ end }}{{ end }}
+            on {{ or $labels.yarn_node $labels.instance }}
           description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ range printf "yarn_node_disk_filler_info{%s}" $worker | query }}{{ .Labels.application }} of user {{ printf "%q" .Labels.user }} is filling a disk there. {{ end -}}
-            YARN stops using a directory at the limit. Run `yarn_health_exporter check --usage` there to see what is on each disk.
+            {{ range printf "yarn_node_disk_filler_info{yarn_cluster=%q, instance=%q}" $labels.yarn_cluster $labels.instance | query -}}
+            {{ .Labels.application }} of user {{ printf "%q" .Labels.user }} has filled a disk there. {{ end -}}
+            {{ range printf "last_over_time(yarn_dir_failure{yarn_cluster=%q, instance=%q, kind=%q, path=%q}[30m])" $labels.yarn_cluster $labels.instance $labels.kind $labels.path | query | sortByLabel "cause" -}}
+            {{ if match "utilization|free_space" .Labels.cause }}It has run full: free space on its disk.{{ else }}It has had the error {{ .Labels.cause }}: repair it, or its mount.{{ end }} {{ end -}}
+            The status page has every bad directory and its cure.
+          recovered: &recovered "{{ eq $value 0.0 }}"
+          status_url: &status http://{{ $labels.instance }}/
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarndirbad
+
+      # A node with a single directory never has one to spare, which is not worth an alert. It ends with the YarnDirBad that it holds back.
+      - alert: YarnNodeLastSpareDisk
+        expr: |
+          max without (path) (path:yarn_dir_bad:bool) and on (yarn_cluster, job, instance, kind) last_over_time(yarn_dirs_spare[3m]) == 0
+          or 0 * (max without (path) (path:yarn_dir_bad:bool) == 0 and on (yarn_cluster, job, instance, kind) min_over_time(yarn_dirs_spare[25m]) == 0)
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ if $value }}One more failed {{ $labels.kind }} directory makes {{ or $labels.yarn_node $labels.instance }} unhealthy
+            {{- else }}For now, {{ or $labels.yarn_node $labels.instance }} has a {{ $labels.kind }} directory to spare again{{ end }}
+          description: It has lost as many as min-healthy-disks allows. Free or repair the failed ones, which the status page lists.
+          recovered: *recovered
+          status_url: *status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodelastsparedisk
+
+      # The time until a directory reaches YARN's limit. The first rise of shuffle data looks like a trend too, so the trend must
+      # have lasted, unless under ten minutes are left. A lasting one that has come and gone before is bridged, so that it notifies twice at most.
+      - record: path:yarn_dir_filling:seconds
+        expr: |
+          yarn_dir_time_to_limit_seconds < 600
+          or last_over_time(yarn_dir_time_to_limit_seconds[10m]) and last_over_time(yarn_dir_time_to_limit_seconds[5m] offset 20m) and (
+            yarn_dir_time_to_limit_seconds
+            or count_over_time((yarn_dir_time_to_limit_seconds unless yarn_dir_time_to_limit_seconds offset 1m)[1h:1m]) > 1
+          )
+
+      # With under five minutes left there is no time to wait until the disk is nearly full. The exporter has then walked the disk,
+      # and the offset gives `cluster` the time to look its filler up.
+      - record: path:yarn_dir_filling:due
+        expr: |
+          group without () (
+            path:yarn_dir_filling:seconds < on (yarn_cluster) group_left () yarn_cluster:dir_full_seconds:threshold and on (yarn_cluster, job, instance, kind, path) (
+              last_over_time(yarn_dir_filling_headroom_ratio[10m]) < on (yarn_cluster) group_left () yarn_cluster:dir_headroom_ratio:threshold
+              or yarn_dir_time_to_limit_seconds < 300 and on (yarn_cluster, job, instance) yarn_node_condition{condition="disk_filling"} offset 30s
+            )
+          )
+          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+
+      - alert: YarnDirFilling
+        expr: |
+          path:yarn_dir_filling:due unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (path:yarn_dir_filling:seconds) > 3
+          or on (yarn_cluster, job, instance) count without (path) (path:yarn_dir_filling:due)
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            On {{ or $labels.yarn_node $labels.instance }}, {{ with $labels.path }}{{ $labels.kind }} directory {{ printf "%q" . }}{{ else }}{{ $value }} of the {{ $labels.kind }} directories{{ end }} will reach YARN's limit
+            {{- range printf "min(yarn_dir_time_to_limit_seconds{yarn_cluster=%q, instance=%q, path=%q} or on () yarn_dir_time_to_limit_seconds{yarn_cluster=%[1]q, instance=%[2]q})"
+            $labels.yarn_cluster $labels.instance $labels.path | query }} in {{ .Value | humanizeDuration }}{{ end }}
+          description: >-
+            {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, condition=~'disk_fill.+'} and on (yarn_node) yarn_node_info{yarn_cluster=%[1]q, instance=%q}"
+            $labels.yarn_cluster $labels.instance | query | sortByLabel "first_step" -}}
+            {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ else }}Free space on that disk. {{ end -}}
+            YARN stops using a directory at the limit.
           status_url: *status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarndirfilling
+
+      - record: path:yarn_dir_hazard:info
+        expr: yarn_dir_hazard or last_over_time(yarn_dir_hazard[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
 
       - alert: YarnDirHazard
         expr: |
           (
-            last_over_time(yarn_dir_hazard[3m]) unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (last_over_time(yarn_dir_hazard[3m])) > 3
-            or on (yarn_cluster, job, instance) count without (path) (last_over_time(yarn_dir_hazard[3m]))
+            path:yarn_dir_hazard:info unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (path:yarn_dir_hazard:info) > 3
+            or on (yarn_cluster, job, instance) count without (path) (path:yarn_dir_hazard:info)
           )
           and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
         for: 10m
-        keep_firing_for: 2m
         labels: {severity: warning}
         annotations:
-          summary: On {{ or $labels.yarn_node $labels.instance }}, the hazard {{ $labels.hazard }} affects {{ with $labels.path }}{{ $labels.kind }} directory {{ printf "%q" . }}{{ else }}{{ $value }} of the {{ $labels.kind }} directories{{ end }}
+          summary: >-
+            On {{ or $labels.yarn_node $labels.instance }}, the hazard {{ $labels.hazard }} affects
+            {{ with $labels.path }}{{ $labels.kind }} directory {{ printf "%q" . }}{{ else }}{{ $value }} of the {{ $labels.kind }} directories{{ end }}
           description: YARN's own check can miss this and go on sending containers there. Repair the mount, or take the directory out of the configuration.
           status_url: *status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarndirhazard
@@ -87,10 +124,13 @@ groups:
       # A plain non-zero exit is left out: a healthy script that ends in `grep -q` has one.
       - alert: YarnScriptFailing
         expr: |
-          group without (result) (last_over_time(yarn_script_healthy[3m]) == 0 or last_over_time(yarn_script_result{result=~"error_ignored|killed"}[3m]))
+          group without (result) (
+            last_over_time(yarn_script_healthy[3m]) == 0
+            or yarn_script_result{result=~"error_ignored|killed"}
+            or last_over_time(yarn_script_result{result=~"error_ignored|killed"}[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+          )
           and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
         for: 15m
-        keep_firing_for: 2m
         labels: {severity: warning}
         annotations:
           summary: Health script {{ printf "%q" $labels.script }} fails on {{ or $labels.yarn_node $labels.instance }}
@@ -120,10 +160,12 @@ groups:
           group without (cause) (last_over_time(yarn_script_enforced[3m]) == 0 or last_over_time(yarn_script_ineffective[3m]))
           and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
         for: 30m
-        keep_firing_for: 2m
         labels: {severity: info}
         annotations:
           summary: YARN does not act on health script {{ printf "%q" $labels.script }} on {{ or $labels.yarn_node $labels.instance }}
-          description: The node would keep taking work whatever the script found. Run `yarn_health_exporter check` there to see why.
+          description: >-
+            {{ range printf "yarn_script_ineffective{yarn_cluster=%q, instance=%q, script=%q}" $labels.yarn_cluster $labels.instance $labels.script | query | sortByLabel "cause" -}}
+            The cause is {{ .Labels.cause }}. {{ end -}}
+            The node would keep taking work whatever the script found. Make it the NodeManager's first script, and have it exit 0.
           status_url: *status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnscriptnotenforced

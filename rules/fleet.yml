@@ -1,4 +1,4 @@
-# Figures for the Fleet board, so that a graph reads one series a node at most. They are internal too.
+# Figures for the Fleet board, so that a graph reads one series a node at most.
 groups:
   - name: yarn-fleet
     rules:
@@ -10,7 +10,6 @@ groups:
         labels: {judge: nodemanager}
 
       # A worker's own status: 0 healthy, 2 not ready, 3 unhealthy, and 4 for not ready with its NodeManager down. Unknown has no series.
-      # The part in brackets is for exporters of version 0.1.0, which export no status.
       - record: instance:yarn_status:code
         expr: |
           max by (yarn_cluster, job, instance) (
@@ -18,32 +17,24 @@ groups:
             or 3 * yarn_node_status{status="unhealthy"}
             or 2 * yarn_node_status{status="not_ready"}
             or 0 * yarn_node_status{status="healthy"}
-            or (
-              3 * (yarn_node_healthy == bool 0) > 0
-              or 4 * (yarn_nodemanager_up == bool 0) > 0
-              or 2 * (yarn_node_ready == bool 0) > 0
-              or 3 * (yarn_nodemanager_reported_healthy == bool 0) > 0
-              or 0 * yarn_node_healthy unless on (yarn_cluster, job, instance) yarn_nodemanager_request_error{api="info"}
-            ) unless on (yarn_cluster, job, instance) yarn_node_status
           )
 
-      # The same for each node that alerts count, with the ResourceManager's view and the comparison of the workers, and 1 for unknown.
-      # A host that has left an elastic cluster has no series.
+      # The same for a node in trouble, as the ResourceManager and the comparison of the workers see it.
+      - record: yarn_node:yarn_seen_by_cluster:code
+        expr: |
+          max by (yarn_cluster, yarn_node) (
+            4 * yarn_node:yarn_state:info{state!~"RUNNING|UNHEALTHY"} unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
+            or 3 * yarn_node:yarn_state:info{state="UNHEALTHY"}
+            or 2 * yarn_node:yarn_compared:info{condition=~"containers_fail_here|unreachable"}
+          )
+
+      # The worse of the two for each node that alerts count, and 1 for unknown. A host that has left an elastic cluster has no series.
       - record: yarn_node:yarn_status:code
         expr: |
           max by (yarn_cluster, yarn_node) (
-            group without () (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"})
-              * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (instance:yarn_status:code)
-            or group without () (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"})
-            or 4 * yarn_node:yarn_state:info unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
-            or 3 * yarn_node:yarn_state:info{state="UNHEALTHY"}
-            or 2 * yarn_node:yarn_compared:info{condition=~"containers_fail_here|unreachable"}
-            or 0 * yarn_node:yarn_state:info
+            yarn_node:yarn_seen_by_cluster:code and on (yarn_cluster, yarn_node) yarn_node:yarn_watched:info
+            or yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (instance:yarn_status:code)
+            or yarn_node:yarn_watched:info{instance!=""} or 0 * yarn_node:yarn_watched:info{instance=""}
           )
-          unless on (yarn_cluster, yarn_node) (
-            instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
-            or yarn_node:yarn_retired:info
-            or (instance:yarn_exporter:last_seen_timestamp_seconds or yarn_node:yarn_state:info)
-              and on (yarn_cluster) yarn_cluster_elastic == 1 and on (yarn_cluster) yarn_node:yarn_state:info
-              unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
-          )
+          unless on (yarn_cluster, yarn_node) (yarn_node:yarn_watched:info and on (yarn_cluster) (yarn_cluster_elastic == 1 and on (yarn_cluster) yarn_cluster_nodes)
+            unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})

@@ -1,11 +1,11 @@
-# Which exporters and nodes exist, and which of them the alerts count. These series are internal, and may change in any release.
+# Which exporters and nodes exist, and which of them the alerts count. All recorded series are internal, and may change in any release.
 #
 # A target is (yarn_cluster, job, instance), and a node is (yarn_cluster, yarn_node). Every join with a recorded series
 # names its labels, because a ruler may add its own. A sick host misses scrapes: last_over_time(...[3m]) bridges those.
 groups:
   - name: yarn-inventory
     rules:
-      # ---- First level: these read only what the exporters export.
+      # ---- These read only what the exporters export.
 
       # Every exporter that has answered and is still a target, with yarn_role = worker, maintenance or cluster.
       # It is the one rule that reads itself, so that a silent host keeps its name and its maintenance.
@@ -13,11 +13,11 @@ groups:
       - record: instance:yarn_exporter:last_seen_timestamp_seconds
         expr: |
           topk by (yarn_cluster, job, instance) (1, max without (hadoop_version, scripts_policy, exported_yarn_node, yarn_cluster_id) (
-            label_replace(timestamp(yarn_node_info), "yarn_role", "worker", "", "") unless on (yarn_cluster, job, instance) yarn_node_maintenance == 1
-            or label_replace(timestamp(yarn_node_info), "yarn_role", "maintenance", "", "") and on (yarn_cluster, job, instance) yarn_node_maintenance == 1
+            label_replace(timestamp(yarn_node_info) and on (yarn_cluster, job, instance) yarn_node_maintenance == 1, "yarn_role", "maintenance", "", "")
+            or on (yarn_cluster, job, instance) label_replace(timestamp(yarn_node_info), "yarn_role", "worker", "", "")
             or label_replace(timestamp(yarn_cluster_info), "yarn_role", "cluster", "", "")
             or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[1h]) and on (yarn_cluster, job, instance) up == 0
-            or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[1h]) > time() - 86400 and on (yarn_cluster, job, instance) up
+            or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[5m]) > time() - 86400 and on (yarn_cluster, job, instance) up
           ))
 
       # How many exporters answer. YarnClusterUnobserved looks back on it to notice targets that vanish.
@@ -39,70 +39,40 @@ groups:
 
       # The ResourceManager's state for each host, from any replica. A host with several NodeManagers can have several.
       - record: yarn_node:yarn_state:info
-        expr: group by (yarn_cluster, yarn_node, state) (yarn_cluster_node_state or on (yarn_cluster) last_over_time(yarn_cluster_node_state[3m]))
+        expr: group by (yarn_cluster, yarn_node, state) (yarn_cluster_node_state or on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state[3m]))
 
       # Hosts that leave by plan. A failover can drop them from the list, so that stands for a day, or until they are back.
       - record: yarn_node:yarn_retired:info
         expr: |
           group by (yarn_cluster, yarn_node) (
-            yarn_cluster_node_state{state=~"DECOMMISSIONING|DECOMMISSIONED"}
-            or yarn_cluster_node_state{state="SHUTDOWN"} and on (yarn_cluster) yarn_cluster_elastic == 1
-            or (
-              last_over_time(yarn_cluster_node_state{state=~"DECOMMISSIONING|DECOMMISSIONED"}[1d])
-              or last_over_time(yarn_cluster_node_state{state="SHUTDOWN"}[1d]) and on (yarn_cluster) last_over_time(yarn_cluster_elastic[1h]) == 1
-            ) unless on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state!~"DECOMMISSIONING|DECOMMISSIONED|SHUTDOWN"}[3m])
+            last_over_time(yarn_cluster_node_state{state=~"DECOMMISSIONING|DECOMMISSIONED"}[1d])
+            or last_over_time(yarn_cluster_node_state{state="SHUTDOWN"}[1d]) and on (yarn_cluster) last_over_time(yarn_cluster_elastic[1h]) == 1
           )
           unless on (yarn_cluster, yarn_node) yarn_cluster_node_state{state=~"RUNNING|UNHEALTHY"}
+          unless on (yarn_cluster, yarn_node) (last_over_time(yarn_cluster_node_state{state!~"DECOMMISSION.+|SHUTDOWN"}[3m])
+            unless on (yarn_cluster, yarn_node) yarn_cluster_node_state{state=~"DECOMMISSION.+|SHUTDOWN"})
 
       # Hosts that the ResourceManager has lost, where that is a fault: elastic clusters lose hosts all day.
       - record: yarn_node:yarn_gone:info
         expr: |
           group by (yarn_cluster, yarn_node, state) (
             yarn_cluster_node_state{state=~"LOST|REBOOTED|MISSING"}
-            or last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED|MISSING"}[3m]) unless on (yarn_cluster) yarn_cluster_node_state
+            or last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED|MISSING"}[3m]) unless on (yarn_cluster, yarn_node) yarn_cluster_node_state
           )
           unless on (yarn_cluster) last_over_time(yarn_cluster_elastic[3m]) == 1
 
-      # What `cluster --workers` finds of each host, from any replica. That a host vanishes from an elastic cluster is no fault.
-      - record: yarn_node:yarn_compared:info
+      # The ResourceManager calls a dead host RUNNING for up to 4/3 of the expiry interval. YARN's default is 600 s.
+      - record: yarn_cluster:yarn_dead_host_listed:seconds
         expr: |
-          group by (yarn_cluster, yarn_node, condition) (
-            yarn_cluster_node_condition
-            or last_over_time(yarn_cluster_node_condition[3m]) unless on (yarn_cluster) yarn_cluster_workers
+          4 / 3 * max by (yarn_cluster) (
+            last_over_time(yarn_nodemanager_expiry_interval_seconds[1h]) or on (yarn_cluster) 600 * last_over_time(yarn_cluster_info[1h])
           )
-          unless on (yarn_cluster, yarn_node, condition) (
-            last_over_time(yarn_cluster_node_condition{condition="unreachable"}[3m]) and on (yarn_cluster) last_over_time(yarn_cluster_elastic[3m]) == 1
-            unless on (yarn_cluster, yarn_node) yarn_node_info
-          )
-
-      # When each shuffle service last answered. Time in maintenance is no part of an outage.
-      - record: instance:yarn_shuffle:last_up_timestamp_seconds
-        expr: timestamp(yarn_shuffle_up) and (yarn_shuffle_up == 1 or yarn_shuffle_up and on (yarn_cluster, job, instance) yarn_node_maintenance == 1)
-
-      # Containers that have failed lately, and their share of all that have ended. An idle node has neither series.
-      - record: instance:yarn_containers_failed:increase4m
-        expr: |
-          max by (yarn_cluster, job, instance) (increase(yarn_nodemanager_containers_total{result="failed"}[4m]))
-          and on (yarn_cluster, job, instance) increase(yarn_nodemanager_containers_total[4m]) > 0
-      - record: instance:yarn_containers_failed:ratio4m
-        expr: |
-          max by (yarn_cluster, job, instance) (
-            sum without (result) (increase(yarn_nodemanager_containers_total{result="failed"}[4m]))
-            / (sum without (result) (increase(yarn_nodemanager_containers_total[4m])) > 0)
-          )
-
-      # The time until a directory reaches YARN's limit. The first rise of shuffle data looks like a trend too,
-      # so the trend must have lasted, unless under ten minutes are left.
-      - record: path:yarn_dir_filling:seconds
-        expr: |
-          yarn_dir_time_to_limit_seconds < 600
-          or yarn_dir_time_to_limit_seconds and last_over_time(yarn_dir_time_to_limit_seconds[5m] offset 20m)
 
       # Every value of yarn_cluster, for the thresholds below.
       - record: yarn_cluster:yarn_known:info
-        expr: group by (yarn_cluster) (up or yarn_node_info or yarn_cluster_info)
+        expr: group by (yarn_cluster) (up) or group by (yarn_cluster) (yarn_node_info) or group by (yarn_cluster) (yarn_cluster_info)
 
-      # ---- Second level: only alerts and boards read these.
+      # ---- These read the records above.
 
       # The labels of a cluster's alerts: the site's own, from one target, so that replicas double nothing.
       # A silent exporter still lends its labels, or an alert would start again when one replica stops.
@@ -128,13 +98,11 @@ groups:
       # The nodes that alerts count, with the labels of their alerts: the worker's if it has an exporter, else one replica's.
       - record: yarn_node:yarn_watched:info
         expr: |
-          (
-            group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role!="cluster"})
-            or on (yarn_cluster, yarn_node) (
-              topk by (yarn_cluster, yarn_node) (1, group without (job, instance, pod, nodemanager, state) (last_over_time(yarn_cluster_node_state[1h])))
-              and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info
-            )
-          )
+          (group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role!="cluster"})
+          or topk by (yarn_cluster, yarn_node) (1, group without (job, instance, pod, nodemanager, state) (
+            last_over_time(yarn_cluster_node_state[1h])
+            and on (yarn_cluster, yarn_node) (yarn_node:yarn_state:info unless on (yarn_cluster, yarn_node) instance:yarn_exporter:last_seen_timestamp_seconds)
+          )))
           unless on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
           unless on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
 
@@ -142,101 +110,100 @@ groups:
       - record: yarn_node:yarn_unhealthy:bool
         expr: |
           max by (yarn_cluster, yarn_node) (
-            group without () (instance:yarn_exporter:last_seen_timestamp_seconds) and on (yarn_cluster, job, instance)
-              (last_over_time(yarn_node_healthy[3m]) == 0 or last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0)
+            group without () (instance:yarn_exporter:last_seen_timestamp_seconds)
+              and on (yarn_cluster, job, instance) (last_over_time(yarn_node_healthy[3m]) == 0 or last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0)
             or 0 * instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster, job, instance) last_over_time(yarn_node_healthy[3m])
             or yarn_node:yarn_state:info{state="UNHEALTHY"}
-            or 0 * yarn_node:yarn_state:info{state="RUNNING"} unless on (yarn_cluster, yarn_node) instance:yarn_exporter:last_seen_timestamp_seconds
+            or 0 * (yarn_node:yarn_state:info{state="RUNNING"} unless on (yarn_cluster, yarn_node) instance:yarn_exporter:last_seen_timestamp_seconds)
           )
 
-      # 1 if YARN cannot run containers on the node, else 0.
-      # - Without an active ResourceManager no node is ready, which is not the nodes' fault.
-      # - Without `cluster`, a silent worker counts as a dead host, unless all are silent.
-      # - A node that stopped cleanly has no series. Nor has a worker that the list lacks: it may be there under another name.
-      - record: yarn_node:yarn_unusable:bool
-        expr: |
-          max by (yarn_cluster, yarn_node) (
-            group without () (instance:yarn_exporter:last_seen_timestamp_seconds) and on (yarn_cluster, job, instance) (
-              last_over_time(yarn_node_enforced_healthy[3m]) == 0
-              or last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0
-              or last_over_time(yarn_nodemanager_up[3m]) == 0
-              or last_over_time(yarn_node_ready[3m]) == 0 unless on (yarn_cluster) max by (yarn_cluster) (yarn_cluster_active_resourcemanagers) == 0
-              or up == 0 and up offset 1m == 0 and on (yarn_cluster) yarn_node_info
-                unless on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"}
-            )
-            or 0 * instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"}
-            or yarn_node:yarn_state:info{state="UNHEALTHY"} or yarn_node:yarn_gone:info
-            or yarn_node:yarn_compared:info{condition=~"containers_fail_here|unreachable"}
-            or 0 * yarn_node:yarn_state:info
-          )
-          unless on (yarn_cluster, yarn_node) (
-            instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
-            or yarn_node:yarn_retired:info
-            or (instance:yarn_exporter:last_seen_timestamp_seconds or yarn_node:yarn_state:info) and on (yarn_cluster) yarn_node:yarn_state:info
-              unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state!="SHUTDOWN"}
-          )
-
-      # Workers whose exporter does not answer, once the host's death is ruled out or nobody can tell. The
-      # ResourceManager calls a dead host RUNNING for up to 4/3 of the expiry interval (YARN's default: 600 s).
+      # Workers whose exporter does not answer, once the host's death is ruled out or nobody can tell. Hosts come and go on an elastic cluster.
       - record: instance:yarn_worker_silent:info
         expr: |
-          group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"})
-          and on (yarn_cluster, job, instance) up == 0
+          group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"} and on (yarn_cluster, job, instance) up == 0)
           unless on (yarn_cluster, yarn_node) (yarn_node:yarn_gone:info or yarn_node:yarn_retired:info)
-          unless on (yarn_cluster, yarn_node) (
-            instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster) yarn_cluster_elastic == 1
-            unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
-          )
-          unless on (yarn_cluster, job, instance) (
-            time() - instance:yarn_exporter:last_seen_timestamp_seconds
-              < on (yarn_cluster) group_left () max by (yarn_cluster) (
-                4 / 3 * (last_over_time(yarn_nodemanager_expiry_interval_seconds[1h]) or on (yarn_cluster) 600 * yarn_cluster:yarn_known:info)
-              )
-            and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
-          )
+          unless on (yarn_cluster, yarn_node) (instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster) yarn_cluster_elastic == 1
+            unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
+          unless on (yarn_cluster, job, instance) (time() - instance:yarn_exporter:last_seen_timestamp_seconds
+            < on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_dead_host_listed:seconds)
+            and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
 
       # Workers that answer, but cannot see the node: the NodeManager refuses the exporter, or the textfile is gone.
       - record: instance:yarn_worker_blind:info
         expr: |
-          group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"}) and on (yarn_cluster, job, instance) (
+          group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"} and on (yarn_cluster, job, instance) (
             last_over_time(yarn_nodemanager_request_error[3m]) unless on (yarn_cluster, job, instance) yarn_nodemanager_up
             or up == 1 unless on (yarn_cluster, job, instance) yarn_node_info
-          )
+          ))
           unless on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
 
       # Each threshold for each cluster: its own value, or else the common one.
       - record: yarn_cluster:unusable_ratio:threshold
-        expr: yarn:threshold:unusable_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unusable_ratio{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:unusable_ratio{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unusable_ratio{yarn_cluster=""}))
       - record: yarn_cluster:unusable_nodes:threshold
-        expr: yarn:threshold:unusable_nodes{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unusable_nodes{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:unusable_nodes{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unusable_nodes{yarn_cluster=""}))
       - record: yarn_cluster:expected_nodes:threshold
-        expr: yarn:threshold:expected_nodes{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:expected_nodes{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:expected_nodes{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:expected_nodes{yarn_cluster=""}))
       - record: yarn_cluster:shuffle_outage_nodes:threshold
-        expr: yarn:threshold:shuffle_outage_nodes{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:shuffle_outage_nodes{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:shuffle_outage_nodes{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:shuffle_outage_nodes{yarn_cluster=""}))
       - record: yarn_cluster:shuffle_answered_ratio:threshold
-        expr: yarn:threshold:shuffle_answered_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:shuffle_answered_ratio{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:shuffle_answered_ratio{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:shuffle_answered_ratio{yarn_cluster=""}))
       - record: yarn_cluster:unobserved_ratio:threshold
-        expr: yarn:threshold:unobserved_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unobserved_ratio{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:unobserved_ratio{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:unobserved_ratio{yarn_cluster=""}))
       - record: yarn_cluster:cluster_full_seconds:threshold
-        expr: yarn:threshold:cluster_full_seconds{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:cluster_full_seconds{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:cluster_full_seconds{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:cluster_full_seconds{yarn_cluster=""}))
       - record: yarn_cluster:dir_full_seconds:threshold
-        expr: yarn:threshold:dir_full_seconds{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:dir_full_seconds{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:dir_full_seconds{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:dir_full_seconds{yarn_cluster=""}))
       - record: yarn_cluster:dir_headroom_ratio:threshold
-        expr: yarn:threshold:dir_headroom_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:dir_headroom_ratio{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:dir_headroom_ratio{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:dir_headroom_ratio{yarn_cluster=""}))
       - record: yarn_cluster:failovers:threshold
-        expr: yarn:threshold:failovers{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:failovers{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:failovers{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:failovers{yarn_cluster=""}))
       - record: yarn_cluster:verdict_changes:threshold
-        expr: yarn:threshold:verdict_changes{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:verdict_changes{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:verdict_changes{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:verdict_changes{yarn_cluster=""}))
       - record: yarn_cluster:pending_write_seconds:threshold
-        expr: yarn:threshold:pending_write_seconds{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:pending_write_seconds{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:pending_write_seconds{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:pending_write_seconds{yarn_cluster=""}))
       - record: yarn_cluster:znode_ratio:threshold
-        expr: yarn:threshold:znode_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:znode_ratio{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:znode_ratio{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:znode_ratio{yarn_cluster=""}))
       - record: yarn_cluster:maintenance_seconds:threshold
-        expr: yarn:threshold:maintenance_seconds{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:maintenance_seconds{yarn_cluster=""}))
+        expr: |
+          yarn:threshold:maintenance_seconds{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:maintenance_seconds{yarn_cluster=""}))
       # A thresholds.yml that was kept from an earlier release lacks these three, so they repeat their default.
       - record: yarn_cluster:black_hole_failures:threshold
-        expr: yarn:threshold:black_hole_failures{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:black_hole_failures{yarn_cluster=""}) or vector(6))
+        expr: |
+          yarn:threshold:black_hole_failures{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:black_hole_failures{yarn_cluster=""}) or vector(6))
       - record: yarn_cluster:black_hole_factor:threshold
-        expr: yarn:threshold:black_hole_factor{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:black_hole_factor{yarn_cluster=""}) or vector(3))
+        expr: |
+          yarn:threshold:black_hole_factor{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:black_hole_factor{yarn_cluster=""}) or vector(3))
       - record: yarn_cluster:starving_ratio:threshold
-        expr: yarn:threshold:starving_ratio{yarn_cluster!=""} or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:starving_ratio{yarn_cluster=""}) or vector(0.25))
+        expr: |
+          yarn:threshold:starving_ratio{yarn_cluster!=""}
+          or on (yarn_cluster) yarn_cluster:yarn_known:info * scalar(max(yarn:threshold:starving_ratio{yarn_cluster=""}) or vector(0.25))

@@ -1,79 +1,165 @@
 # Alerts on one node or exporter. Joining on yarn_node:yarn_watched:info leaves out maintenance and decommissions.
 # Causes are in the text, not in labels, so that a change of cause neither restarts the wait nor notifies again.
+#
+# These alerts end with the cure. Where one is held for longer, its value is 0 meanwhile, and its annotation `recovered` is true.
+# keep_firing_for would hold the old text too, and a notification could not tell the sick from the cured.
 groups:
   # An outage here costs containers, so this group runs more often than the others.
   - name: yarn-node
     interval: 15s
     rules:
-      # Once YARN says so, containers are killed, and there is nothing to wait for. The exporter's word alone must last.
-      # The last line holds the alert for a node that hovers at a limit, so that it notifies once.
+      # ---- A node's conditions, and the words for them.
+
+      # 1 for a worker's condition that blocks work, and 0 for one that warns.
+      - record: instance:yarn_condition:blocks
+        expr: yarn_node_condition_blocking or last_over_time(yarn_node_condition_blocking[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+
+      # A condition that is back within the hour, and has again lasted for as long as its alert waits.
+      - record: instance:yarn_relapse:info
+        expr: |
+          yarn_node_condition_blocking == 1 and changes(yarn_node_condition_start_timestamp_seconds[1h]) > 0 and (
+            yarn_node_condition_start_timestamp_seconds == yarn_node_condition_start_timestamp_seconds offset 5m
+            or yarn_node_condition_start_timestamp_seconds
+              == yarn_node_condition_start_timestamp_seconds{condition=~"containers_cannot_start|starts_refused"} offset 1m
+          )
+
+      # 1 while a condition blocks work, and 0 for 15 minutes after a relapse, so that a fault which comes and goes notifies twice at most.
+      - record: instance:yarn_not_ready:bool
+        expr: instance:yarn_condition:blocks == 1 or 0 * last_over_time(instance:yarn_relapse:info[15m])
+
+      # What `cluster --workers` finds of each host, from any replica. That a host vanishes from an elastic cluster is no fault.
+      - record: yarn_node:yarn_compared:info
+        expr: |
+          group by (yarn_cluster, yarn_node, condition) (
+            yarn_cluster_node_condition or last_over_time(yarn_cluster_node_condition[3m]) unless on (yarn_cluster) yarn_cluster_workers
+          )
+          unless on (yarn_cluster, yarn_node, condition) (
+            last_over_time(yarn_cluster_node_condition{condition="unreachable"}[3m]) and on (yarn_cluster) last_over_time(yarn_cluster_elastic[3m]) == 1
+            unless on (yarn_cluster, yarn_node) yarn_node_info
+          )
+
+      # The sentences that notifications quote, by yarn_node and condition, in the labels summary and first_step.
+      # The value is when the trouble began, or 0 if the sentence needs no time.
+      - record: yarn_node:yarn_notice:since
+        expr: |
+          yarn_node_notice_start_timestamp_seconds
+          or last_over_time(yarn_node_notice_start_timestamp_seconds[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+        labels: {from: worker}
+      - record: yarn_node:yarn_notice:since
+        expr: |
+          0 * label_replace(yarn_node_last_episode_info{cause=~"disks|script"}, "condition", "unhealthy", "", "")
+          unless on (yarn_cluster, job, instance) yarn_node_condition{condition="unhealthy"}
+        labels: {from: episode}
+      - record: yarn_node:yarn_notice:since
+        expr: |
+          0 * yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left (summary) topk by (yarn_cluster, job, instance) (1, label_replace(
+            count_values without () ("killed", yarn_node_last_episode_containers_killed > 0), "summary", "Containers that YARN has killed: $1", "killed", "(.*)"
+          ))
+        labels: {from: kills, condition: unhealthy}
+      - record: yarn_node:yarn_notice:since
+        expr: |
+          0 * topk by (yarn_cluster, yarn_node, condition) (1, label_replace(
+            group without (job, instance) (yarn_cluster_node_trouble_info), "summary", "Compared with the other workers: $1", "summary", "(.*)"
+          ))
+        labels: {from: comparison}
+      - record: yarn_node:yarn_notice:since
+        expr: 0 * topk by (yarn_cluster, yarn_node) (1, group without (job, instance) (yarn_cluster_node_disk_filler_info))
+        labels: {from: cluster, condition: disk_filler}
+      # For a node that cannot speak for itself.
+      - record: yarn_node:yarn_notice:since
+        expr: |
+          0 * label_replace(yarn_node:yarn_state:info{state=~"UNHEALTHY|LOST|REBOOTED|MISSING"}, "summary", "The ResourceManager has it as $1", "state", "(.*)")
+          unless on (yarn_cluster, yarn_node) yarn_node_notice_start_timestamp_seconds
+        labels: {from: resourcemanager, condition: listed}
+
+      # ---- Unhealthy.
+
+      # Once YARN says so, containers are killed, and there is nothing to wait for. They may be gone, and their data too, before the next scrape.
+      # The exporter's word alone must last.
+      - record: yarn_node:yarn_unhealthy:confirmed
+        expr: |
+          group by (yarn_cluster, yarn_node) (
+            yarn_node:yarn_watched:info and on (yarn_cluster, job, instance)
+              (last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0 or increase(yarn_node_episode_containers_killed_total[150s]) > 0)
+            or yarn_node:yarn_state:info{state="UNHEALTHY"}
+            or min_over_time(yarn_node:yarn_unhealthy:bool[4m]) == 1 and yarn_node:yarn_unhealthy:bool offset 4m == 1
+          )
+
+      # A node that hovers at a limit is held, so that it notifies once. So, for a moment, is one that has just recovered.
+      - record: yarn_node:yarn_unhealthy:held
+        expr: |
+          avg_over_time(yarn_node:yarn_unhealthy:bool[40m]) > 0.1 and changes(yarn_node:yarn_unhealthy:bool[1h]) > 2
+          or min_over_time(yarn_node:yarn_unhealthy:bool[5m] offset 30s) == 1 and yarn_node:yarn_unhealthy:bool offset 5m30s == 1
+
       - alert: YarnNodeUnhealthy
         expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, job, instance)
-            (last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0 or increase(yarn_node_episode_containers_killed_total[3m]) > 0)
-          or yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) (
-            yarn_node:yarn_state:info{state="UNHEALTHY"}
-            or min_over_time(yarn_node:yarn_unhealthy:bool[4m]) == 1 and yarn_node:yarn_unhealthy:bool offset 4m == 1
-            or avg_over_time(yarn_node:yarn_unhealthy:bool[40m]) > 0.1 and changes(yarn_node:yarn_unhealthy:bool[1h]) > 2
+          yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (
+            yarn_node:yarn_unhealthy:bool and on (yarn_cluster, yarn_node) (yarn_node:yarn_unhealthy:confirmed or yarn_node:yarn_unhealthy:held)
           )
         for: 1m
-        keep_firing_for: 5m
+        keep_firing_for: 15s
         labels: {severity: warning}
         annotations:
-          summary: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ $start := printf "yarn_node_last_episode_start_timestamp_seconds{%s, cause=~'disks|script'}" $worker | query -}}
-            {{ $end := printf "yarn_node_last_episode_end_timestamp_seconds{%s}" $worker | query -}}
-            {{ $labels.yarn_node }}
-            {{ if and $start $end }}was unhealthy from {{ ($start | first | value | toTime).Format "15:04" }} to {{ ($end | first | value | toTime).Format "15:04" }} UTC
-            {{- else if $start }}has been unhealthy since {{ ($start | first | value | toTime).Format "15:04" }} UTC
-            {{- else }}is unhealthy{{ end }}
-          # It quotes the exporter's latest sentence. After many quick changes there is none, and the figures stand in.
+          summary: "{{ $labels.yarn_node }} {{ if $value }}is unhealthy{{ else }}was unhealthy, and has recovered for now{{ end }}"
           description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ $said := "" -}}
-            {{ with printf "topk(1, timestamp(yarn_node_trouble_info{%s, condition='unhealthy'}) or max_over_time(timestamp(yarn_node_trouble_info{%[1]s, condition='unhealthy'})[5m:15s]))" $worker | query -}}
-            {{ $said = . | first | label "summary" | reReplaceAll "^a health" "Its health" | reReplaceAll "^the" "The" }}{{ $said }}. {{ else -}}
-            {{ range printf "max_over_time(yarn_dirs{%s, state=~'full|error'}[5m]) > 0 unless ignoring (state) min_over_time(yarn_dirs_spare{%[1]s}[5m]) >= 0" $worker | query | sortByLabel "kind" -}}
-            {{ .Value }} of {{ printf "sum(last_over_time(yarn_dirs{%s, kind=%q}[5m]))" $worker .Labels.kind | query | first | value }}
-            {{ .Labels.kind }} directories {{ if eq .Labels.state "full" }}filled up{{ else }}failed{{ end }}. {{ end -}}
-            {{ range printf "last_over_time(yarn_script_healthy{%s}[3m]) == 0" $worker | query | sortByLabel "script" }}Its health script {{ printf "%q" .Labels.script }} fails. {{ end -}}
-            {{ if printf "yarn_nodemanager_reported_healthy{%s} == 0 and yarn_node_healthy{%[1]s} == 1" $worker | query }}Its NodeManager says so, although the exporter sees no fault now. {{ end -}}
-            {{ end -}}
-            {{ if not $labels.instance }}{{ range printf "group by (class) (yarn_cluster_node_health_report{yarn_cluster=%q, yarn_node=%q})" $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "class" -}}
-            Its health report {{ if eq .Labels.class "script" }}comes from a script{{ else if eq .Labels.class "other" }}is on the status page{{ else }}names bad disks{{ end }}. {{ end }}{{ end -}}
-            {{ with printf "yarn_node_disk_filler_info{%s}" $worker | query }}{{ range . -}}
-            {{ .Labels.application }} of user {{ printf "%q" .Labels.user }} filled the disk. {{ end -}}
-            {{ else }}{{ if not $said }}{{ range printf "topk(1, yarn_node_disk_consumer_bytes{%s})" $worker | query -}}
-            The largest application there, which need not be at fault, is {{ .Labels.application }} of user {{ printf "%q" .Labels.user }} with {{ .Value | humanize1024 }}B. {{ end }}{{ end }}{{ end -}}
-            {{ range printf "yarn_node_last_episode_containers_killed{%s} > 0" $worker | query }}YARN killed {{ .Value }} container{{ if gt .Value 1.0 }}s{{ end }}. {{ end -}}
-            Run `yarn_health_exporter check` there for the cure.
+            {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~'unhealthy|disk_filler|listed'}"
+            $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}}
+            {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}}
+            The status page has the evidence.
+          recovered: &recovered "{{ eq $value 0.0 }}"
           # A node without an exporter links to the `cluster` exporter.
           status_url: &status >-
             http://{{ with $labels.instance }}{{ . }}{{ else }}{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}{{ end }}/
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeunhealthy
 
-      # The wait is as long as a restart may take.
-      - alert: YarnNodeManagerDown
-        expr: yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) last_over_time(yarn_nodemanager_up[3m]) == 0
-        for: 4m
-        keep_firing_for: 7m
+      # ---- Gone. Alertmanager holds back the first two behind the last three, so all five have to end in the same evaluation.
+
+      # A failover turns a lost node into a missing one, which is no news.
+      - alert: YarnNodeLost
+        expr: |
+          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
+          and on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
+        for: 3m
         labels: {severity: warning}
         annotations:
-          summary: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            The NodeManager on {{ $labels.yarn_node }}
-            {{ with printf "yarn_node_condition_start_timestamp_seconds{%s, condition='nodemanager_down'}" $worker | query -}}
-            has been down since {{ (. | first | value | toTime).Format "15:04" }} UTC{{ else }}is down{{ end }}
+          summary: The ResourceManager has lost {{ $labels.yarn_node }}
+          description: Its heartbeats stopped without a clean shutdown. Bring the host and its NodeManager back, or decommission it.
+          status_url: &cluster_status http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodelost
+
+      - alert: YarnNodeMissing
+        expr: |
+          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
+          unless on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.yarn_node }} is missing from the ResourceManager's list"
+          description: It has not registered since a failover or restart, and YARN will never call it LOST. Start its NodeManager, or decommission it.
+          status_url: *cluster_status
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemissing
+
+      # The wait is as long as a restart may take. It is held after a relapse, and until the ResourceManager has the node back.
+      - alert: YarnNodeManagerDown
+        expr: |
+          yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) last_over_time(yarn_nodemanager_up[3m]) == 0
+          or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) instance:yarn_not_ready:bool{condition="nodemanager_down"} == 0)
+          or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
+            and on (yarn_cluster, job, instance) min_over_time(yarn_nodemanager_up[2m]) == 0)
+        for: 4m
+        labels: {severity: warning}
+        annotations:
+          summary: The NodeManager on {{ $labels.yarn_node }} {{ if $value }}is down{{ else }}was down, and is back for now{{ end }}
           description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ range printf "yarn_node_trouble_info{%s, condition=~'nodemanager_down|restart_loop'}" $worker | query }}The exporter says: {{ .Labels.summary }}. {{ end -}}
-            Its shuffle data is out of reach, though the ResourceManager may still say RUNNING.
-            Run `yarn_health_exporter check` there to see why it stopped, then start it.
-          status_url: *status
+            {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, instance=%q, condition=~'nodemanager_down|restart_loop'})"
+            $labels.yarn_cluster $labels.instance | query -}}
+            {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ else }}{{ if $value }}Start it, and read in its log why it stopped. {{ end }}{{ end -}}
+            While it is down its shuffle data is out of reach, though the ResourceManager may still say RUNNING.
+          recovered: *recovered
+          status_url: &worker_status http://{{ $labels.instance }}/
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemanagerdown
 
-      # One that never gets as far as answering is left to YarnNodeManagerDown.
+      # One that never gets as far as answering is left to YarnNodeManagerDown. A loop is a row of relapses, so this alert lasts.
       - alert: YarnNodeManagerRestarting
         expr: |
           yarn_node:yarn_watched:info
@@ -83,128 +169,116 @@ groups:
         keep_firing_for: 10m
         labels: {severity: warning}
         annotations:
-          summary: The NodeManager on {{ $labels.yarn_node }} is in a restart loop
+          summary: The NodeManager on {{ $labels.yarn_node }} has been restarting again and again
           description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ range printf "yarn_node_trouble_info{%s, condition='restart_loop'}" $worker | query }}The exporter says: {{ .Labels.summary }}. {{ end -}}
-            Run `yarn_health_exporter check` there to see why it stops.
-          status_url: *status
+            {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, instance=%q, condition='restart_loop'})"
+            $labels.yarn_cluster $labels.instance | query -}}
+            {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ else }}Read in its log why it stops. {{ end -}}
+            Without recovery, each start costs its containers.
+          status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemanagerrestarting
 
-      # The node's exporter has seen that containers cannot start, or `cluster --workers` that the same applications work elsewhere.
-      # Where that cannot compare the node, the counters stand in: half of its containers fail, far more than on the other nodes.
-      # `x > sum / ((n - 1) / k + 1)` says that x is over k times the average of the others, which a job that fails everywhere never brings about.
-      # The failures must go on for longer than the wait: a burst can be one broken job that landed here.
-      - alert: YarnNodeBlackHole
-        expr: |
-          (yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="containers_fail_here"}
-          or yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
-            last_over_time(yarn_node_condition{condition=~"containers_cannot_start|starts_refused"}[3m])
-              unless last_over_time(yarn_node_condition_blocking[3m]) == 0
-              and on (yarn_cluster, job, instance) last_over_time(yarn_node_ready[3m]) == 0
-            or (
-              instance:yarn_containers_failed:increase4m >= on (yarn_cluster) group_left () yarn_cluster:black_hole_failures:threshold
-                > on (yarn_cluster) group_left () sum by (yarn_cluster) (instance:yarn_containers_failed:increase4m)
-                / on (yarn_cluster) group_left () ((count by (yarn_cluster) (instance:yarn_containers_failed:increase4m) - 1) / on (yarn_cluster) group_left () yarn_cluster:black_hole_factor:threshold + 1)
-              and on (yarn_cluster, job, instance) instance:yarn_containers_failed:ratio4m >= 0.5
-                > on (yarn_cluster) group_left () sum by (yarn_cluster) (instance:yarn_containers_failed:ratio4m)
-                / on (yarn_cluster) group_left () ((count by (yarn_cluster) (instance:yarn_containers_failed:ratio4m) - 1) / on (yarn_cluster) group_left () yarn_cluster:black_hole_factor:threshold + 1)
-              and on (yarn_cluster, job, instance) increase(yarn_nodemanager_containers_total{result="failed"}[150s]) > 0
-              and on (yarn_cluster, job, instance) increase(yarn_nodemanager_containers_total{result="failed"}[150s] offset 90s) > 0
-              unless on (yarn_cluster, job, instance) (yarn_nodemanager_container_ends_total{cause="succeeded"} and on (yarn_cluster) yarn_cluster_compared_workers >= 3)
-            )
-          ))
-          unless on (yarn_cluster, job, instance) min_over_time(yarn_node_enforced_healthy[5m]) == 0
-          unless on (yarn_cluster) yarn_cluster_condition_blocking{condition="work_fails_everywhere"} == 1
-        for: 90s
-        keep_firing_for: 5m
-        labels: {severity: critical}
-        annotations:
-          summary: "{{ $labels.yarn_node }} is a black hole: YARN keeps sending it containers, and they fail"
-          description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ $compared := printf "topk(1, yarn_cluster_node_trouble_info{yarn_cluster=%q, yarn_node=%q, condition='containers_fail_here'})" $labels.yarn_cluster $labels.yarn_node | query -}}
-            {{ range $compared }}The comparison of the workers says: {{ .Labels.summary }}. {{ end -}}
-            {{ range printf "yarn_node_condition{%s, condition=~'containers_cannot_start|starts_refused'}" $worker | query | sortByLabel "condition" }}It has the condition {{ .Labels.condition }}. {{ end -}}
-            {{ with printf "yarn_node_trouble_info{%s, condition=~'containers_cannot_start|starts_refused'}" $worker | query }}The exporter says: {{ . | first | label "summary" }}. {{ else }}{{ if not $compared -}}
-            {{ range printf "instance:yarn_containers_failed:ratio4m{%s} > 0" $worker | query }}{{ .Value | humanizePercentage }} of its containers failed in the last 4 minutes. {{ end }}{{ end }}{{ end -}}
-            One such node fails jobs across the cluster. Run `yarn_health_exporter check` there, and stop its NodeManager if the cure will take time.
-          # The node's own page cannot know what the comparison has found.
-          status_url: >-
-            http://{{ if printf "yarn_node:yarn_compared:info{yarn_cluster=%q, yarn_node=%q, condition='containers_fail_here'}" $labels.yarn_cluster $labels.yarn_node | query -}}
-            {{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}{{ else }}{{ $labels.instance }}{{ end }}/
-          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeblackhole
-
-      # The wait is short enough for a dead host to be a ticket within 5 minutes.
+      # The wait is short enough for a dead host to be a ticket within 5 minutes. It is held until the ResourceManager has the node back.
       - alert: YarnNodeUnreachable
-        expr: yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="unreachable"}
+        expr: |
+          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="unreachable"}
+          or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
+            and on (yarn_cluster, yarn_node) last_over_time(yarn_node:yarn_compared:info{condition="unreachable"}[2m]))
         for: 2m
-        keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.yarn_node }} is out of reach"
+          summary: "{{ $labels.yarn_node }} {{ if $value }}is out of reach{{ else }}answers again, and YARN has yet to take it back{{ end }}"
           description: >-
-            {{ range printf "topk(1, yarn_cluster_node_trouble_info{yarn_cluster=%q, yarn_node=%q, condition='unreachable'})" $labels.yarn_cluster $labels.yarn_node | query -}}
-            The comparison of the workers says: {{ .Labels.summary }}. {{ end -}}
-            Masters cannot start containers there, or tasks cannot fetch its output. Check the host, its firewall and its DNS record.
-          status_url: &cluster_status http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
+            {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition='unreachable'}"
+            $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}}
+            {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}}
+            Masters cannot start containers on a node that is out of reach, or tasks cannot fetch its output.
+          recovered: *recovered
+          status_url: *cluster_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeunreachable
+
+      # ---- Failing containers.
+
+      # The node's exporter has seen that containers cannot start, or `cluster --workers` that the same applications work elsewhere.
+      - record: yarn_node:yarn_black_hole:bool
+        expr: |
+          max by (yarn_cluster, yarn_node) (
+            yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left ()
+              max by (yarn_cluster, job, instance) (instance:yarn_not_ready:bool{condition=~"containers_cannot_start|starts_refused"})
+            or yarn_node:yarn_compared:info{condition="containers_fail_here"}
+          )
+
+      # YARN sends an unhealthy node nothing. The wait lets the cluster find out whether work fails everywhere.
+      - alert: YarnNodeBlackHole
+        expr: |
+          yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (yarn_node:yarn_black_hole:bool)
+          unless on (yarn_cluster, job, instance) min_over_time(yarn_node_enforced_healthy[5m]) == 0
+          unless on (yarn_cluster) yarn_cluster_condition_blocking{condition="work_fails_everywhere"} == 1
+        for: 75s
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            {{ $labels.yarn_node }} {{ if $value }}is a black hole: YARN keeps sending it containers, and they fail
+            {{- else }}has been a black hole more than once, and works for now{{ end }}
+          description: >-
+            {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~'containers_cannot_start|starts_refused|containers_fail_here'}"
+            $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}}
+            {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}}
+            One such node fails jobs across the cluster.
+          recovered: *recovered
+          # The node's own page cannot know what the comparison has found.
+          status_url: >-
+            http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q} and on (yarn_cluster) yarn_node:yarn_compared:info{yarn_node=%q, condition='containers_fail_here'}"
+            $labels.yarn_cluster $labels.yarn_node | query }}{{ .Labels.instance }}{{ else }}{{ $labels.instance }}{{ end }}/
+          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeblackhole
 
   - name: yarn-node-slow
     rules:
       # The conditions that are left out have alerts of their own. The wait outlasts a failover.
       - alert: YarnNodeNotReady
         expr: |
-          last_over_time(yarn_node_condition{condition!~"unhealthy|nodemanager_down|restart_loop|containers_cannot_start|starts_refused|disk_filling"}[3m])
-          unless last_over_time(yarn_node_condition_blocking[3m]) == 0
-          and on (yarn_cluster, job, instance) last_over_time(yarn_node_ready[3m]) == 0
+          instance:yarn_not_ready:bool{condition!~"unhealthy|nodemanager_down|restart_loop|containers_cannot_start|starts_refused|disk_filling"}
           and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
           unless on (yarn_cluster, job, instance) (last_over_time(yarn_nodemanager_up[3m]) == 0 or yarn_node_condition{condition="restart_loop"})
           unless on (yarn_cluster) max by (yarn_cluster) (yarn_cluster_active_resourcemanagers) == 0
         for: 5m
-        keep_firing_for: 3m
         labels: {severity: warning}
         annotations:
-          summary: "{{ or $labels.yarn_node $labels.instance }} cannot take work: {{ $labels.condition }}"
-          description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ range printf "yarn_node_condition_start_timestamp_seconds{%s, condition=%q}" $worker $labels.condition | query }}It began at {{ (.Value | toTime).Format "15:04" }} UTC. {{ end -}}
-            {{ range printf "yarn_node_trouble_info{%s, condition=%q}" $worker $labels.condition | query }}The exporter says: {{ .Labels.summary }}. {{ end -}}
-            Run `yarn_health_exporter check` there for the evidence and the cure.
-          status_url: *status
+          summary: "{{ or $labels.yarn_node $labels.instance }} {{ if $value }}cannot take work{{ else }}takes work for now, after a relapse{{ end }}: {{ $labels.condition }}"
+          description: &condition >-
+            {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, condition=%q, instance=%q} or yarn_node:yarn_notice:since{yarn_cluster=%[1]q, condition=%[2]q, yarn_node=%[4]q}"
+            $labels.yarn_cluster $labels.condition $labels.instance $labels.yarn_node | query -}}
+            {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}}
+            The status page has the evidence.
+          recovered: *recovered
+          status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodenotready
 
-      # The same for the conditions that only warn. If containers fail on over a third of the nodes, a job is to blame.
-      # One burst of failures keeps its warning up for as long as this alert waits, so they must still be going on.
-      # The last two lines add the warnings of `cluster --workers`.
+      # Warnings of failing containers that are no news of the node: they fail on over a third of the nodes, so a job is to blame; or the failures have stopped.
+      - record: instance:yarn_warning_excused:info
+        expr: |
+          yarn_node_condition{condition="containers_failing"} and on (yarn_cluster)
+            count by (yarn_cluster) (yarn_node_condition{condition="containers_failing"}) >= 2
+              > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node_info) / 3
+          or yarn_node_condition{condition=~"containers_failing|starts_refused"} and on (yarn_cluster, job, instance)
+            sum by (yarn_cluster, job, instance) (increase(yarn_nodemanager_container_ends_total{cause!~"succeeded|stopped"}[10m])) == 0
+
+      # The conditions that only warn, on a node that takes work. The last two lines add those of `cluster --workers`.
+      # The wait outlasts one burst of failures, and leaves time to tell of a slow node within 20 minutes.
       - alert: YarnNodeDegraded
         expr: |
-          last_over_time(yarn_node_condition{condition!~"disk_filling|unhealthy|restart_loop|nodemanager_down"}[3m])
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
-          unless on (yarn_cluster, job, instance) min_over_time(yarn_node_ready[3m]) == 0
-          unless on (yarn_cluster, condition) (
-            count by (yarn_cluster, condition) (yarn_node_condition{condition="containers_failing"}) >= 2
-              > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node_info) / 3
-          )
-          unless on (yarn_cluster, job, instance, condition) (
-            last_over_time(yarn_node_condition{condition=~"containers_failing|starts_refused"}[3m])
-            and on (yarn_cluster, job, instance) yarn_node_ready
-            and on (yarn_cluster, job, instance) sum by (yarn_cluster, job, instance) (increase(yarn_nodemanager_container_ends_total{cause!~"succeeded|stopped"}[10m])) == 0
-          )
-          or label_replace(yarn_node:yarn_watched:info, "condition", "slow", "", "") and on (yarn_cluster, yarn_node, condition) yarn_node:yarn_compared:info
-          or label_replace(yarn_node:yarn_watched:info, "condition", "config_differs", "", "") and on (yarn_cluster, yarn_node, condition) yarn_node:yarn_compared:info
-        for: 15m
-        keep_firing_for: 10m
+          instance:yarn_condition:blocks{condition!~"disk_filling|unhealthy|restart_loop|nodemanager_down"} == 0
+          and on (yarn_cluster, job, instance) (yarn_node:yarn_watched:info unless on (yarn_cluster, yarn_node) last_over_time(yarn_node:yarn_black_hole:bool[3m]))
+          unless on (yarn_cluster, job, instance) instance:yarn_condition:blocks == 1
+          unless on (yarn_cluster, job, instance, condition) last_over_time(instance:yarn_warning_excused:info[3m])
+          or label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="slow"}, "condition", "slow", "", "")
+          or label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="config_differs"},
+            "condition", "config_differs", "", "")
+        for: 12m
         labels: {severity: warning}
         annotations:
           summary: "{{ or $labels.yarn_node $labels.instance }} takes work, but has the warning {{ $labels.condition }}"
-          description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ range printf "topk(1, yarn_cluster_node_trouble_info{yarn_cluster=%q, yarn_node=%q, condition=%q})" $labels.yarn_cluster $labels.yarn_node $labels.condition | query -}}
-            The comparison of the workers says: {{ .Labels.summary }}. The cluster's page has the cure.{{ else -}}
-            {{ range printf "yarn_node_condition_start_timestamp_seconds{%s, condition=%q}" $worker $labels.condition | query }}It began at {{ (.Value | toTime).Format "15:04" }} UTC. {{ end -}}
-            {{ range printf "yarn_node_trouble_info{%s, condition=%q}" $worker $labels.condition | query }}The exporter says: {{ .Labels.summary }}. {{ end -}}
-            Run `yarn_health_exporter check` there for the evidence and the cure.{{ end }}
+          description: *condition
           status_url: >-
             http://{{ if eq $labels.condition "slow" "config_differs" -}}
             {{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}{{ else }}{{ $labels.instance }}{{ end }}/
@@ -212,9 +286,10 @@ groups:
 
       - alert: YarnNodeHealthFlapping
         expr: |
-          yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (changes(yarn_node:yarn_unhealthy:bool[1h]))
-          >= on (yarn_cluster) group_left () yarn_cluster:verdict_changes:threshold
-          and on (yarn_cluster, yarn_node) changes(yarn_node:yarn_unhealthy:bool[25m]) > 0
+          yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (
+            changes(yarn_node:yarn_unhealthy:bool[1h]) >= on (yarn_cluster) group_left () yarn_cluster:verdict_changes:threshold
+            and changes(yarn_node:yarn_unhealthy:bool[25m]) > 0
+          )
         keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
@@ -223,11 +298,11 @@ groups:
           status_url: *status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodehealthflapping
 
-      # The second condition ends the wait soon after a restart, which the average would remember.
+      # The average remembers an outage that is over. So the service must be down now, or keep coming and going.
       - alert: YarnShuffleDown
         expr: |
           avg_over_time(yarn_shuffle_up[10m]) < on (yarn_cluster) group_left () yarn_cluster:shuffle_answered_ratio:threshold
-          and min_over_time(yarn_shuffle_up[5m]) == 0
+          and (last_over_time(yarn_shuffle_up[3m]) == 0 or changes(yarn_shuffle_up[10m]) > 2)
           and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
           unless on (yarn_cluster, job, instance) max_over_time(yarn_nodemanager_up[3m]) == 0
         for: 10m
@@ -235,35 +310,8 @@ groups:
         annotations:
           summary: Shuffle service {{ $labels.aux_service }} on {{ or $labels.yarn_node $labels.instance }} answers only now and then, or not at all
           description: Tasks that need this node's output stall and run again. Check the NodeManager's heap, GC and connection limit, then restart it.
-          status_url: *status
+          status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnshuffledown
-
-      # A failover turns a lost node into a missing one, which is no news.
-      - alert: YarnNodeLost
-        expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-          and on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
-        for: 3m
-        keep_firing_for: 5m
-        labels: {severity: warning}
-        annotations:
-          summary: The ResourceManager has lost {{ $labels.yarn_node }}
-          description: Its heartbeats stopped without a clean shutdown. Bring the host and its NodeManager back, or decommission it.
-          status_url: *cluster_status
-          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodelost
-
-      - alert: YarnNodeMissing
-        expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-          unless on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
-        for: 10m
-        keep_firing_for: 5m
-        labels: {severity: warning}
-        annotations:
-          summary: "{{ $labels.yarn_node }} is missing from the ResourceManager's list"
-          description: It has not registered since a failover or restart, and YARN will never call it LOST. Start its NodeManager, or decommission it.
-          status_url: *cluster_status
-          runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemissing
 
       # A worker, a `cluster` exporter, or a target that has never answered.
       - alert: YarnExporterDown
@@ -279,48 +327,51 @@ groups:
         annotations:
           summary: The exporter at {{ $labels.instance }} does not answer
           description: Nothing that it watches can alert. Check the host, then the exporter's service.
-          status_url: *status
+          status_url: *worker_status
           runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnexporterdown
 
+      # A textfile that is no longer rewritten, whatever its name: the timings in it stand still.
+      - record: instance:yarn_textfile_stale:info
+        expr: |
+          group by (yarn_cluster, job, instance) (changes(node_textfile_mtime_seconds[3m]) == 0)
+          unless on (yarn_cluster, job, instance) changes(yarn_health_exporter_collector_duration_seconds{collector="dirs"}[3m]) > 0
+          unless on (yarn_cluster, job, instance) changes(node_textfile_mtime_seconds{file=~"(.*/)?yarn(_health.*)?[.]prom"}[3m]) > 0
+
       # The wait outlasts the first run of a script with YARN's default timeout.
-      # The last two lines find a textfile that is no longer rewritten, whatever its name: the timings in it stand still.
       - alert: YarnVerdictUnknown
         expr: |
           yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
             last_over_time(yarn_node_info[3m]) unless on (yarn_cluster, job, instance) last_over_time(yarn_node_healthy[3m])
             or instance:yarn_worker_blind:info
-            or changes(node_textfile_mtime_seconds[3m]) == 0 unless on (yarn_cluster, job, instance)
-              (changes(yarn_health_exporter_collector_duration_seconds{collector="dirs"}[3m]) > 0 or changes(node_textfile_mtime_seconds{file=~"(.*/)?yarn(_health.*)?[.]prom"}[3m]) > 0)
+            or instance:yarn_textfile_stale:info
           )
         for: 25m
-        keep_firing_for: 3m
         labels: {severity: warning}
         annotations:
           summary: The health of {{ $labels.yarn_node }} is not known
           description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ range printf "yarn_node_unknown_cause{%s}" $worker | query | sortByLabel "cause" }}The exporter has no verdict, for the reason {{ .Labels.cause }}. {{ else -}}
-            {{ with printf "group by (cause) (yarn_nodemanager_request_error{%s} unless on () yarn_nodemanager_up{%[1]s})" $worker | query }}Its requests to the NodeManager fail with {{ . | first | label "cause" }}. {{ else -}}
+            {{ range printf "yarn_node_unknown_cause{yarn_cluster=%q, instance=%q}" $labels.yarn_cluster $labels.instance | query | sortByLabel "cause" -}}
+            The exporter has no verdict, for the reason {{ .Labels.cause }}. Its status page says what to set. {{ else -}}
+            {{ range printf "topk(1, yarn_nodemanager_request_error{yarn_cluster=%q, instance=%q})" $labels.yarn_cluster $labels.instance | query -}}
+            Its requests to the NodeManager fail with {{ .Labels.cause }}. Check the exporter's credentials and TLS flags. {{ else -}}
             Its metrics are gone, or are no longer rewritten. In textfile mode, check the timer and the file. {{ end }}{{ end -}}
-            Run `yarn_health_exporter check` there to see what it lacks.
-          status_url: *status
+            Until then a fault there may raise no alert.
+          status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnverdictunknown
 
       - alert: YarnConfigInvalid
         expr: |
           last_over_time(yarn_config_valid[3m]) == 0
-          and on (yarn_cluster, job, instance) (yarn_node:yarn_watched:info or yarn_cluster_info)
+          and on (yarn_cluster, job, instance) (yarn_node:yarn_watched:info or last_over_time(yarn_cluster_info[3m]))
         for: 5m
-        keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
           summary: The Hadoop configuration on {{ or $labels.yarn_node $labels.instance }} does not load
           description: >-
-            {{ $worker := printf "yarn_cluster=%q, job=%q, instance=%q" $labels.yarn_cluster $labels.job $labels.instance -}}
-            {{ range printf "yarn_config_error{%s}" $worker | query -}}
+            {{ range printf "yarn_config_error{yarn_cluster=%q, job=%q, instance=%q}" $labels.yarn_cluster $labels.job $labels.instance | query -}}
             The file {{ printf "%q" .Labels.file }} has the error {{ .Labels.cause }}{{ with .Labels.key }} at the key {{ printf "%q" . }}{{ end }}. {{ end -}}
             A daemon may not start on it. Fix it before the next restart.
-          status_url: *status
+          status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnconfiginvalid
 
       # The exporter says check_not_due for as long as the NodeManager's own check interval explains the difference.
@@ -330,8 +381,11 @@ groups:
         labels: {severity: info}
         annotations:
           summary: The NodeManager on {{ $labels.yarn_node }} and the exporter disagree on its health
-          description: The NodeManager has had time for a check of its own. Run `yarn_health_exporter check` there to see why they differ.
-          status_url: *status
+          description: >-
+            {{ range printf "yarn_nodemanager_verdict_mismatch{yarn_cluster=%q, job=%q, instance=%q}" $labels.yarn_cluster $labels.job $labels.instance | query -}}
+            The cause is {{ .Labels.cause }}. {{ end -}}
+            The NodeManager has had time for a check of its own. Compare the two reports on the status page.
+          status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnverdictmismatch
 
       - alert: YarnConfigDrift
@@ -341,19 +395,21 @@ groups:
         annotations:
           summary: Health settings on {{ $labels.yarn_node }} changed after its NodeManager started
           description: The NodeManager still uses the old values. Restart it, or undo the change; the status page lists the keys.
-          status_url: *status
+          status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnconfigdrift
 
       # The marker is at least as old as the host's silence.
       - alert: YarnMaintenanceForgotten
         expr: |
           group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}) and on (yarn_cluster, job, instance)
-            time() - (last_over_time(yarn_node_maintenance_start_timestamp_seconds[1d]) or on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds)
-            > on (yarn_cluster) group_left () yarn_cluster:maintenance_seconds:threshold
+            time() - (
+              last_over_time(yarn_node_maintenance_start_timestamp_seconds[1d])
+              or on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
+            ) > on (yarn_cluster) group_left () yarn_cluster:maintenance_seconds:threshold
         for: 5m
         labels: {severity: info}
         annotations:
           summary: "{{ $labels.yarn_node }} is still in maintenance"
           description: No other alert counts it until its marker file is removed.
-          status_url: *status
+          status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnmaintenanceforgotten

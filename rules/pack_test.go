@@ -70,6 +70,10 @@ func shipped(t *testing.T) (all pack) {
 	return all
 }
 
+func (p pack) without(groupName string) pack {
+	return pack{slices.DeleteFunc(slices.Clone(p.Groups), func(g group) bool { return g.Name == groupName })}
+}
+
 func (p pack) rules() (rules []rule) {
 	for _, group := range p.Groups {
 		rules = append(rules, group.Rules...)

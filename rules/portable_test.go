@@ -54,7 +54,8 @@ func uniqueBy(expr parser.Expr, labels []string) bool {
 	case *parser.VectorSelector:
 		return strings.HasSuffix(e.Name, ":threshold") && slices.Equal(labels, []string{"yarn_cluster"})
 	case *parser.AggregateExpr:
-		return !e.Without && e.Param == nil && slices.Equal(e.Grouping, labels)
+		keepsOne := e.Param == nil || e.Op == parser.TOPK && e.Param.String() == "1"
+		return !e.Without && keepsOne && slices.Equal(e.Grouping, labels)
 	}
 	return false
 }
@@ -65,7 +66,8 @@ func TestRulesHoldOnAnySitesLabels(t *testing.T) {
 			t.Errorf("%s%s: %s", r.Alert, r.Record, why)
 		}
 	}
-	for _, bad := range []string{`up{job="yarn"}`, `a / b:c:d`, `a * on (x) group_left (y) b`, `a > on (x) max by (x) (b)`, `a * on (x) group_left () max by (x, y) (b)`} {
+	for _, bad := range []string{`up{job="yarn"}`, `a / b:c:d`, `a * on (x) group_left (y) b`, `a > on (x) max by (x) (b)`, `a * on (x) group_left () max by (x, y) (b)`,
+		`a * on (x) group_left (y) topk by (x) (2, b)`} {
 		if unportable(t, bad) == "" {
 			t.Errorf("%s passes for portable", bad)
 		}

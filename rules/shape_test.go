@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -46,13 +47,59 @@ func TestThePackIsShallow(t *testing.T) {
 	if len(readThemselves) > 1 {
 		t.Errorf("only one record may read itself: %v", readThemselves)
 	}
-	for top := range reads {
-		for _, middle := range reads[top] {
-			for _, bottom := range reads[middle] {
-				if _, isRecord := reads[bottom]; isRecord {
-					t.Errorf("three levels of records: %s, %s, %s", top, middle, bottom)
-				}
+	var deepest func(name string) []string
+	deepest = func(name string) (chain []string) {
+		if _, isRecord := reads[name]; !isRecord {
+			return nil
+		}
+		for _, read := range reads[name] {
+			if below := deepest(read); len(below) > len(chain) {
+				chain = below
 			}
 		}
+		return append([]string{name}, chain...)
+	}
+	for name := range reads {
+		if chain := deepest(name); len(chain) > 3 {
+			t.Errorf("over three levels of records: %v", chain)
+		}
+	}
+}
+
+// TestRulesAreSmall bounds records as well as alerts, or a long alert would only move into one.
+func TestRulesAreSmall(t *testing.T) {
+	const maxLines, maxWidth, maxQueries, maxText = 7, 160, 3, 1300
+	for _, r := range shipped(t).rules() {
+		name, lines := r.Alert+r.Record, strings.Split(strings.TrimSpace(r.Expr), "\n")
+		if len(lines) > maxLines {
+			t.Errorf("%s has %d lines, and may have %d", name, len(lines), maxLines)
+		}
+		for _, line := range lines {
+			if len(line) > maxWidth {
+				t.Errorf("%s has a line of %d characters, and may have %d", name, len(line), maxWidth)
+			}
+		}
+		text := strings.Join(slices.Collect(maps.Values(r.Annotations)), "")
+		if queries := strings.Count(text, "query"); queries > maxQueries || len(text) > maxText {
+			t.Errorf("the annotations of %s have %d queries and %d characters, and may have %d and %d", name, queries, len(text), maxQueries, maxText)
+		}
+		if strings.Contains(text, "yarn_health_exporter check") {
+			t.Errorf("%s sends the reader to the host, and should give the first step", name)
+		}
+	}
+}
+
+// TestTheMainFilesStandAlone keeps compat.yml a file that a site can leave out.
+func TestTheMainFilesStandAlone(t *testing.T) {
+	main := shipped(t).without("yarn-compat")
+	for _, r := range main.rules() {
+		for _, name := range metricsIn(parse(t, r.Expr)) {
+			if strings.Contains(name, ":") && !slices.ContainsFunc(main.rules(), func(other rule) bool { return other.Record == name }) {
+				t.Errorf("%s%s reads %s, which only compat.yml records", r.Alert, r.Record, name)
+			}
+		}
+	}
+	if len(main.alerts()) != len(shipped(t).alerts()) {
+		t.Error("compat.yml has an alert")
 	}
 }

@@ -25,6 +25,10 @@ type story struct {
 	series []testenv.InputSeries
 	// thresholds replaces the text of thresholds.yml.
 	thresholds string
+	// upToDate leaves compat.yml out.
+	upToDate bool
+	// quiet has the times at which nothing may be firing.
+	quiet []time.Duration
 }
 
 // reading gives a series' value at a time. It is absent if the text is empty.
@@ -177,10 +181,15 @@ func (s *story) expect(t *testing.T, want ...fired) {
 			checks = append(checks, testenv.ExprCheck{Expr: fmt.Sprintf(firings, ",alertname="+strconv.Quote(w.alert)), At: w.by.String(), Samples: []testenv.Sample{found}})
 		}
 	}
+	for _, at := range s.quiet {
+		checks = append(checks, testenv.ExprCheck{Expr: `ALERTS{alertstate="firing"}`, At: at.String()})
+	}
 	rules := shipped(t)
+	if s.upToDate {
+		rules = rules.without("yarn-compat")
+	}
 	if s.thresholds != "" {
-		rules.Groups = slices.DeleteFunc(rules.Groups, func(g group) bool { return g.Name == "yarn-thresholds" })
-		rules.Groups = append(rules.Groups, parsePack(t, "thresholds", s.thresholds).Groups...)
+		rules.Groups = append(rules.without("yarn-thresholds").Groups, parsePack(t, "thresholds", s.thresholds).Groups...)
 	}
 	for _, g := range rules.Groups {
 		for i, r := range g.Rules {
@@ -194,7 +203,7 @@ func (s *story) expect(t *testing.T, want ...fired) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	order := []string{"yarn-thresholds", "yarn-inventory", "yarn-fleet", "yarn-cluster", "yarn-resourcemanager", "yarn-node", "yarn-node-slow", "yarn-checks"}
+	order := []string{"yarn-thresholds", "yarn-inventory", "yarn-compat", "yarn-fleet", "yarn-cluster", "yarn-resourcemanager", "yarn-node", "yarn-node-slow", "yarn-checks"}
 	path := testenv.WriteFile(t, filepath.Join(t.TempDir(), "rules.yml"), string(ruleText), 0o644)
 	test := testenv.RuleTest{Interval: tick.String(), Input: s.series, Checks: checks}
 	testenv.RuleTestFile{RuleFiles: []string{path}, Interval: tick.String(), GroupOrder: order, Tests: []testenv.RuleTest{test}}.Run(t)

@@ -21,6 +21,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"yarn_health_exporter/e2e/lab"
+	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/tools/stack"
 )
 
@@ -64,6 +65,16 @@ func fleetSeries(workers int, full bool) (all []series) {
 		for _, name := range []string{"yarn_node_healthy", "yarn_node_enforced_healthy", "yarn_node_ready", "yarn_nodemanager_reported_healthy"} {
 			add(5*time.Minute, healthy, name, "")
 		}
+		add(5*time.Minute, 1, "yarn_node_status", "status="+strings.Replace(strings.ToLower(state), "running", "healthy", 1))
+		for _, cause := range ledger.Causes() {
+			add(10*time.Minute, math.NaN(), "yarn_nodemanager_container_ends_total", "cause="+string(cause))
+		}
+		if full {
+			add(5*time.Minute, 1, "yarn_node_condition", "condition=unhealthy")
+			add(5*time.Minute, 1, "yarn_node_condition_blocking", "condition=unhealthy")
+			add(5*time.Minute, 1, "yarn_node_condition_start_timestamp_seconds", "condition=unhealthy")
+			add(5*time.Minute, 1, "yarn_node_notice_start_timestamp_seconds", "condition=unhealthy summary=full first_step=free")
+		}
 		add(15*time.Minute, 0, "yarn_node_maintenance", "")
 		add(time.Hour, 600, "yarn_nodemanager_expiry_interval_seconds", "")
 		add(10*time.Minute, 1, "yarn_shuffle_up", "aux_service=mapreduce_shuffle")
@@ -101,6 +112,7 @@ func fleetSeries(workers int, full bool) (all []series) {
 				for _, name := range []string{"up", "yarn_cluster_info", "yarn_cluster_nodes", "yarn_cluster_active_resourcemanagers"} {
 					add(time.Hour, 1, name, "")
 				}
+				add(time.Hour, float64(workers), "yarn_cluster_compared_workers", "")
 			}
 		}
 	}

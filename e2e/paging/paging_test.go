@@ -20,7 +20,7 @@ const (
 	diskSize = 64 * lab.MiB
 )
 
-// TestPaging stages the three faults one after another. Alerts outlast their cure, so it awaits their ends last.
+// TestPaging stages the three faults one after another. It awaits their ends last.
 func TestPaging(t *testing.T) {
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
@@ -53,13 +53,13 @@ func TestPaging(t *testing.T) {
 
 		t.Log("a disk fills")
 		disk.LeaveFree(t, lab.MiB)
-		pager.awaitFiring(t, "YarnNodeUnhealthy", "yarn-ticket", "localhost has been unhealthy since", "1 of 1 local directories", "http://localhost:10842/")
+		pager.awaitFiring(t, "YarnNodeUnhealthy", "yarn-ticket", "localhost is unhealthy", "Since ", "1 of 1 local directories", "First step: free space on", "http://localhost:10842/")
 		disk.LeaveFree(t, diskSize)
 		node.Await(t, 1, "yarn_nodemanager_reported_healthy")
 
 		t.Log("the NodeManager is killed")
 		nodeManager.Kill(t)
-		pager.awaitFiring(t, "YarnNodeManagerDown", "yarn-ticket", "The NodeManager on localhost has been down since")
+		pager.awaitFiring(t, "YarnNodeManagerDown", "yarn-ticket", "The NodeManager on localhost is down", "Since ", "First step: start it again")
 		pager.awaitSeries(t, `yarn_cluster_node_state{state="RUNNING"}`)
 		ha.NodeManager(t, worker)
 

@@ -19,7 +19,7 @@ import (
 )
 
 // post fires an alert written as "Name severity label=value ...".
-func post(t *testing.T, s *stack.Stack, cluster, alert, summary, description string) {
+func post(t *testing.T, s *stack.Stack, cluster, alert string, annotations map[string]string) {
 	t.Helper()
 	words := strings.Fields(alert)
 	labels := map[string]string{"alertname": "Yarn" + words[0], "severity": words[1], "yarn_cluster": cluster}
@@ -27,7 +27,7 @@ func post(t *testing.T, s *stack.Stack, cluster, alert, summary, description str
 		name, value, _ := strings.Cut(pair, "=")
 		labels[name] = value
 	}
-	body, err := json.Marshal([]map[string]map[string]string{{"labels": labels, "annotations": {"summary": summary, "description": description}}})
+	body, err := json.Marshal([]map[string]map[string]string{{"labels": labels, "annotations": annotations}})
 	lab.Must(t, err)
 	reply, err := http.Post(s.AlertmanagerURL+"/api/v2/alerts", "application/json", bytes.NewReader(body))
 	lab.Must(t, err)
@@ -71,7 +71,7 @@ func TestRouting(t *testing.T) {
 		var want []string
 		for cluster, story := range stories {
 			for _, alert := range slices.Concat(story.sent, story.held) { // the sources first, as some routes hardly wait
-				post(t, s, cluster, alert, cluster+": "+alert, "")
+				post(t, s, cluster, alert, map[string]string{"summary": cluster + ": " + alert})
 			}
 			for _, alert := range story.sent {
 				receiver := "yarn-ticket"
@@ -84,7 +84,7 @@ func TestRouting(t *testing.T) {
 		// An info alert waits longest, so it arrives after everything else that is going to.
 		const mention = "<!channel> & <http://x|y> @all #general [a](b) https://x www.x"
 		for node := range 12 {
-			post(t, s, "last", fmt.Sprint("ConfigDrift info instance=", node), mention, mention+" example.com")
+			post(t, s, "last", fmt.Sprint("ConfigDrift info instance=", node), map[string]string{"summary": mention, "description": mention + " example.com"})
 		}
 		var last stack.Message
 		lab.Eventually(t, "the last message", func() error {
@@ -117,6 +117,30 @@ func TestRouting(t *testing.T) {
 			if strings.Contains(last.Text, live) {
 				t.Errorf("a chat server would act on %q", live)
 			}
+		}
+	})
+}
+
+// Alertmanager orders alerts by instance, which would put eleven nodes that have recovered before the sick one, and crowd it out.
+func TestTheSickComeFirst(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
+		s := startStack(t, stack.Options{Speedup: 60, Node: lab.FreeAddress(t)})
+		for node := range 11 {
+			post(t, s, "a", fmt.Sprint("NodeUnhealthy warning instance=a", node), map[string]string{"summary": "has recovered", "recovered": "true"})
+		}
+		post(t, s, "a", "NodeUnhealthy warning instance=z", map[string]string{"summary": "z is unhealthy", "recovered": "false"})
+		var text string
+		lab.Eventually(t, "the message about all", func() error {
+			for _, message := range s.Messages() {
+				if text = message.Text; strings.HasSuffix(message.Title, "(12 firing)") {
+					return nil
+				}
+			}
+			return errors.New("not yet sent")
+		})
+		if !strings.HasPrefix(text, "z is unhealthy\n") || strings.Count(text, "has recovered") != 9 {
+			t.Errorf("want the sick node, and then nine others:\n%s", text)
 		}
 	})
 }

@@ -1,6 +1,6 @@
 # Alerts that count nodes. Where there is no `cluster` exporter, worker a is scraped first, so that the links go to it.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: two of twenty nodes are not over a tenth; a third is
     interval: 1m
@@ -35,8 +35,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: '3 of 20 nodes cannot run containers: a, b, c'
-              description: 'They are unhealthy, not ready, down or lost, and not by plan. Run `yarn_health_exporter cluster --once --workers` to see what they share.'
+              summary: '3 nodes cannot run containers'
+              description: 'On a: The ResourceManager has it as UNHEALTHY. On b: The ResourceManager has it as LOST. On c: The ResourceManager has it as MISSING. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclustercapacitylow
     promql_expr_test:
@@ -111,8 +111,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: 'Only 1 of 3 NodeManagers are accounted for; these were shut down: b, c'
-              description: The cluster has fewer than it is meant to have. Start the missing ones, or lower the expected count if they left for good.
+              summary: 'Only 1 of the expected NodeManagers are accounted for; these were shut down: b, c'
+              description: Start the missing ones, or lower the expected count if they left for good.
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarntoofewnodes
     promql_expr_test:
@@ -249,7 +249,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The cluster is out of sight, so its other alerts cannot fire
-              description: 'Requests to the NodeManagers fail with credentials. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
+              description: 'Most workers'' exporters do not answer, or cannot see their node. Requests to YARN fail with credentials. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://a:1/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
     promql_expr_test:
@@ -273,7 +273,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The cluster is out of sight, so its other alerts cannot fire
-              description: 'Requests to the ResourceManagers fail with unauthorized. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
+              description: 'No cluster exporter can read the ResourceManagers: each is down, has no usable configuration, or is refused. Requests to YARN fail with unauthorized. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
     promql_expr_test:
@@ -298,7 +298,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The cluster is out of sight, so its other alerts cannot fire
-              description: 'The cluster exporter m:2 does not answer. The exporters of 2 workers do not answer. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
+              description: 'Most workers'' exporters do not answer, or cannot see their node. No cluster exporter can read the ResourceManagers: each is down, has no usable configuration, or is refused. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
     promql_expr_test:
@@ -320,7 +320,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The cluster is out of sight, so its other alerts cannot fire
-              description: 'The configuration on m:2 does not load. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
+              description: 'No cluster exporter can read the ResourceManagers: each is down, has no usable configuration, or is refused. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
     promql_expr_test:

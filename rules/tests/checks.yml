@@ -1,6 +1,6 @@
 # Alerts on one directory or script.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: a directory that hovers at the limit alerts once
     interval: 1m
@@ -16,8 +16,9 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', kind: local, path: '/d1', severity: warning}
             exp_annotations:
-              summary: 'YARN cannot use local directory "/d1" on a:1'
-              description: 'It is full. Run `yarn_health_exporter check` there for every bad directory and its cure.'
+              summary: 'For now, YARN can again use the local directory "/d1" on a:1'
+              description: 'It has run full: free space on its disk. The status page has every bad directory and its cure.'
+              recovered: 'true'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarndirbad
     promql_expr_test:
@@ -54,8 +55,9 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', kind: local, severity: warning}
             exp_annotations:
-              summary: One more failed local directory makes a:1 unhealthy
-              description: 'It has lost as many as min-healthy-disks allows. Run `yarn_health_exporter check` there and restore the failed ones.'
+              summary: 'One more failed local directory makes a:1 unhealthy'
+              description: It has lost as many as min-healthy-disks allows. Free or repair the failed ones, which the status page lists.
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodelastsparedisk
     promql_expr_test:
@@ -88,7 +90,8 @@ tests:
           - exp_labels: {instance: 'a:1', kind: log, path: '/x"} or {{ . }}', severity: warning}
             exp_annotations:
               summary: 'YARN cannot use log directory "/x\"} or {{ . }}" on a:1'
-              description: 'It has the error cannot_create. Run `yarn_health_exporter check` there for every bad directory and its cure.'
+              description: 'It has had the error cannot_create: repair it, or its mount. The status page has every bad directory and its cure.'
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarndirbad
     promql_expr_test:
@@ -122,7 +125,7 @@ tests:
           - exp_labels: {instance: 'a:1', script: net, severity: info}
             exp_annotations:
               summary: 'YARN does not act on health script "net" on a:1'
-              description: 'The node would keep taking work whatever the script found. Run `yarn_health_exporter check` there to see why.'
+              description: 'The cause is error_ignored. The node would keep taking work whatever the script found. Make it the NodeManager''s first script, and have it exit 0.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnscriptnotenforced
     promql_expr_test:
@@ -146,7 +149,8 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a is unhealthy
-              description: 'Its health script "net" fails. Run `yarn_health_exporter check` there for the cure.'
+              description: 'Its health script "net" fails. First step: fix what it reports. The status page has the evidence.'
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
     promql_expr_test:

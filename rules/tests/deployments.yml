@@ -1,6 +1,6 @@
 # Site labels, service discovery, replicas, several clusters, and targets that change.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: 'the site''s labels survive, and those that differ between workers do not split the count'
     interval: 1m

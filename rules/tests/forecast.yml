@@ -1,6 +1,6 @@
 # Disk forecasts, as the exporter makes them.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: disks that reach the limit at 2h page 55 minutes before
     interval: 1m
@@ -24,8 +24,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: '2 nodes are about to turn unhealthy as their disks fill: a, b'
-              description: 'The first has 55m 0s left. application_1_2 of user "bob" fills disks on 2 of them. YARN will kill their containers, and the work will move on to fill the rest. Run `yarn_health_exporter check --usage` on one of them.'
+              summary: '2 nodes are about to turn unhealthy as their disks fill'
+              description: 'The first, a, has 55m 0s left. application_1_2 of user "bob" fills disks on 2 of them: have its owner stop it, or run yarn application -kill application_1_2. Unless space is freed, YARN will kill their containers, and the work will move on to fill the rest.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnclusterdisksfilling
     promql_expr_test:
@@ -70,7 +70,7 @@ tests:
           - exp_labels: {instance: 'a:1', kind: local, path: /d1, severity: warning}
             exp_annotations:
               summary: 'On a:1, local directory "/d1" will reach YARN''s limit in 1m 0s'
-              description: 'application_1_2 of user "bob" is filling a disk there. YARN stops using a directory at the limit. Run `yarn_health_exporter check --usage` there to see what is on each disk.'
+              description: 'application_1_2 of user bob is what fills the disk. First step: run yarn application -kill application_1_2, if it still runs. YARN stops using a directory at the limit.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarndirfilling
     promql_expr_test:

@@ -1,6 +1,6 @@
 # Alerts on one node or exporter.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: a full disk makes the node unhealthy, and its directory raises no second alert
     interval: 1m
@@ -23,7 +23,8 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a is unhealthy
-              description: '2 of 2 local directories filled up. The largest application there, which need not be at fault, is application_1_1 of user "ann" with 20MiB. Run `yarn_health_exporter check` there for the cure.'
+              description: 'Too many of its local directories are full or have errors. First step: free or repair them. The status page has the evidence.'
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
     promql_expr_test:
@@ -47,7 +48,8 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a is unhealthy
-              description: 'Its NodeManager says so, although the exporter sees no fault now. Run `yarn_health_exporter check` there for the cure.'
+              description: Its NodeManager says so, although the exporter sees no fault now. The status page has the evidence.
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
       - alertname: YarnVerdictMismatch
@@ -56,7 +58,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: info, yarn_node: a}
             exp_annotations:
               summary: The NodeManager on a and the exporter disagree on its health
-              description: 'The NodeManager has had time for a check of its own. Run `yarn_health_exporter check` there to see why they differ.'
+              description: The cause is exception. The NodeManager has had time for a check of its own. Compare the two reports on the status page.
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnverdictmismatch
     promql_expr_test:
@@ -83,7 +85,8 @@ tests:
           - exp_labels: {severity: warning, yarn_node: b}
             exp_annotations:
               summary: b is unhealthy
-              description: 'Its health report comes from a script. Run `yarn_health_exporter check` there for the cure.'
+              description: Its health report is of the class script. The ResourceManager has it as UNHEALTHY. The status page has the evidence.
+              recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunhealthy
     promql_expr_test:
@@ -149,7 +152,8 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The NodeManager on a is down
-              description: 'Its shuffle data is out of reach, though the ResourceManager may still say RUNNING. Run `yarn_health_exporter check` there to see why it stopped, then start it.'
+              description: Start it, and read in its log why it stopped. While it is down its shuffle data is out of reach, though the ResourceManager may still say RUNNING.
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://m:2/runbooks#yarnnodemanagerdown
     promql_expr_test:
@@ -158,10 +162,15 @@ tests:
         exp_samples:
           - {labels: '{alertname="YarnNodeManagerDown"}', value: 1}
           - {labels: '{alertname="YarnNodeLost"}', value: 1}
+      # The loss never fires alone, or it would be a second ticket. Both end with the cure, at 25m.
+      - expr: count_over_time((ALERTS{alertname="YarnNodeLost", alertstate="firing"} unless on (instance) ALERTS{alertname="YarnNodeManagerDown"})[40m:1m])
+        eval_time: 40m
       - expr: group by (alertname, instance) (ALERTS{alertstate="firing"})
-        eval_time: 31m
+        eval_time: 24m
         exp_samples:
           - {labels: '{alertname="YarnNodeManagerDown",instance="a:1"}', value: 1}
+          - {labels: '{alertname="YarnNodeLost",instance="a:1"}', value: 1}
+      - {expr: ALERTS, eval_time: 25m}
 
   - name: shuffle answers only now and then
     interval: 1m
@@ -319,7 +328,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The health of a is not known
-              description: 'The exporter has no verdict, for the reason config. Run `yarn_health_exporter check` there to see what it lacks.'
+              description: The exporter has no verdict, for the reason config. Its status page says what to set. Until then a fault there may raise no alert.
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnverdictunknown
     promql_expr_test:

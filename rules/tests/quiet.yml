@@ -1,6 +1,6 @@
 # Ordinary operations. Nothing may fire.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: every exporter restarts at once
     interval: 1m

@@ -1,6 +1,6 @@
 # Readiness, episodes and waiting work, and the words that their notifications carry.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: a script fails, and YARN kills the containers
     interval: 1m
@@ -21,8 +21,9 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: a has been unhealthy since 00:02 UTC
-              description: 'Its health script says: ERROR sssd is not running. YARN killed 4 containers. Run `yarn_health_exporter check` there for the cure.'
+              summary: a is unhealthy
+              description: 'Containers that YARN has killed: 4. a health script says: ERROR sssd is not running. First step: follow the cure on its status page. The status page has the evidence.'
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
       - {alertname: YarnNodeNotReady, eval_time: 10m}
@@ -50,8 +51,9 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: a was unhealthy from 00:04 to 00:05 UTC
-              description: 'application_1_2 of user "bob" filled the disk. YARN killed 4 containers. Run `yarn_health_exporter check` there for the cure.'
+              summary: a was unhealthy, and has recovered for now
+              description: 'Containers that YARN has killed: 4. application_1_2 of user bob is what fills the disk. First step: run yarn application -kill application_1_2, if it still runs. The status page has the evidence.'
+              recovered: 'true'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
       - {alertname: YarnNodeUnhealthy, eval_time: 15m}
@@ -80,7 +82,8 @@ tests:
           - exp_labels: {condition: not_heartbeating, instance: 'a:1', severity: warning}
             exp_annotations:
               summary: 'a:1 cannot take work: not_heartbeating'
-              description: 'It began at 00:02 UTC. The exporter says: it has no connection to the ResourceManager. Run `yarn_health_exporter check` there for the evidence and the cure.'
+              description: 'Since 00:02 UTC: it has no connection to the ResourceManager. First step: follow the cure on its status page. The status page has the evidence.'
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodenotready
       - {alertname: YarnNodeDegraded, eval_time: 20m}
@@ -130,8 +133,8 @@ tests:
         exp_alerts:
           - exp_labels: {condition: few_descriptors, instance: 'a:1', severity: warning}
             exp_annotations:
-              summary: a:1 takes work, but has the warning few_descriptors
-              description: 'It began at 00:01 UTC. The exporter says: 3700 of 4096 file descriptors are open. Run `yarn_health_exporter check` there for the evidence and the cure.'
+              summary: 'a:1 takes work, but has the warning few_descriptors'
+              description: 'Since 00:01 UTC: 3700 of 4096 file descriptors are open. First step: follow the cure on its status page. The status page has the evidence.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodedegraded
       - {alertname: YarnNodeNotReady, eval_time: 20m}
@@ -158,7 +161,8 @@ tests:
           - exp_labels: {instance: 'a:1', severity: critical, yarn_node: a}
             exp_annotations:
               summary: 'a is a black hole: YARN keeps sending it containers, and they fail'
-              description: 'It has the condition containers_cannot_start. The exporter says: 3 containers in a row could not start: mkdir of /d1/usercache/bob failed. One such node fails jobs across the cluster. Run `yarn_health_exporter check` there, and stop its NodeManager if the cure will take time.'
+              description: '3 containers in a row could not start: mkdir of /d1/usercache/bob failed. First step: follow the cure on its status page. One such node fails jobs across the cluster.'
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeblackhole
     promql_expr_test:
@@ -184,8 +188,8 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: The NodeManager on a is in a restart loop
-              description: 'The exporter says: it has started 4 times in 15 minutes: OutOfMemoryError. Run `yarn_health_exporter check` there to see why it stops.'
+              summary: The NodeManager on a has been restarting again and again
+              description: 'it has started 4 times in 15 minutes: OutOfMemoryError. First step: follow the cure on its status page. Without recovery, each start costs its containers.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodemanagerrestarting
     promql_expr_test:
@@ -214,8 +218,9 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
-              summary: The NodeManager on a has been down since 00:01 UTC
-              description: 'The exporter says: it has started 4 times in 15 minutes: BindException. Its shuffle data is out of reach, though the ResourceManager may still say RUNNING. Run `yarn_health_exporter check` there to see why it stopped, then start it.'
+              summary: The NodeManager on a is down
+              description: 'it has started 4 times in 15 minutes: BindException. First step: follow the cure on its status page. While it is down its shuffle data is out of reach, though the ResourceManager may still say RUNNING.'
+              recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodemanagerdown
     promql_expr_test:
@@ -245,7 +250,7 @@ tests:
           - exp_labels: {partition: gpu, severity: critical}
             exp_annotations:
               summary: 'Work is waiting because partition "gpu" has lost capacity'
-              description: '4 containers wait. Nodes lost: 1. Nodes usable: 0. The oldest application in ACCEPTED has waited 5m 0s. Run `yarn_health_exporter cluster --once --workers` to find the nodes, and bring them back.'
+              description: 'On a: The ResourceManager has it as LOST. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnworkstarving
     promql_expr_test:
@@ -276,7 +281,7 @@ tests:
           - exp_labels: {partition: <DEFAULT_PARTITION>, severity: critical}
             exp_annotations:
               summary: Work is waiting because the cluster has lost capacity
-              description: '4 containers wait. Nodes lost: 1. Nodes usable: 1. The oldest application in ACCEPTED has waited 5m 0s. Run `yarn_health_exporter cluster --once --workers` to find the nodes, and bring them back.'
+              description: 'On a: The ResourceManager has it as UNHEALTHY. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnworkstarving
     promql_expr_test:

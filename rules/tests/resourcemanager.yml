@@ -1,6 +1,6 @@
 # Alerts on the ResourceManagers and their state store.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: ZooKeeper is gone and no ResourceManager is active
     interval: 1m
@@ -18,7 +18,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: 'No application can start or get a container. ResourceManager rm1 does not answer. ZooKeeper z1:2181 does not answer. Restore ZooKeeper''s quorum first, then start the ResourceManagers.'
+              description: 'The exporter says: ZooKeeper z1:2181 does not answer. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
       - alertname: YarnZooKeeperUnreachable
@@ -53,7 +53,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: No application can start or get a container. Standby rm1 still holds the election lock. Unless it is still recovering, restart it or force it to active.
+              description: 'The exporter says: a standby is in the way, for the reason election_lock. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
       - alertname: YarnNoActiveResourceManager
@@ -62,7 +62,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: No application can start or get a container. The store had stalled on application_1_7. Standby rm2 holds a write that is too large for ZooKeeper. Find the application in its log, then restart it.
+              description: 'The exporter says: a standby is in the way, for the reason write_size. The exporter says: the store had stalled on application_1_7. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
     promql_expr_test:
@@ -176,7 +176,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The ResourceManager cannot write to its state store
-              description: 'No application can start or finish. The likely cause is write_size. Unconfirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. Kill nothing yet: restart the active ResourceManager and see whether the stall returns with the same suspect.'
+              description: 'Unconfirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. The exporter says: the likely cause is write_size. First step: follow the runbook, and kill nothing before a suspect is confirmed. While it stalls, no application can start or finish. Kill nothing but a confirmed suspect.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnstatestorestalled
       - alertname: YarnStateStoreStalled
@@ -185,7 +185,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The ResourceManager cannot write to its state store
-              description: 'No application can start or finish. The likely cause is write_size. Confirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. Killing the application alone does not work. Kill its ApplicationMaster''s process if it has one, restart the active ResourceManager, then kill the application.'
+              description: 'Confirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. The exporter says: the likely cause is write_size. First step: follow the runbook, and kill nothing before a suspect is confirmed. While it stalls, no application can start or finish. Kill nothing but a confirmed suspect.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnstatestorestalled
     promql_expr_test:
@@ -210,7 +210,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The ResourceManager cannot write to its state store
-              description: 'No application can start or finish. There is no suspect. Kill nothing: the status page says what was seen, and what would settle it.'
+              description: While it stalls, no application can start or finish. Kill nothing but a confirmed suspect.
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnstatestorestalled
       - alertname: YarnAppsStuckSaving
@@ -342,7 +342,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: "No application can start or get a container. The ResourceManagers' logs say why."
+              description: 'The ResourceManagers'' logs say why. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
       - alertname: YarnNoActiveResourceManager
@@ -351,7 +351,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: "No application can start or get a container. Every takeover fails. The exporter says: none is active: Illegal capacity sum of 1.1."
+              description: 'The exporter says: none is active: Illegal capacity sum of 1.1. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
     promql_expr_test:

@@ -1,6 +1,6 @@
 # What `cluster --workers` finds, and the words that its notifications carry.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: containers fail on one worker, one is out of reach, and one is slow; two replicas see it
     interval: 1m
@@ -27,7 +27,8 @@ tests:
           - exp_labels: {instance: 'a:1', severity: critical, yarn_node: a}
             exp_annotations:
               summary: 'a is a black hole: YARN keeps sending it containers, and they fail'
-              description: 'The comparison of the workers says: 12 of 12 failed here: no libgomp. One such node fails jobs across the cluster. Run `yarn_health_exporter check` there, and stop its NodeManager if the cure will take time.'
+              description: 'Compared with the other workers: 12 of 12 failed here: no libgomp. One such node fails jobs across the cluster.'
+              recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeblackhole
       - {alertname: YarnNodeUnreachable, eval_time: 11m}
@@ -37,7 +38,8 @@ tests:
           - exp_labels: {severity: warning, yarn_node: b}
             exp_annotations:
               summary: b is out of reach
-              description: 'The comparison of the workers says: the host may be dead. Masters cannot start containers there, or tasks cannot fetch its output. Check the host, its firewall and its DNS record.'
+              description: 'Compared with the other workers: the host may be dead. Masters cannot start containers on a node that is out of reach, or tasks cannot fetch its output.'
+              recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunreachable
       - alertname: YarnNodeDegraded
@@ -46,7 +48,7 @@ tests:
           - exp_labels: {condition: slow, instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a takes work, but has the warning slow
-              description: 'The comparison of the workers says: 28 s against 3 s. The cluster''s page has the cure.'
+              description: 'Compared with the other workers: 28 s against 3 s. The status page has the evidence.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodedegraded
     promql_expr_test:
@@ -74,7 +76,7 @@ tests:
           - exp_labels: {condition: work_fails_everywhere, severity: warning}
             exp_annotations:
               summary: The cluster has the warning work_fails_everywhere
-              description: 'The exporter says: 6 of 6 applications fail. The cluster''s page has the evidence and the cure.'
+              description: 'The exporter says: 6 of 6 applications fail. The cluster''s page has the evidence.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclusterdegraded
       - {alertname: YarnClusterNotReady, eval_time: 9m}
@@ -84,7 +86,7 @@ tests:
           - exp_labels: {condition: work_fails_everywhere, severity: critical}
             exp_annotations:
               summary: 'Work does not get through the cluster: work_fails_everywhere'
-              description: 'The exporter says: 6 of 6 applications fail. The cluster''s page has the evidence and the cure.'
+              description: 'The exporter says: 6 of 6 applications fail. The cluster''s page has the evidence.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclusternotready
       - {alertname: YarnClusterDegraded, eval_time: 20m}

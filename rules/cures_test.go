@@ -1,0 +1,151 @@
+package rules_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+// spell is a time in which a fault lasts.
+type spell struct{ from, to time.Duration }
+
+// within has a value for each spell, and another one outside them.
+func within(spells []spell, outside string, inside func(s spell, at time.Duration) string) reading {
+	return func(at time.Duration) string {
+		for _, s := range spells {
+			if s.from <= at && at < s.to {
+				return inside(s, at)
+			}
+		}
+		return outside
+	}
+}
+
+func flips(spells []spell, inside, outside string) reading {
+	return within(spells, outside, func(spell, time.Duration) string { return inside })
+}
+
+// suffers gives a worker a condition that blocks work.
+func (t *target) suffers(condition string, spells []spell) {
+	labels := fmt.Sprintf("{condition=%q}", condition)
+	t.set(flips(spells, "0", "1"), "yarn_node_ready")
+	t.set(flips(spells, "1", ""), "yarn_node_condition"+labels, "yarn_node_condition_blocking"+labels)
+	t.set(within(spells, "", func(s spell, _ time.Duration) string { return fmt.Sprint(s.from.Seconds()) }), "yarn_node_condition_start_timestamp_seconds"+labels)
+}
+
+func (t *target) stops(spells []spell) {
+	t.suffers("nodemanager_down", spells)
+	t.set(flips(spells, "0", "1"), "yarn_nodemanager_up", "yarn_shuffle_up")
+	t.set(always(120), "yarn_tez_fetch_failure_after_seconds")
+	t.set(within(spells, "", func(s spell, at time.Duration) string { return fmt.Sprint((at - s.from).Seconds()) }), "yarn_shuffle_down_seconds")
+}
+
+// upToDate tells of ten workers and `cluster --workers`, all of this release, so compat.yml is left out.
+func upToDate(s *story, worker func(int, *target), cluster func(*target)) {
+	s.upToDate = true
+	s.workers("a", 10, worker)
+	r := comparing(10, 0, "", nil, leave(0, 0, ""))
+	cluster(&r)
+	s.scrape(r)
+}
+
+func sound(*target) {}
+
+// A scrape and Alertmanager's group_interval leave the rules 90 s of the three minutes in which "resolved" is due.
+func TestAlertsEndWithTheCure(t *testing.T) {
+	t.Parallel()
+	const cure = 18 * minute
+	once := []spell{{minute, cure}}
+	holds := flips(once, "1", "")
+	for _, c := range []struct {
+		name            string
+		few             int
+		worker, cluster func(*target)
+		want            []fired
+	}{
+		{"a NodeManager", 1, func(w *target) { w.stops(once) }, sound, []fired{{alert: "YarnNodeManagerDown", count: 1}}},
+		{"three NodeManagers", 3, func(w *target) { w.stops(once) }, sound,
+			[]fired{{alert: "YarnNodeManagerDown", count: 3}, {"YarnShuffleOutage", 1, 4 * minute}, {alert: "YarnClusterCapacityLow", count: 1}}},
+		{"a black hole", 1, func(w *target) { w.suffers("containers_cannot_start", once) }, sound, []fired{{alert: "YarnNodeBlackHole", count: 1}}},
+		{"shuffle", 1, func(w *target) {
+			w.suffers("shuffle_down", once)
+			w.set(flips(once, "0", "1"), "yarn_shuffle_up")
+		}, sound, []fired{{alert: "YarnNodeNotReady", count: 1}, {alert: "YarnShuffleDown", count: 1}}},
+		{"an unhealthy node", 1, func(w *target) {
+			w.suffers("unhealthy", once)
+			w.set(flips(once, "0", "1"), "yarn_node_healthy", "yarn_nodemanager_reported_healthy")
+		}, sound, []fired{{alert: "YarnNodeUnhealthy", count: 1}}},
+		{"a directory", 1, func(w *target) {
+			w.set(holds, `yarn_dir_failure{kind="local",path="/d",cause="not_writable"}`, `yarn_dir_hazard{kind="local",path="/d",hazard="unmounted"}`)
+			w.set(flips(once, "0", "1"), `yarn_dirs_spare{kind="local"}`)
+		}, sound, []fired{{alert: "YarnDirBad", count: 1}, {alert: "YarnDirHazard", count: 1}, {alert: "YarnNodeLastSpareDisk", count: 1}}},
+		{"a filling disk", 1, func(w *target) {
+			w.set(flips(once, "500", ""), `yarn_dir_time_to_limit_seconds{kind="local",path="/d"}`)
+			w.set(flips(once, "0.1", ""), `yarn_dir_filling_headroom_ratio{kind="local",path="/d"}`)
+		}, sound, []fired{{alert: "YarnDirFilling", count: 1}}},
+		{"a script and a configuration", 1, func(w *target) {
+			w.set(holds, `yarn_script_result{script="s",result="killed"}`)
+			w.set(flips(once, "0", "1"), "yarn_config_valid")
+		}, sound, []fired{{alert: "YarnScriptFailing", count: 1}, {alert: "YarnConfigInvalid", count: 1}}},
+		{"what the comparison finds", 0, sound, func(r *target) {
+			for node, condition := range []string{"slow", "containers_fail_here"} {
+				r.set(holds, fmt.Sprintf(`yarn_cluster_node_condition{yarn_node="w%d",condition=%q}`, node, condition))
+			}
+		}, []fired{{alert: "YarnNodeDegraded", count: 1}, {alert: "YarnNodeBlackHole", count: 1}}},
+		{"the cluster's conditions", 0, sound, func(r *target) {
+			r.set(holds, `yarn_cluster_condition{condition="scheduler_stuck"}`, `yarn_cluster_condition_blocking{condition="scheduler_stuck"}`, `yarn_cluster_condition{condition="queue_limit"}`)
+			r.set(flips(once, "0", ""), `yarn_cluster_condition_blocking{condition="queue_limit"}`)
+			r.set(flips(once, "1", "0"), "yarn_state_store_stalled")
+		}, []fired{{alert: "YarnClusterNotReady", count: 1}, {alert: "YarnClusterDegraded", count: 1}, {alert: "YarnStateStoreStalled", count: 1}}},
+	} {
+		tell(t, c.name, cure+2*minute, func(s *story) {
+			s.quiet = []time.Duration{cure + 90*time.Second}
+			upToDate(s, first(c.few, c.worker), c.cluster)
+		}, c.want...)
+	}
+}
+
+func TestRelapses(t *testing.T) {
+	t.Parallel()
+	every := func(period, length time.Duration) (spells []spell) {
+		for i := range time.Duration(4) {
+			spells = append(spells, spell{minute + i*period, minute + i*period + length})
+		}
+		return spells
+	}
+	tell(t, "a NodeManager dies four times, which is two tickets", 55*minute, func(s *story) {
+		s.quiet = []time.Duration{8 * minute, 53 * minute}
+		upToDate(s, first(1, func(w *target) { w.stops(every(10*minute, 6*minute)) }), sound)
+	}, fired{alert: "YarnNodeManagerDown", count: 2})
+	tell(t, "four restarts are no relapses", 40*minute, func(s *story) {
+		upToDate(s, first(1, func(w *target) { w.stops(every(10*minute, 3*minute)) }), sound)
+	})
+	tell(t, "a black hole comes and goes, which is two pages", 25*minute, func(s *story) {
+		upToDate(s, first(1, func(w *target) { w.suffers("containers_cannot_start", every(5*minute, 3*minute)) }), sound)
+	}, fired{alert: "YarnNodeBlackHole", count: 2})
+	tell(t, "a slow trend comes and goes, which is one ticket more at most", 55*minute, func(s *story) {
+		upToDate(s, first(1, func(w *target) {
+			w.set(flips(every(13*minute, 11*minute), "7200", ""), `yarn_dir_time_to_limit_seconds{kind="local",path="/d"}`)
+			w.set(flips(every(13*minute, 11*minute), "0.1", ""), `yarn_dir_filling_headroom_ratio{kind="local",path="/d"}`)
+		}), sound)
+	}, fired{alert: "YarnDirFilling", count: 1})
+}
+
+func TestADiskThatFillsInMinutes(t *testing.T) {
+	t.Parallel()
+	// The limit is reached after the given time, unless the job ends first.
+	fills := func(limit, jobEnds time.Duration) func(*story) {
+		return func(s *story) {
+			seen := []spell{{fault + minute, fault + jobEnds}}
+			left := func(at time.Duration) float64 { return (fault + limit - at).Seconds() }
+			upToDate(s, first(1, func(w *target) {
+				w.set(within(seen, "", func(_ spell, at time.Duration) string { return fmt.Sprint(left(at)) }), `yarn_dir_time_to_limit_seconds{kind="local",path="/d"}`)
+				w.set(within(seen, "", func(_ spell, at time.Duration) string { return fmt.Sprint(0.9 * left(at) / limit.Seconds()) }), `yarn_dir_filling_headroom_ratio{kind="local",path="/d"}`)
+				w.set(flips(seen, "1", ""), `yarn_node_condition{condition="disk_filling"}`)
+			}), sound)
+		}
+	}
+	tell(t, "a job fills it in four and a half", 16*minute, fills(270*time.Second, 270*time.Second), fired{"YarnDirFilling", 1, fault + 150*time.Second})
+	tell(t, "a job writes as fast, but for two", 16*minute, fills(270*time.Second, 2*minute))
+	tell(t, "a job's shuffle data takes half of it in six", 20*minute, fills(12*minute, 6*minute))
+}
