@@ -15,6 +15,7 @@ const (
 	// ticketReuse is Kerberos's usual allowance for clock skew, so a ticket that was valid when we got it is still accepted.
 	ticketReuse = 5 * time.Minute
 
+	// A whole fleet shares one KDC. So the wait after a failed login or a rejected ticket doubles from firstBackOff to lastBackOff.
 	firstBackOff = 10 * time.Second
 	lastBackOff  = 10 * time.Minute
 

@@ -27,7 +27,8 @@ type Capacity struct {
 
 func (c Capacity) freeBytes() int64 { return max(0, c.Usable.MemoryBytes-c.UsedBytes) }
 
-// isFullFor reports whether a lack of room explains why that work waits.
+// isFullFor reports whether a lack of room explains why that work waits: under a tenth of the memory is free,
+// or half is in use and no node has room for the average container that waits.
 func (c Capacity) isFullFor(work api.Pending) bool {
 	average := *cmp.Or(work.MemoryBytes, new(int64)) / max(1, work.Containers)
 	// A container that is larger than a whole node waits on an empty cluster too.

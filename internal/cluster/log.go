@@ -22,6 +22,7 @@ import (
 	"yarn_health_exporter/internal/webclient"
 )
 
+// pollsBetweenLogs spaces the readings of a log while the trouble lasts: 30 s by default.
 const pollsBetweenLogs = 6
 
 // logReading is the end of one ResourceManager's log.

@@ -83,6 +83,7 @@ func (m *Monitor) Ready() bool { return m.latest.Load().snapshot.complete() }
 // Once polls until more polls would tell no more, or until its time is up. With a sign of a stall it stays to name the suspect.
 // It then goes on until isFinal takes the latest snapshot.
 func (m *Monitor) Once(ctx context.Context, isFinal func(Snapshot) bool) Snapshot {
+	// How long it waits for the walk of ZooKeeper, for the scheduler to move or a full heap to be collected, and for a suspect.
 	const longestWalk, longestCalm, longestWait = 10 * time.Second, 40 * time.Second, 5 * time.Minute
 	calm, endCalm := context.WithTimeout(ctx, longestCalm)
 	defer endCalm()

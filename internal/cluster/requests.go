@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	// A ResourceManager that takes longer than requestTimeout over /info is down. Lists of nodes or applications get listTimeout.
 	requestTimeout = 4 * time.Second
 	listTimeout    = 30 * time.Second
 	// After a reply that took longer than slowReply, that kind of request rests for restFactor times as long.

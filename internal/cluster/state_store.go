@@ -12,6 +12,7 @@ import (
 	"yarn_health_exporter/internal/webclient"
 )
 
+// pollsBetweenWalks is the pause after a walk of the store, which asks ZooKeeper about every application.
 const pollsBetweenWalks = 12
 
 func (s *state) setEnsemble(e ensemble) {

@@ -19,6 +19,7 @@ import (
 )
 
 const (
+	// A worker's reply is outside text, so its conditions are bounded, and each sentence is cut at maxText characters.
 	maxConditions  = 20
 	maxText        = 300
 	refusedBecause = "its request to the NodeManager fails: "

@@ -13,6 +13,7 @@ import (
 	"yarn_health_exporter/internal/escape"
 )
 
+// maxWaitingLines wait while standard error blocks, as under a stuck journald. Later ones are dropped and counted.
 const maxWaitingLines = 4096
 
 // Queue stands before standard error. When that is a full pipe, as under a stuck journald, a direct write would hang the scrapes.

@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	// maxConnections is lowered to a quarter of the limit on descriptors, if that is less.
 	maxConnections = 256
 	maxReplyTime   = maxScrapeTimeout + 10*time.Second
 	// A reader is cut off when it takes longer than maxChunkTime over one chunk of a reply.

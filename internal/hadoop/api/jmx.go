@@ -13,6 +13,7 @@ import (
 	"yarn_health_exporter/internal/webclient"
 )
 
+// maxJMXBytes bounds a reply from /jmx. A larger one fails with the cause too_large.
 const maxJMXBytes = 1 << 20
 
 // JVM is a daemon's memory and garbage collection. A field is nil where the reply lacks it.

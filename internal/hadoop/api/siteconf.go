@@ -8,6 +8,7 @@ import (
 	"strings"
 )
 
+// maxConfBytes bounds a reply from /conf, as conf.MaxBytes does the files.
 const maxConfBytes = 8 << 20
 
 // SiteValues reads from /conf the values that the NodeManager took from the site's files when it started.

@@ -1,5 +1,15 @@
 // Package conf reads XML configuration as Hadoop's Configuration class does, and remembers
 // where each value came from. It knows no keys.
+//
+// These files hold passwords, so an error quotes no value but that of the setting that it is about.
+//
+// It differs from Hadoop in a few cases:
+//   - An include from a URL, a FIFO, a device or a directory is an error even with a fallback: Hadoop might read
+//     settings there, and a verdict without them could be wrong. One from elsewhere on the classpath is not found.
+//   - It refuses XML 1.1's control characters, a DTD's conditional sections and, up to 2.8, xpointer and parse="text".
+//   - It ignores a DTD's attribute defaults.
+//   - It reads what Hadoop refuses or cuts short: a reference to half of a UTF-16 pair and, up to 2.8,
+//     UTF-32 or a processing instruction inside a value.
 package conf
 
 import (

@@ -46,6 +46,7 @@ func (s StateStore) HasAddress() bool { return len(s.Address.Servers) > 0 }
 const zkPrefix = "hadoop.zk."
 
 // renamedKeys are the ZooKeeper settings that have two names, of which the one loaded last wins.
+// That is how Hadoop 2.10 to 3.4 treat the address. 3.5 keeps its two names apart, which we do not follow.
 func renamedKeys() map[string]string {
 	renamed := map[string]string{}
 	for _, setting := range []string{"address", "auth", "num-retries", "retry-interval-ms", "timeout-ms"} {

@@ -43,6 +43,9 @@ type AuxService struct {
 }
 
 // Tez is how long shuffle may be down, from the first fetch, before Tez's fetches and then its queries fail.
+// Usually Tez reruns the producer elsewhere. A query fails if each rerun lands in a reused container on the dead node,
+// which takes one FetchFailure for each allowed attempt. So QueryFailure is the earliest time, and no deadline.
+// Against a frozen NodeManager a fetch takes a minute longer to fail.
 type Tez struct {
 	FetchFailure, QueryFailure time.Duration
 }

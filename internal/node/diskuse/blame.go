@@ -22,7 +22,8 @@ func growthBetween(before, after disk.Measurement) growth {
 	return g
 }
 
-// filler is the application that accounts for most of the growth, unless it has only added the last drop.
+// filler is the application that accounts for most of the growth, unless it has only added the last drop:
+// it must also hold a tenth of what is used.
 func (g growth) filler(applications []Share, usedBytes int64) *Share {
 	for _, app := range applications {
 		if 2*g.byApplication[app.Name] > g.total && 10*app.Bytes >= usedBytes {

@@ -34,6 +34,7 @@ func (p Process) Mounts() Mounts {
 
 // Shared reports whether an absolute path leads to the same place for both. A namespace of its own is no sign to the contrary:
 // systemd gives one to many services, and a container may have the host's disks at the host's paths.
+// The path is compared as written, without following links.
 func (m Mounts) Shared(path string) bool { return placeOf(m.theirs, path) == placeOf(m.ours, path) }
 
 // Reads reports whether the process has that directory of ours as its configuration, at whatever path.

@@ -6,6 +6,7 @@ import (
 )
 
 const (
+	// keptOutput is the start of each stream. The rest is read and dropped, but an ERROR line counts wherever it comes.
 	keptOutput    = 64 << 10
 	keptErrorLine = 1 << 10
 	errorPrefix   = "ERROR"

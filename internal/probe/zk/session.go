@@ -18,6 +18,7 @@ import (
 )
 
 const (
+	// The limits of one reply. A listing of over 123,000 applications exceeds maxReplyBytes, and is estimated.
 	requestTimeout = 3 * time.Second
 	sessionTimeout = 30 * time.Second
 	maxReplyBytes  = 8 << 20

@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	// walkRequestsPerSecond keeps a walk from being a load on ZooKeeper.
 	walkRequestsPerSecond = 200
 	listingEntryBytes     = 34 // an application id and its length
 	maxDepth              = 6  // RMAppRoot/HIERARCHIES/k/head/tail/attempt
