@@ -11,17 +11,17 @@ import (
 
 // The other tests run the boards' queries, so this one extends them to the manual's.
 func TestTheManualsQueriesAreTheBoards(t *testing.T) {
-	manual, err := os.ReadFile("../docs/history.md")
+	manual, err := os.ReadFile("../docs/troubleshooting.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	plain := strings.NewReplacer(`{yarn_cluster=~""}`, "", `yarn_cluster=~"", `, "", "43200s", "12h")
-	shown := regexp.MustCompile("(?s)```promql\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
+	shown := regexp.MustCompile("(?m)^\\| .+ \\| `(.+\\[12h.+)` \\|$").FindAllStringSubmatch(string(manual), -1)
 	if len(shown) < 5 {
 		t.Fatalf("the manual has %d queries", len(shown))
 	}
-	for _, block := range shown {
-		expr := strings.Join(strings.Fields(block[1]), " ")
+	for _, row := range shown {
+		expr := row[1]
 		if !slices.ContainsFunc(queries(t), func(q Query) bool {
 			onBoard := plain.Replace(q.With(Selection{Range: 12 * time.Hour}))
 			return onBoard == expr || strings.HasSuffix(onBoard, ") ("+expr+")") // a table wraps each column in max by

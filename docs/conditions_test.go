@@ -41,7 +41,7 @@ func runbooksOf(name string, mayBlock bool) []string {
 
 func TestEveryConditionIsInTheManualAndARunbook(t *testing.T) {
 	var listed []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| \\S").FindAllStringSubmatch(section(t, "nodemanager.md", "Conditions"), -1)[1:] {
+	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| \\S").FindAllStringSubmatch(section(t, "conditions.md", "A worker"), -1)[1:] {
 		listed = append(listed, row[1])
 	}
 	var names []string
@@ -58,7 +58,7 @@ func TestEveryConditionIsInTheManualAndARunbook(t *testing.T) {
 		}
 	}
 	if !slices.Equal(listed, names) {
-		t.Errorf("nodemanager.md lists the conditions\n%v, but the exporter has\n%v", listed, names)
+		t.Errorf("conditions.md lists the conditions\n%v, but the exporter has\n%v", listed, names)
 	}
 }
 
@@ -68,15 +68,15 @@ func TestTheClustersConditionsAreInTheManualAndARunbook(t *testing.T) {
 		names = append(names, string(condition.Name))
 	}
 	for _, name := range names {
-		if !strings.Contains(section(t, "fleet.md", "Conditions"), "`"+name+"`") || !strings.Contains(Runbooks, "`"+name+"`") {
+		if !strings.Contains(section(t, "conditions.md", "The workers, compared"), "`"+name+"`") || !strings.Contains(Runbooks, "`"+name+"`") {
 			t.Errorf("the manual or the runbooks lack `%s`", name)
 		}
 	}
 	for _, condition := range cluster.Conditions() {
 		name := "`" + string(condition.Name) + "`"
-		row := regexp.MustCompile(`(?m)^\| ` + name + ` .*`).FindString(section(t, "cluster.md", "Conditions"))
+		row := regexp.MustCompile(`(?m)^\| ` + name + ` .*`).FindString(section(t, "conditions.md", "The cluster"))
 		if row == "" {
-			t.Errorf("cluster.md does not list %s", name)
+			t.Errorf("conditions.md does not list %s", name)
 		}
 		for _, alert := range []string{"YarnClusterNotReady", "YarnClusterDegraded"} {
 			raises := strings.Contains(row, alert) || strings.Contains(row, "| either")

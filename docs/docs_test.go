@@ -81,3 +81,16 @@ func TestLinksLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReadmeLeadsToEveryPage(t *testing.T) {
+	readme, err := os.ReadFile("../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages, _ := filepath.Glob("*.md")
+	for _, page := range pages {
+		if !strings.Contains(string(readme), "](docs/"+page+")") {
+			t.Errorf("README.md has no link to %s", page)
+		}
+	}
+}

@@ -2,6 +2,8 @@ package docs
 
 import (
 	"bytes"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/yuin/goldmark"
@@ -33,4 +35,14 @@ func TestRunbooksPageMatchesTheMarkdown(t *testing.T) {
 		t.Fatal(err)
 	}
 	testenv.Golden(t, "runbooks.html", page.String())
+}
+
+// The binary serves no other page of the manual, so a link to one would fail a reader who was paged.
+func TestRunbooksLinkOnlyToTheirOwnSections(t *testing.T) {
+	for _, link := range regexp.MustCompile(`href="([^"]*)"`).FindAllStringSubmatch(RunbooksPage, -1) {
+		anchor, isLocal := strings.CutPrefix(link[1], "#")
+		if !isLocal || !strings.Contains(RunbooksPage, `id="`+anchor+`"`) {
+			t.Errorf("%s is no section of the runbooks", link[1])
+		}
+	}
 }

@@ -31,7 +31,7 @@ func (c *cluster) gate(code int, says string, flags ...string) {
 // rollOut runs the manual's loop as it is written there, while jobs run. It returns the hosts that the loop has changed.
 func (c *cluster) rollOut(change lab.Site) (changed []string, code int, output string) {
 	c.Helper()
-	manual, err := os.ReadFile(lab.Repository + "/docs/fleet.md")
+	manual, err := os.ReadFile(lab.Repository + "/docs/maintenance.md")
 	lab.Must(c, err)
 	loop := regexp.MustCompile("(?s)\nfor host in .*?\ndone\n").Find(manual)
 
