@@ -45,10 +45,10 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 		}
 
 		snapshot.Changes, snapshot.Episodes = nil, nil // a single check has no history
-		view := report.OfNode(snapshot)
 		if *usage {
-			view.Usage = monitor.MeasureUsage(ctx, snapshot)
+			snapshot.Usage = monitor.MeasureUsage(ctx, snapshot)
 		}
+		view := report.OfNode(snapshot)
 		write := view.WriteText
 		switch *format {
 		case "json":

@@ -48,7 +48,7 @@ func TestABlackHoleAndBrokenJobs(t *testing.T) {
 		w.start()
 		exporter := lab.StartExporter(w)
 		exporter.Await(w, 1, "yarn_node_ready")
-		w.expect(outcome{names: []string{"It can take work."}})
+		w.expect(outcome{names: []string{"HEALTHY: it passes YARN's checks and can take work."}})
 
 		w.job("alice", "exit 1").Run(w, 12)
 		w.job("alice", "rm -r <LOG_DIR>; exit 1").Run(w, 3)

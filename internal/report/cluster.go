@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -9,14 +8,10 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster"
-	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 )
-
-// maxShownNodes keeps the page and the text readable when a whole cluster is lost. The JSON has them all.
-const maxShownNodes = 200
 
 // Cluster is a cluster's snapshot as every format shows it.
 type Cluster struct {
@@ -44,13 +39,8 @@ type Cluster struct {
 	ZooKeeper        []cluster.ZooKeeperServer `json:"zookeeper"`
 	Findings         []Finding                 `json:"findings"`
 	Changes          []journal.Change          `json:"changes"`
-}
 
-// ClusterNodes is the node list, less the nodes that have nothing to say.
-type ClusterNodes struct {
-	Counts    map[roster.State]int `json:"counts"`
-	Expected  int                  `json:"expected,omitempty"`
-	InTrouble []roster.Node        `json:"in_trouble"` // not RUNNING, or with a health report; the worst first
+	namedWorkersOnly bool
 }
 
 // OfCluster prepares a snapshot for showing.
@@ -62,9 +52,9 @@ func OfCluster(s cluster.Snapshot) Cluster {
 		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers),
 		NoActive: s.NoActive, Store: s.Store, ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
 	}
-	view.Conditions = shownConditions(s.Conditions)
+	view.Conditions, view.Nodes = shownConditions(s.Conditions), nodesOf(s)
 	if s.Fleet != nil {
-		view.Workers, view.Failing = s.Fleet.Workers, s.Fleet.Failing
+		view.Workers, view.Failing = workersOf(s), s.Fleet.Failing
 	}
 	view.Capacity, view.Partitions = s.Capacity()
 	view.Partitions, view.Waiting, view.RecentStalls = listed(view.Partitions), s.Waiting, listed(s.Stalls.Recent)
@@ -83,17 +73,6 @@ func OfCluster(s cluster.Snapshot) Cluster {
 	if doubt := s.WorkersDoubt(); doubt != "" {
 		view.Errors = append(view.Errors, "workers: "+doubt)
 	}
-	if s.Nodes == nil {
-		return view
-	}
-	view.Nodes = &ClusterNodes{Counts: s.NodeCounts(), Expected: s.ExpectedNodes, InTrouble: []roster.Node{}}
-	for _, troubled := range []bool{true, false} {
-		for _, node := range s.Nodes {
-			if node.State.Troubled() == troubled && (node.State != roster.Running || node.ReportClass != "") {
-				view.Nodes.InTrouble = append(view.Nodes.InTrouble, node)
-			}
-		}
-	}
 	return view
 }
 
@@ -104,58 +83,67 @@ func listed[Item any](items []Item) []Item { return append([]Item{}, items...) }
 func (c Cluster) WriteJSON(w io.Writer) error { return writeJSON(w, c) }
 
 // WritePage writes the status page.
-func (c Cluster) WritePage(w io.Writer) error { return writePage(w, "cluster.html", c) }
+func (c Cluster) WritePage(w io.Writer) error { return writePage(w, "cluster.html", c.Time, c) }
 
 // WriteText writes the view for a terminal.
 func (c Cluster) WriteText(w io.Writer) error {
 	var t text
 	t.linef("%s: %s", c.Title(), strings.ToUpper(c.Status.Words()))
-	for _, line := range slices.Concat(c.OtherProblems(), c.Errors) {
+	lead := c.Lead()
+	for _, line := range slices.Concat(lead.Reasons, lead.Errors) {
 		t.linef("  %s", line)
 	}
+	if lead.OtherAnswer != "" {
+		t.linef("%s", lead.OtherAnswer)
+	}
 	t.conditions(c.Conditions, c.Time)
+	t.suspect(c)
+	t.section("Also wrong", lead.Besides)
 	t.section("Could not be read", c.Unseen)
 	t.table(c.workerRows())
 	t.section("Applications that fail most", c.failingLines())
-	if suspect := c.Suspect(); suspect != nil {
-		t.heading(c.SuspectTitle())
-		t.linef("  %s of user %s, %s: %s", suspect.Application, suspect.User, c.Confirmation(), suspect.Reason)
-		t.linef("  attempt %s, ApplicationMaster host %s, container %s",
-			cmp.Or(suspect.Attempt, "none"), cmp.Or(suspect.AMHost, "none"), cmp.Or(suspect.AMContainer, "none"))
-	}
-	rows := [][]string{{"RESOURCEMANAGER", "STATE", "VERSION", "ZOOKEEPER", "URL"}}
-	for _, rm := range c.ManagerRows() {
-		rows = append(rows, []string{rm.ID, rm.State, rm.Version, rm.ZooKeeper, rm.URL})
-	}
-	t.table(rows)
-	if len(c.RecentFailovers) > 0 {
-		t.heading("Recent failovers")
-		for _, failover := range c.RecentFailovers {
-			t.linef("  %s  %s", failover.Time.UTC().Format(time.RFC3339), c.Describe(failover))
-		}
-	}
-	t.section("State store", c.StoreLines())
-	t.section("Capacity and pending work", slices.Concat(c.WorkLines(), c.unregisteredLines()))
+	nodes := c.ShownNodes()
 	if c.Nodes != nil {
-		t.heading("Nodes")
-		t.linef("  %s", c.Nodes.Summary())
-		rows = [][]string{{"NODE", "STATE", "REPORT"}}
-		for _, node := range c.Nodes.Shown() {
-			if c.Workers == nil || node.NeverListed { // the others are in the workers' table
-				rows = append(rows, []string{node.ID, string(node.State), node.Report})
-			}
-		}
-		t.table(rows)
+		t.section("Nodes", []string{c.Nodes.Summary()})
 	}
+	t.table(nodeRows(nodes.Present))
+	t.section("Capacity and pending work", slices.Concat(c.WorkLines(), c.unregisteredLines()))
+	t.table(c.managerRows())
+	t.section("State store", c.StoreLines())
+	t.section("ZooKeeper", c.ZooKeeperLines())
 	t.findings(c.Findings)
+	var failovers []string
+	for _, failover := range c.RecentFailovers {
+		failovers = append(failovers, failover.Time.UTC().Format(time.RFC3339)+"  "+c.Describe(failover))
+	}
+	t.section("Recent failovers", failovers)
+	t.table(nodeRows(nodes.Removed))
 	return t.writeTo(w)
 }
 
-// OtherProblems leaves out those that are shown as conditions.
-func (c Cluster) OtherProblems() []string {
-	return slices.DeleteFunc(slices.Clone(c.Problems), func(problem string) bool {
+// Lead is what goes with the headline. It leaves out the problems that are shown as conditions.
+type Lead struct {
+	// Reasons and Errors say why the cluster has its status, unless a condition that blocks work does.
+	Reasons, Errors []string
+	// OtherAnswer is readiness, where the headline does not imply it.
+	OtherAnswer string
+	// Besides has the lesser troubles, which then come after the conditions.
+	Besides []string
+}
+
+// Lead is the same for the page and the text.
+func (c Cluster) Lead() Lead {
+	shownAsConditions, others := split(c.Problems, func(problem string) bool {
 		return slices.ContainsFunc(c.Conditions, func(condition health.Condition) bool { return condition.Summary == problem })
 	})
+	if len(shownAsConditions) > 0 && health.Conditions(c.Conditions).Block() {
+		return Lead{Besides: slices.Concat(others, c.Errors)}
+	}
+	lead := Lead{Reasons: others, Errors: c.Errors}
+	if c.Status.InTrouble() && c.Ready != nil && *c.Ready {
+		lead.OtherAnswer = "Work still gets through the ResourceManager."
+	}
+	return lead
 }
 
 // Title names the cluster.
@@ -196,6 +184,25 @@ func (c Cluster) ManagerRows() []ManagerRow {
 	return rows
 }
 
+func (c Cluster) managerRows() [][]string {
+	rows := [][]string{{"RESOURCEMANAGER", "STATE", "VERSION", "ZOOKEEPER", "URL"}}
+	for _, rm := range c.ManagerRows() {
+		rows = append(rows, []string{rm.ID, rm.State, rm.Version, rm.ZooKeeper, rm.URL})
+	}
+	if !c.ElectsInZooKeeper() {
+		const zooKeeperColumn = 3
+		for i := range rows {
+			rows[i] = slices.Delete(rows[i], zooKeeperColumn, zooKeeperColumn+1)
+		}
+	}
+	return rows
+}
+
+// ElectsInZooKeeper reports whether any ResourceManager tells of its connection, as only one with automatic failover does.
+func (c Cluster) ElectsInZooKeeper() bool {
+	return slices.ContainsFunc(c.ResourceManagers, func(rm cluster.ResourceManager) bool { return rm.Info != nil && rm.Info.ZooKeeperConnected != nil })
+}
+
 func either(value *bool, yes, no, unknown string) string {
 	switch {
 	case value == nil:
@@ -204,27 +211,4 @@ func either(value *bool, yes, no, unknown string) string {
 		return yes
 	}
 	return no
-}
-
-// Shown is the nodes that fit on a page.
-func (n ClusterNodes) Shown() []roster.Node {
-	return n.InTrouble[:min(len(n.InTrouble), maxShownNodes)]
-}
-
-// Summary counts the nodes by state.
-func (n ClusterNodes) Summary() string {
-	var counts []string
-	for _, state := range roster.States() {
-		if n.Counts[state] > 0 || state == roster.Running {
-			counts = append(counts, fmt.Sprintf("%d %s", n.Counts[state], state))
-		}
-	}
-	summary := strings.Join(counts, ", ")
-	if n.Expected > 0 {
-		summary += fmt.Sprintf("; %d expected", n.Expected)
-	}
-	if len(n.InTrouble) > maxShownNodes {
-		summary += fmt.Sprintf("; the first %d in trouble are shown, and the JSON has all", maxShownNodes)
-	}
-	return summary
 }

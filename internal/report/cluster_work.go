@@ -17,7 +17,11 @@ func (c Cluster) WorkLines() (lines []string) {
 	}
 	if waiting := c.Waiting; waiting != nil {
 		applications := max(waiting.Applications, int64(waiting.NotRunning))
-		lines = append(lines, fmt.Sprintf("Pending: %s, %s.", counted(applications, "application"), pendingText(waiting.Pending)))
+		if applications+waiting.Containers == 0 {
+			lines = append(lines, "Nothing is pending.")
+		} else {
+			lines = append(lines, fmt.Sprintf("Pending: %s, %s.", counted(applications, "application"), pendingText(waiting.Pending)))
+		}
 		if len(c.Partitions) == 1 && isFull(c.Partitions[0]) {
 			lines = append(lines, "The cluster is full, so work waits its turn.")
 		}
@@ -33,7 +37,7 @@ func (c Cluster) WorkLines() (lines []string) {
 			break
 		}
 		line := "Partition " + partition.Name + ". " + capacityText(partition.Capacity)
-		if partition.Pending != nil {
+		if partition.Pending != nil && partition.Pending.Containers > 0 {
 			line += "; pending: " + pendingText(*partition.Pending)
 		}
 		if isFull(partition) {

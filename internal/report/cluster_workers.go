@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/health"
 )
@@ -14,13 +16,32 @@ import (
 // namedHosts is how many of a line's hosts the table names, and linkedHosts how many the page does. The JSON has them all.
 const namedHosts, linkedHosts = 3, 8
 
+// workersOf explains a worker that is sound while the ResourceManager lists it as UNHEALTHY.
+// A worker's State is older than its answer, so a fault that has only just begun cannot pass for one that is mended.
+func workersOf(s cluster.Snapshot) []fleet.Worker {
+	// Where a host has several NodeManagers, its exporter may speak for another than the unhealthy one.
+	stillUnhealthy := map[string]bool{}
+	for _, node := range s.Nodes {
+		if others, seen := stillUnhealthy[node.Host]; node.State.Present() {
+			stillUnhealthy[node.Host] = node.State == roster.Unhealthy && (others || !seen)
+		}
+	}
+	workers := slices.Clone(s.Fleet.Workers)
+	for i, w := range workers {
+		if w.State == roster.Unhealthy && stillUnhealthy[w.Host] && w.Status == fleet.Healthy && w.Ready != nil {
+			workers[i].Why = strings.TrimSuffix(mendedText+": the ResourceManager lists it as UNHEALTHY until the NodeManager's next heartbeat, usually within seconds; "+w.Why, "; ")
+		}
+	}
+	return workers
+}
+
 // WithGate gives the view the gate's answer, and only the workers that were named.
 func (c Cluster) WithGate(gate fleet.Gate, passage fleet.Passage) Cluster {
 	c.Status = passage.Status
 	c.Healthy, c.Problems = c.Status.Verdict().IsHealthy(), listed(passage.Reasons)
 	if gate.Only != nil {
 		c.Workers = slices.DeleteFunc(slices.Clone(c.Workers), func(w fleet.Worker) bool { return !gate.Judges(w) })
-		c.Errors = []string{}
+		c.Errors, c.namedWorkersOnly = []string{}, true
 	}
 	return c
 }

@@ -99,7 +99,9 @@ type NodeManager struct {
 	LogFile        string          `json:"log_file,omitempty"`
 	Mismatch       health.Mismatch `json:"mismatch,omitempty"`
 	MismatchReason string          `json:"mismatch_reason,omitempty"`
-	// Summary says the same in sentences, and what a stop would lead to.
+	// Mended is set if it reports a fault that is gone.
+	Mended bool `json:"mended,omitempty"`
+	// Summary is its state in sentences.
 	Summary []string `json:"summary,omitempty"`
 }
 
@@ -129,7 +131,7 @@ type Setting struct {
 func OfNode(s *judge.Snapshot) Node {
 	view := Node{
 		Healthy: s.Decision.Verdict.IsHealthy(), EnforcedHealthy: s.Decision.Enforced.IsHealthy(),
-		Ready: s.Readiness.Ready(), ReadyUnknownReason: s.Readiness.Doubt, Conditions: shownConditions(s.Readiness.Conditions),
+		Ready: s.Readiness.Ready(), ReadyUnknownReason: s.Readiness.Doubt, Conditions: shownConditions(conditionsOf(s)),
 		Status: s.Status, Headline: s.Status.Words(), HeadlineReason: statusReason(s),
 		Summary: summary(s), Report: s.Decision.Report, Host: s.Host, Time: s.Time,
 		HadoopVersion: s.Release.String(), ScriptsPolicy: s.Policy, Maintenance: s.Maintenance,
@@ -181,7 +183,7 @@ func nodeManagerOf(s *judge.Snapshot) NodeManager {
 	daemon := s.NodeManager
 	view := NodeManager{
 		Up: daemon.Liveness.IsUp(), PID: daemon.PID, Error: errorText(daemon.InfoErr), LogFile: daemon.LogFile,
-		Mismatch: daemon.Mismatch, MismatchReason: mismatchReason(s), Summary: daemonSummary(s),
+		Mismatch: daemon.Mismatch, MismatchReason: mismatchReason(s), Mended: isMended(s), Summary: daemonSummary(s),
 	}
 	if info := daemon.Info; info != nil {
 		view.Healthy, view.Report, view.Version = &info.Healthy, info.Report, info.Version
@@ -207,4 +209,4 @@ func (s Script) Verdict() health.Verdict { return health.VerdictIfKnown(s.Health
 func (n Node) WriteJSON(w io.Writer) error { return writeJSON(w, n) }
 
 // WritePage writes the status page.
-func (n Node) WritePage(w io.Writer) error { return writePage(w, "node.html", n) }
+func (n Node) WritePage(w io.Writer) error { return writePage(w, "node.html", n.Time, n) }

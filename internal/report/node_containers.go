@@ -2,7 +2,10 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/judge"
@@ -35,6 +38,11 @@ type Failures struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// LatestFirst keeps a large group from an earlier trouble below what fails now.
+func (c Containers) LatestFirst() []Failures {
+	return slices.SortedStableFunc(slices.Values(c.Failures), func(a, b Failures) int { return b.Last.Compare(a.Last) })
+}
+
 // containersOf is nil if none has ended.
 func containersOf(s *judge.Snapshot) *Containers {
 	recent := s.Containers.Recent
@@ -45,8 +53,16 @@ func containersOf(s *judge.Snapshot) *Containers {
 	for _, entry := range recent {
 		view.Ends[entry.Cause] += entry.Count
 	}
-	view.Summary = fmt.Sprintf("In the last %s, %d ended: %d succeeded, %d stopped by their masters, and %d failed.",
-		secondsText(max(1, s.Time.Sub(view.Since).Seconds())), recent.Count(), view.Ends[ledger.Succeeded], view.Ends[ledger.Stopped], recent.Failures().Count())
+	var ends []string
+	add := func(count int, how string) {
+		if count > 0 {
+			ends = append(ends, fmt.Sprint(count, " ", how))
+		}
+	}
+	add(view.Ends[ledger.Succeeded], "succeeded")
+	add(view.Ends[ledger.Stopped], "stopped by their masters")
+	add(recent.Failures().Count(), "failed")
+	view.Summary = fmt.Sprintf("In the last %s, %d ended: %s.", secondsText(max(1, s.Time.Sub(view.Since).Seconds())), recent.Count(), english.OxfordWordSeries(ends, "and"))
 	groups := recent.Failures().AlikeInPublic()
 	for _, group := range groups[:min(len(groups), maxGroups)] {
 		view.Failures = append(view.Failures, failuresOf(group))

@@ -23,7 +23,7 @@ func WriteDigest(w io.Writer, s *judge.Snapshot) error {
 		HeadlineReason: shortText(statusReason(s)), Maintenance: s.Maintenance, Details: detailsOf(s),
 	}
 	// This route is served without the status page too, so it has no more of a condition than a notification has.
-	for _, c := range s.Readiness.Conditions {
+	for _, c := range conditionsOf(s) {
 		reply.Conditions = append(reply.Conditions, health.Condition{
 			Name: c.Name, Blocks: c.Blocks, Since: c.Since, Summary: shortText(c.Summary), Quotes: c.Quotes[:min(1, len(c.Quotes))],
 		})

@@ -9,31 +9,40 @@ import (
 
 // statusReason says why the node has its status.
 func statusReason(s *judge.Snapshot) string {
+	conditions := conditionsOf(s)
 	switch {
 	case s.Panic != nil:
 		return s.Readiness.Doubt
+	case s.Status == health.StatusHealthy && len(conditions) > 0:
+		return "nothing is seen to block work, but " + conditions[0].Summary
+	case s.Status == health.StatusHealthy && s.Readiness.Doubt == "":
+		return "it passes YARN's checks and can take work"
 	case s.Status == s.Decision.Verdict.Status():
 		return summary(s)
 	case s.Status == health.StatusNotReady:
-		return s.Readiness.Conditions[0].Summary
+		return conditions[0].Summary
 	}
 	return s.Readiness.Doubt
 }
 
-// Answers is a sentence with both answers.
-func (n Node) Answers() string {
-	ready := "Whether it can take work is unknown: " + n.ReadyUnknownReason
-	switch {
-	case n.Ready == nil:
-	case !*n.Ready:
-		ready = "It cannot take work"
-	case len(n.Conditions) > 0:
-		ready = "It can take work, but see the warnings"
+// OtherAnswers has a sentence for each answer that the headline does not imply: YARN's rule, the NodeManager's own, and readiness.
+func (n Node) OtherAnswers() (sentences []string) {
+	add := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	switch daemon := n.NodeManager; {
+	case daemon.Mended: // its condition says so
+	case daemon.Mismatch != "":
+		add("The NodeManager reports the node %s, unlike the exporter: %s.", health.VerdictIfKnown(daemon.Healthy), daemon.MismatchReason)
+	case n.Verdict().Status() == n.Status:
+	case n.Healthy == nil:
+		add("YARN's verdict on the node is unknown: %s.", n.Summary)
 	default:
-		ready = "It can take work"
+		add("By YARN's rule the node is %s.", n.Verdict())
 	}
-	if n.Healthy == nil {
-		return "YARN's verdict on the node is unknown. " + ready + "."
+	switch {
+	case n.Ready == nil && n.ReadyUnknownReason != n.HeadlineReason:
+		add("Whether it can take work is unknown: %s.", n.ReadyUnknownReason)
+	case n.Ready != nil && *n.Ready && n.Status != health.StatusHealthy:
+		add("It can still take work.")
 	}
-	return fmt.Sprintf("By YARN's rule the node is %s. %s.", n.Verdict(), ready)
+	return sentences
 }

@@ -3,11 +3,13 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/script"
@@ -19,17 +21,26 @@ type Problem struct {
 	Cause   string `json:"cause"`
 	Setting string `json:"setting,omitempty"`
 	Cure    string `json:"cure"`
+	// Decides is set if the verdict is unhealthy or unknown because of it.
+	Decides bool `json:"decides,omitempty"`
 }
 
 const limitsCure = "check the exporter's limits on open files, processes and memory (ulimit, or its systemd unit)"
 
 func problems(s *judge.Snapshot) []Problem {
 	var list []Problem
+	decides := func(part health.Verdict) bool { return part != health.Healthy && part == s.Decision.Verdict }
+	add := func(decisive bool, more ...Problem) {
+		for _, problem := range more {
+			problem.Decides = decisive
+			list = append(list, problem)
+		}
+	}
 	if s.Config.Err != nil {
-		list = append(list, Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "fix the file, then send SIGHUP to the exporter if one is running"})
+		add(decides(health.Unknown), Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "fix the file, then send SIGHUP to the exporter if one is running"})
 	}
 	if s.MaintenanceErr != nil {
-		list = append(list, Problem{Subject: "maintenance marker", Cause: s.MaintenanceErr.Error(), Cure: "let the exporter's user look for --maintenance.file"})
+		add(false, Problem{Subject: "maintenance marker", Cause: s.MaintenanceErr.Error(), Cure: "let the exporter's user look for --maintenance.file"})
 	}
 	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
 		if tally.Verdict == health.Unhealthy {
@@ -40,14 +51,24 @@ func problems(s *judge.Snapshot) []Problem {
 			if s.Settings.Checker.MinHealthy > 1 {
 				problem.Cure = "set a fraction between 0 and 1"
 			}
-			list = append(list, problem)
+			add(true, problem)
 		}
 	}
 	for _, dir := range s.Dirs {
-		list = append(list, dirProblems(dir, s.Settings)...)
+		tally := s.Decision.Local
+		if dir.Kind == health.Log {
+			tally = s.Decision.Log
+		}
+		add(dir.State != health.Good && decides(tally.Verdict), dirProblems(dir, s)...)
 	}
 	for _, one := range s.Scripts {
-		list = append(list, scriptProblems(one, s.Settings)...)
+		add(one.Counted && decides(one.Verdict), scriptProblems(one, s.Settings)...)
+	}
+	if daemon := s.NodeManager; daemon.RecoveryDirUsable == health.Unhealthy {
+		add(false, Problem{
+			Subject: "recovery dir " + s.Settings.Recovery.Location, Cause: "it " + daemon.RecoveryDirFault,
+			Cure: "give it room, and let the NodeManager's user write to it; the NodeManager cannot start without it",
+		})
 	}
 	return merged(list)
 }
@@ -57,9 +78,10 @@ func merged(problems []Problem) []Problem {
 	list, positions := []Problem{}, map[Problem]int{}
 	for _, problem := range problems {
 		key := problem
-		key.Subject = ""
+		key.Subject, key.Decides = "", false
 		if i, seen := positions[key]; seen {
 			list[i].Subject += ", " + problem.Subject
+			list[i].Decides = list[i].Decides || problem.Decides
 		} else {
 			positions[key], list = len(list), append(list, problem)
 		}
@@ -71,17 +93,22 @@ func setting(value conf.Value) string {
 	return fmt.Sprintf("%s = %.200s (%s)", value.Key, strings.Join(strings.Fields(value.Text), " "), value.Source)
 }
 
+func problemOf(subject, cause string, value conf.Value, cure string) Problem {
+	return Problem{Subject: subject, Cause: cause, Setting: setting(value), Cure: cure}
+}
+
 // unlocated is for a path that only the NodeManager's process could complete.
 func unlocated(subject, path string, value conf.Value) Problem {
 	if _, rest, unresolved := strings.Cut(path, "${"); unresolved {
 		name, _, _ := strings.Cut(rest, "}")
-		return Problem{subject, "it is not checked: only the NodeManager's process knows ${" + name + "}, and none was found", setting(value),
-			"start the NodeManager, or give --jvm.property=" + name + "=VALUE"}
+		return problemOf(subject, "it is not checked: only the NodeManager's process knows ${"+name+"}, and none was found", value,
+			"start the NodeManager, or give --jvm.property="+name+"=VALUE")
 	}
-	return Problem{subject, "it is not checked: the path is relative, and no NodeManager process was found", setting(value), "start the NodeManager, or make the path absolute"}
+	return problemOf(subject, "it is not checked: the path is relative, and no NodeManager process was found", value, "start the NodeManager, or make the path absolute")
 }
 
-func dirProblems(dir judge.Dir, config *settings.Node) []Problem {
+func dirProblems(dir judge.Dir, s *judge.Snapshot) []Problem {
+	config := s.Settings
 	subject, key := "local dir "+dir.Path, settings.KeyLocalDirs
 	if dir.Kind == health.Log {
 		subject, key = "log dir "+dir.Path, settings.KeyLogDirs
@@ -94,8 +121,8 @@ func dirProblems(dir judge.Dir, config *settings.Node) []Problem {
 		list = append(list, Problem{Subject: subject, Cause: "the exporter could not finish its check: " + dir.Err.Error(), Cure: limitsCure})
 	}
 	if dir.State.Failed() {
-		deciding, cure := dirCure(dir, config.Checker.Limits)
-		list = append(list, Problem{subject, dir.Fault.Message, setting(config.Value(cmp.Or(deciding, key))), cure})
+		deciding, cure := dirCure(dir, config.Checker.Limits, s.Usage)
+		list = append(list, problemOf(subject, dir.Fault.Message, config.Value(cmp.Or(deciding, key)), cure))
 	}
 	for _, hazard := range dir.Hazards {
 		list = append(list, Problem{Subject: subject, Cause: fmt.Sprintf("hazard %s: %s", hazard.Kind, hazard.Detail), Cure: hazardCure(hazard.Kind)})
@@ -104,8 +131,11 @@ func dirProblems(dir judge.Dir, config *settings.Node) []Problem {
 }
 
 // dirCure also returns the key that decided, unless that is only the list of directories.
-func dirCure(dir judge.Dir, limits health.Limits) (key, cure string) {
-	free := fmt.Sprintf("free %s on %s; check --usage shows what fills it", bytesText(dir.ToRecover), cmp.Or(dir.MountPoint, dir.Path))
+func dirCure(dir judge.Dir, limits health.Limits, measured []diskuse.Usage) (key, cure string) {
+	free := fmt.Sprintf("free %s on %s", bytesText(dir.ToRecover), cmp.Or(dir.MountPoint, dir.Path))
+	if !slices.ContainsFunc(measured, func(usage diskuse.Usage) bool { return usage.MountPoint == dir.MountPoint }) {
+		free += "; check --usage shows what fills it"
+	}
 	switch dir.Fault.Cause {
 	case health.Utilization:
 		if dir.Recovering && limits.Recover.MaxUsedPercent < limits.Fail.MaxUsedPercent {
@@ -146,7 +176,7 @@ func hazardCure(kind disk.HazardKind) string {
 func scriptProblems(one judge.Script, config *settings.Node) []Problem {
 	var list []Problem
 	add := func(value conf.Value, cause, cure string) {
-		list = append(list, Problem{"script " + one.Name, cause, setting(value), cure})
+		list = append(list, problemOf("script "+one.Name, cause, value, cure))
 	}
 	switch outcome := one.Last.Outcome; {
 	case one.Location == "":

@@ -95,9 +95,6 @@ func daemonSummary(s *judge.Snapshot) []string {
 	case daemon.InfoErr != nil:
 		add("Its state is unknown: %v.", daemon.InfoErr)
 	}
-	if daemon.Mismatch != "" {
-		add("Its verdict differs from the exporter's: %s.", mismatchReason(s))
-	}
 	if len(s.Drift) > 0 {
 		add("These keys have changed on disk since it started: %s.", strings.Join(s.Drift, ", "))
 	}
@@ -108,14 +105,11 @@ func daemonSummary(s *judge.Snapshot) []string {
 		lines = append(lines, shuffleSummary(service, s.Settings.Tez))
 	}
 	switch {
-	case !s.Enabled.NodeManager || s.Settings == nil:
+	case s.Maintenance.IsZero() || daemon.Info == nil || s.Settings == nil: // nobody is about to stop it
 	case s.Settings.Recovery.StopsAsLost:
 		add("After a clean stop the node stays RUNNING, and is LOST once %s have passed.", s.Settings.Recovery.Expiry)
 	default:
 		add("A clean stop makes the node SHUTDOWN at once and kills its containers.")
-	}
-	if daemon.RecoveryDirUsable == health.Unhealthy {
-		add("It cannot write to its recovery directory, %s.", s.Settings.Recovery.Location)
 	}
 	return lines
 }
@@ -126,28 +120,8 @@ func shuffleSummary(service judge.Shuffle, tez settings.Tez) string {
 		return fmt.Sprintf("%s answers on port %s.", service.Name, service.Port)
 	case service.Liveness != health.Down:
 		return fmt.Sprintf("The state of %s on port %s is unknown: %v.", service.Name, service.Port, service.Err)
-	case service.Spark:
+	case service.Spark || !tez.Configured:
 		return fmt.Sprintf("%s is down on port %s (%v).", service.Name, service.Port, service.Err)
 	}
 	return fmt.Sprintf("%s is down on port %s (%v); Tez's fetches fail after %s.", service.Name, service.Port, service.Err, tez.FetchFailure)
-}
-
-func mismatchReason(s *judge.Snapshot) string {
-	switch s.NodeManager.Mismatch {
-	case health.CheckNotDue:
-		return "its next check is not due yet, and it should agree after that"
-	case health.ResourceManagerLost:
-		return "its verdict has gone stale, as it does when it has lost the ResourceManager"
-	case health.ScriptNotEnforced:
-		return "it does not run the failing script"
-	case health.InternalException:
-		return "an internal exception keeps it unhealthy until it is restarted"
-	case health.CheckHung:
-		return "its check has probably hung, on a directory that does not answer or a script that does not end"
-	case health.ConfigDrift:
-		return "the configuration has been edited since it started, and it reads the files only at start"
-	case health.Unexplained:
-		return "the cause is not known; check that both run as the same user and see the same mounts"
-	}
-	return ""
 }

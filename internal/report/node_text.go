@@ -5,27 +5,51 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/probe/disk"
 )
 
-// WriteText writes the report for a terminal: the two answers first, then the conditions, then the tables, then what to do.
+// WriteText writes the report for a terminal, in the page's order.
 func (n Node) WriteText(w io.Writer) error {
 	var t text
 	t.linef("%s: %s.", strings.ToUpper(n.Headline), n.HeadlineReason)
-	t.linef("%s, by the rules of Hadoop %s, from %s", n.Host, n.HadoopVersion, n.Config.Dir)
-	t.linef("%s", n.Answers())
+	for _, answer := range n.OtherAnswers() {
+		t.linef("%s", answer)
+	}
 	if !n.Maintenance.IsZero() {
 		t.linef("In maintenance since %s.", clock(n.Maintenance))
 	}
-	t.conditions(n.Conditions, n.Time)
+	t.linef("%s, by the rules of Hadoop %s, from %s", n.Host, n.HadoopVersion, n.Config.Dir)
+	order := n.Order()
+	t.conditions(order.Blocking, n.Time)
+	t.problems(order.Deciding)
+	t.conditions(order.Warnings, n.Time)
+	t.problems(order.Lesser)
+	t.containers(order.FailingNow)
+	for _, usage := range order.Crowded {
+		t.usage(usage)
+	}
 	t.table(n.dirRows())
 	for _, line := range n.DirsSummary {
 		t.linef("%s", line)
 	}
 	t.table(n.scriptRows())
-	for _, problem := range n.Problems {
+	t.section("NodeManager", n.NodeManager.Summary)
+	t.containers(order.NotFailingNow)
+	t.findings(n.Findings)
+	if n.Usage != nil && len(n.Usage) == 0 {
+		t.heading("No disk could be measured.")
+	}
+	for _, usage := range order.Roomy {
+		t.usage(usage)
+	}
+	return t.writeTo(w)
+}
+
+func (t *text) problems(list []Problem) {
+	for _, problem := range list {
 		t.heading(problem.Subject)
 		t.linef("  cause:   %s", problem.Cause)
 		if problem.Setting != "" {
@@ -33,16 +57,6 @@ func (n Node) WriteText(w io.Writer) error {
 		}
 		t.linef("  cure:    %s", problem.Cure)
 	}
-	t.containers(n.Containers)
-	t.section("NodeManager", n.NodeManager.Summary)
-	t.findings(n.Findings)
-	if n.Usage != nil && len(n.Usage) == 0 {
-		t.heading("No disk could be measured.")
-	}
-	for _, usage := range n.Usage {
-		t.usage(usage)
-	}
-	return t.writeTo(w)
 }
 
 func (t *text) containers(containers *Containers) {
@@ -51,10 +65,10 @@ func (t *text) containers(containers *Containers) {
 	}
 	t.heading("Containers")
 	t.linef("  %s", containers.Summary)
-	for _, group := range containers.Failures {
-		t.linef("  %s", group.Summary)
+	for _, group := range containers.LatestFirst() {
+		t.linef("  %s  %s", group.Last.Format(time.TimeOnly), group.Summary)
 		if group.Reason != "" {
-			t.linef("      %s", group.Reason)
+			t.linef("            %s", group.Reason)
 		}
 	}
 }
@@ -86,7 +100,7 @@ func (n Node) scriptRows() [][]string {
 func (t *text) usage(usage diskuse.Usage) {
 	t.heading("What fills " + usage.MountPoint)
 	t.linef("  %s", usageTotals(usage))
-	for _, share := range usage.Kinds {
+	for _, share := range usedKinds(usage) {
 		t.linef("  %10s  %s (%s)", bytesText(share.Bytes), usage.KindName(share.Kind), share.Setting)
 	}
 	for _, share := range usage.Applications {
@@ -98,6 +112,11 @@ func (t *text) usage(usage diskuse.Usage) {
 	for _, line := range usageGaps(usage) {
 		t.linef("  %s", line)
 	}
+}
+
+func usedKinds(usage diskuse.Usage) []diskuse.KindShare {
+	used, _ := split(usage.Kinds, func(share diskuse.KindShare) bool { return share.Bytes > 0 })
+	return used
 }
 
 func usageTotals(usage diskuse.Usage) string {

@@ -57,10 +57,11 @@ func writeJSON[View any](w io.Writer, view View) error {
 }
 
 // writePage fills layout.html with the page's "title" and "body". Parsing on each request keeps it out of idle memory.
-func writePage[View any](w io.Writer, page string, view View) error {
+func writePage[View any](w io.Writer, page string, now time.Time, view View) error {
 	parsed, err := template.New("layout.html").Funcs(template.FuncMap{
-		"age": age, "bytes": bytesText, "clock": clock, "seconds": secondsText, "usageTotals": usageTotals, "usageGaps": usageGaps,
+		"age": age, "bytes": bytesText, "clock": clock, "seconds": secondsText, "usageTotals": usageTotals, "usageGaps": usageGaps, "usedKinds": usedKinds,
 		"consumers": func(usage diskuse.Usage) []diskuse.Share { return diskuse.Consumers([]diskuse.Usage{usage}) },
+		"now":       func() time.Time { return now },
 		"version":   func() string { return version.Version },
 	}).ParseFS(pages, "layout.html", page)
 	if err != nil {
@@ -144,6 +145,18 @@ func (t *text) findings(list []Finding) {
 func (t *text) writeTo(w io.Writer) error {
 	_, err := io.WriteString(w, t.String())
 	return err
+}
+
+// split keeps the order of both parts.
+func split[Item any](items []Item, isFirst func(Item) bool) (first, rest []Item) {
+	for _, item := range items {
+		if isFirst(item) {
+			first = append(first, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	return first, rest
 }
 
 func parenthesised(text string) string {

@@ -49,7 +49,7 @@ func TestDefaults(t *testing.T) {
 		Web:      Web{ListenHost: "127.0.0.1", Port: "8042"},
 		Shuffle:  []AuxService{{Name: "mapreduce_shuffle", Port: "13562", Origin: UsualPort}},
 		Recovery: Recovery{Expiry: 10 * time.Minute},
-		Tez:      Tez{2 * time.Minute, 8 * time.Minute},
+		Tez:      Tez{2 * time.Minute, 8 * time.Minute, false},
 		Work:     Work{Trackers: []string{"0.0.0.0:8031"}, MemoryMB: -1, Memory: conf.Value{Key: keyMemory}},
 	}
 	node.Values, node.Files, node.watched, node.Shared, node.Aux = nil, nil, nil, nil, AuxServices{}
@@ -211,7 +211,7 @@ func TestShufflePortsComeFromTheirOwnFiles(t *testing.T) {
 		{Name: "mapreduce_shuffle", Port: "13562", Origin: UsualPort, TLS: true}, {Name: "tez_shuffle", Port: "2"},
 		{Name: "spark2", Port: "7337", Origin: GuessedPort, Spark: true}, {Name: "spark3", Port: "7447", Origin: UsualPort, Spark: true},
 	}
-	if diff := cmp.Diff(want, node.Shuffle); diff != "" || node.Tez != (Tez{3 * time.Minute, 6 * time.Minute}) {
+	if diff := cmp.Diff(want, node.Shuffle); diff != "" || node.Tez != (Tez{3 * time.Minute, 6 * time.Minute, true}) {
 		t.Errorf("%s\n%+v", diff, node.Tez)
 	}
 

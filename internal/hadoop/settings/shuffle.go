@@ -48,6 +48,8 @@ type AuxService struct {
 // Against a frozen NodeManager a fetch takes a minute longer to fail.
 type Tez struct {
 	FetchFailure, QueryFailure time.Duration
+	// Configured is set if this host has a tez-site.xml. Without one the times are Tez's defaults, and the cluster may have no Tez.
+	Configured bool
 }
 
 // shuffleServices picks those that it knows how to probe.
@@ -70,7 +72,8 @@ func (r *reader) shuffleServices(source NodeSource, listed []listedService) (ser
 		case strings.Contains(one.class, "spark") && strings.Contains(one.class, "YarnShuffleService"):
 			// Each Spark service can have a spark-shuffle-site.xml of its own, on its own classpath.
 			dirs := strings.FieldsFunc(r.get(keyAuxServices+"."+one.name+".classpath").Text, func(r rune) bool { return r == ':' || r == ',' })
-			site = source.openAsNodeManager(own, firstFile("spark-shuffle-site.xml", append(dirs, r.Dir)))
+			file, _ := firstFile("spark-shuffle-site.xml", append(dirs, r.Dir))
+			site = source.openAsNodeManager(own, file)
 			service = site.sparkShuffle(one)
 		default:
 			continue
@@ -137,7 +140,8 @@ func (r *reader) sparkShuffle(listed listedService) (service AuxService) {
 }
 
 func (r *reader) tez(source Source) Tez {
-	site := source.open(nil, firstFile("tez-site.xml", []string{source.Env["TEZ_CONF_DIR"], r.Dir, "/etc/tez/conf"}))
+	file, found := firstFile("tez-site.xml", []string{source.Env["TEZ_CONF_DIR"], r.Dir, "/etc/tez/conf"})
+	site := source.open(nil, file)
 	timeout := site.millis("tez.runtime.shuffle.connect.timeout", 3*time.Minute)
 	attempts := site.integer("tez.am.task.max.failed.attempts", 4)
 	if r.mergeAsFindings(site); site.Err != nil {
@@ -145,16 +149,16 @@ func (r *reader) tez(source Source) Tez {
 	}
 	// Tez spends its connect timeout in slices of a minute, and gives up at the start of the last.
 	fetchFailure := max(0, timeout-1).Truncate(time.Minute)
-	return Tez{fetchFailure, fetchFailure * time.Duration(attempts)}
+	return Tez{fetchFailure, fetchFailure * time.Duration(attempts), found}
 }
 
 // firstFile is the file in the first directory that has it, as on a classpath.
-func firstFile(name string, dirs []string) conf.Layer {
+func firstFile(name string, dirs []string) (_ conf.Layer, found bool) {
 	for _, dir := range dirs {
 		path, _ := filepath.Abs(filepath.Join(strings.TrimSpace(dir), name))
 		if _, err := os.Stat(path); err == nil && dir != "" {
-			return conf.File(path)
+			return conf.File(path), true
 		}
 	}
-	return conf.File(name)
+	return conf.File(name), false
 }

@@ -37,6 +37,8 @@ type NodeManager struct {
 	Report   health.Report
 	CheckAge time.Duration
 	Mismatch health.Mismatch
+	// MismatchSince is when the verdicts were first seen to differ.
+	MismatchSince time.Time
 	// RefusedStarts is nil if it cannot be counted.
 	RefusedStarts *int
 

@@ -173,6 +173,7 @@ func (st State) addVerdict(s *Snapshot, seen Observed) State {
 		s.Decision = s.Decision.WithException(s.NodeManager.Info.Report)
 	}
 	s.NodeManager.Mismatch, st.mismatchSince = s.compareVerdicts(st.mismatchSince)
+	s.NodeManager.MismatchSince = st.mismatchSince
 	return st
 }
 

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/node/judge"
+)
+
+const mendedText = "the fault is mended, but YARN has not noticed yet"
+
+// conditionsOf asks for no cure of a fault that is gone, and puts it behind those that still block work.
+func conditionsOf(s *judge.Snapshot) health.Conditions {
+	if !isMended(s) {
+		return s.Readiness.Conditions
+	}
+	mended := *s.Readiness.Conditions.Named(judge.NodeUnhealthy)
+	mended.Summary = mendedText + ": the NodeManager checks again " + nextCheck(s)
+	mended.Cure = "wait; YARN takes the node back after that check. If it does not, the NodeManager sees a fault that the exporter does not: read its report"
+	others := slices.DeleteFunc(slices.Clone(s.Readiness.Conditions), func(c health.Condition) bool { return c.Name == mended.Name })
+	blocking, _ := split(others, func(c health.Condition) bool { return c.Blocks })
+	return slices.Insert(others, len(blocking), mended)
+}
+
+// isMended reports whether only the NodeManager's next check is missing for the node to be healthy.
+func isMended(s *judge.Snapshot) bool {
+	daemon, unhealthy := s.NodeManager, s.Readiness.Conditions.Named(judge.NodeUnhealthy)
+	if unhealthy == nil || daemon.Mismatch != health.CheckNotDue || s.Decision.Verdict != health.Healthy {
+		return false
+	}
+	// A fault that the NodeManager's run of the script finds first looks the same, until our own next run.
+	ran := enforcedScript(s).Last.Ended
+	return daemon.Report.Script == "" || ran.After(unhealthy.Since) || ran.After(s.Time.Add(-daemon.CheckAge))
+}
+
+// enforcedScript is zero if the NodeManager runs none.
+func enforcedScript(s *judge.Snapshot) judge.Script {
+	if i := slices.IndexFunc(s.Scripts, func(one judge.Script) bool { return one.Enforced }); i >= 0 {
+		return s.Scripts[i]
+	}
+	return judge.Script{}
+}
+
+// nextCheck is the latest time at which the NodeManager repeats the check on which it differs from us.
+// It tells only of its last check of either kind, so the real time may be sooner.
+func nextCheck(s *judge.Snapshot) string {
+	daemon, interval := s.NodeManager, s.Settings.Checker.Interval
+	dirsFail := s.Decision.Local.Verdict == health.Unhealthy || s.Decision.Log.Verdict == health.Unhealthy
+	if script := enforcedScript(s); daemon.Report.Script != "" || daemon.Info.Healthy && !dirsFail {
+		interval = cmp.Or(script.Interval+script.Last.Duration, interval)
+	}
+	left := (interval - max(daemon.CheckAge, s.Time.Sub(daemon.MismatchSince))).Round(time.Second)
+	if left <= 0 {
+		return "any moment now"
+	}
+	return fmt.Sprintf("within %s, by %s", secondsText(left.Seconds()), s.Time.Add(left).Format("15:04:05 MST"))
+}
+
+func mismatchReason(s *judge.Snapshot) string {
+	switch s.NodeManager.Mismatch {
+	case health.CheckNotDue:
+		if s.Decision.Verdict == health.Healthy && !isMended(s) {
+			return "it has run the health script since the exporter last did"
+		}
+		return "it has not noticed yet, and checks again " + nextCheck(s)
+	case health.ResourceManagerLost:
+		return "its verdict has gone stale, as it does when it has lost the ResourceManager"
+	case health.ScriptNotEnforced:
+		return "it does not run the failing script"
+	case health.InternalException:
+		return "an internal exception keeps it unhealthy until it is restarted"
+	case health.CheckHung:
+		return "its check has probably hung, on a directory that does not answer or a script that does not end"
+	case health.ConfigDrift:
+		return "the configuration has been edited since it started, and it reads the files only at start"
+	case health.Unexplained:
+		return "the cause is not known; check that both run as the same user and see the same mounts"
+	}
+	return ""
+}
