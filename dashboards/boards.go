@@ -25,13 +25,21 @@ type Query struct {
 	Labels []string
 	// Variable marks an Expr that selects the series whose label gives a variable's values.
 	Variable bool
+	// OverTime marks the query of a graph or a timeline, which is run at every step.
+	OverTime bool
+	// Bottom is the grid row at which its panel ends.
+	Bottom int
 }
 
 type board struct {
 	UID    string
 	Panels []struct {
 		Title   string
-		Targets []struct{ RefID, Expr, LegendFormat string }
+		GridPos struct{ Y, H int }
+		Targets []struct {
+			RefID, Expr, LegendFormat string
+			Range                     bool
+		}
 	}
 	Templating struct {
 		List []struct{ Name, Type, Query string }
@@ -68,7 +76,7 @@ func Queries() ([]Query, error) {
 		}
 		for _, p := range b.Panels {
 			for _, target := range p.Targets {
-				q := Query{Name: b.UID + "/" + p.Title + "/" + target.RefID, Expr: target.Expr}
+				q := Query{Name: b.UID + "/" + p.Title + "/" + target.RefID, Expr: target.Expr, OverTime: target.Range, Bottom: p.GridPos.Y + p.GridPos.H}
 				for _, label := range legendPattern.FindAllStringSubmatch(target.LegendFormat, -1) {
 					q.Labels = append(q.Labels, label[1])
 				}
@@ -81,14 +89,15 @@ func Queries() ([]Query, error) {
 
 // Selection is what a viewer has picked.
 type Selection struct {
-	Cluster, Node       string
-	Range, RateInterval time.Duration
+	Cluster, Node string
+	// Step is the time between two points of a graph.
+	Range, Step, RateInterval time.Duration
 }
 
 // With returns the expression as Grafana would send it.
 func (q Query) With(s Selection) string {
 	seconds := func(d time.Duration) string { return fmt.Sprintf("%.0fs", d.Seconds()) }
 	return strings.NewReplacer(
-		"$cluster", s.Cluster, "$node", s.Node, "$__range", seconds(s.Range), "$__rate_interval", seconds(s.RateInterval),
+		"$cluster", s.Cluster, "$node", s.Node, "$__range", seconds(s.Range), "$__interval", seconds(s.Step), "$__rate_interval", seconds(s.RateInterval),
 	).Replace(q.Expr)
 }

@@ -114,7 +114,7 @@ func TestRulesUseOnlyWhatIsExported(t *testing.T) {
 func TestBoardsUseOnlyWhatIsExported(t *testing.T) {
 	s := exported(t)
 	for _, q := range queries(t) {
-		result, faults := s.check(q.With(Selection{"prod", "w1", time.Hour, time.Minute}))
+		result, faults := s.check(q.With(Selection{"prod", "w1", time.Hour, time.Minute, time.Minute}))
 		for _, fault := range append(faults, result.lack("the result", q.Labels...)...) {
 			t.Errorf("%s: %s", q.Name, fault)
 		}

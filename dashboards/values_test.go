@@ -28,6 +28,11 @@ func queries(t *testing.T) []Query {
 func wantedSums() map[string]float64 {
 	return map[string]float64{
 		"yarn-fleet/Healthy share/A":                   1.0 / 6,
+		"yarn-fleet/Cluster/A":                         0,
+		"yarn-fleet/The cluster's conditions/A":        1 + 0,
+		"yarn-fleet/The cluster's conditions/B":        2,
+		"yarn-fleet/Why containers died, last 15m/A":   15 * 120,
+		"yarn-fleet/Why containers died, last 15m/B":   1,
 		"yarn-fleet/Healthy/A":                         1,
 		"yarn-fleet/Unhealthy/A":                       1,
 		"yarn-fleet/Not ready/A":                       0,
@@ -47,14 +52,15 @@ func wantedSums() map[string]float64 {
 		"yarn-fleet/Unhealthy nodes, by who says so/B": 0,
 		"yarn-fleet/Unhealthy nodes, by who says so/C": 1,
 
-		"yarn-history/Episodes/A":                   3,
-		"yarn-history/Containers killed/A":          4,
-		"yarn-history/Core-hours lost/A":            16,
-		"yarn-history/Episodes by node and cause/A": 3,
-		"yarn-history/Repeat offenders/A":           3,
-		"yarn-history/Repeat offenders/C":           4,
-		"yarn-history/Users who filled disks/A":     1,
-		"yarn-history/Users who filled disks/B":     900,
+		"yarn-history/Why containers died in the time range/A": 40 * 120,
+		"yarn-history/Episodes/A":                              3,
+		"yarn-history/Containers killed/A":                     4,
+		"yarn-history/Core-hours lost/A":                       16,
+		"yarn-history/Episodes by node and cause/A":            3,
+		"yarn-history/Repeat offenders/A":                      3,
+		"yarn-history/Repeat offenders/C":                      4,
+		"yarn-history/Users who filled disks/A":                1,
+		"yarn-history/Users who filled disks/B":                900,
 
 		"yarn-node/Status/A":                             3,
 		"yarn-node/Verdict/A":                            0,
@@ -66,7 +72,7 @@ func wantedSums() map[string]float64 {
 		"yarn-node/Local utilisation/B":                  0.8,
 		"yarn-node/Each script/E":                        20,
 		"yarn-node/Run time as a share of the timeout/A": 0.25,
-		"yarn-node/After a clean stop/A":                 1,
+		"yarn-node/Against the other workers/A":          1,
 		"yarn-node/Time in GC/A":                         0.05,
 
 		"yarn-resourcemanager/Active ResourceManagers/A": 1,
@@ -123,7 +129,7 @@ func TestQueriesGiveTheRightValuesOnAnySite(t *testing.T) {
 	wanted := wantedSums()
 	for _, q := range queries(t) {
 		in := func(function, cluster string) string {
-			return function + "(" + q.With(Selection{cluster, "w1", 40 * time.Minute, 4 * time.Minute}) + ")"
+			return function + "(" + q.With(Selection{cluster, "w1", 40 * time.Minute, time.Minute, 4 * time.Minute}) + ")"
 		}
 		test.expect(q.Name+" in all clusters", in("group", ".*"), 1)
 		if want, ok := wanted[q.Name]; ok {

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // The values of yarn_node:yarn_status:code.
 const (
@@ -35,60 +38,66 @@ func fleetBoard() board {
 }
 
 // nodesIn counts the nodes with a status: 0 if there are none, absent if no node is known at all.
-func nodesIn(code int) string {
-	return fmt.Sprintf("sum(%s == bool %d)", cluster(statusCode), code)
+func nodesIn(codes string, code int) string {
+	return fmt.Sprintf("sum(%s == bool %d)", codes, code)
 }
 
 func fleetNow() row {
-	return row{"Now", []panel{
-		total(4, "Healthy share", "Healthy and ready nodes among those that alerts count. Maintenance and decommissions are left out; an unknown node is not healthy.",
-			format{unit: ratio, base: red, steps: []step{{0.9, orange}, {0.98, green}}},
-			nodesIn(statusHealthy)+" / count("+cluster(statusCode)+")"),
-		total(4, "Healthy", "Nodes with a healthy verdict, which neither the NodeManager nor the ResourceManager contradicts, and nothing that blocks work.", format{}, nodesIn(statusHealthy)),
+	codes := cluster(statusCode)
+	figures := withHeight(3,
+		clusterReady(4),
+		total(4, "Healthy", "Nodes with a healthy verdict, which neither the NodeManager nor the ResourceManager contradicts, and nothing that blocks work.", format{}, nodesIn(codes, statusHealthy)),
 		unhealthyNodes(4),
-		total(4, "Not ready", "Healthy by YARN's rule and running, but unable to take work.", noneIsGood(red), nodesIn(statusNotReady)),
-		total(4, "Down", "The NodeManager does not answer, or the ResourceManager has it as stopped, lost or missing.", noneIsGood(red), nodesIn(statusDown)),
-		total(4, "Unknown", "The exporter is silent, or cannot tell whether the node is healthy or can take work.", noneIsGood(orange), nodesIn(statusUnknown)),
-		total(4, "In maintenance", "Nodes with a maintenance marker. They raise no alerts.", format{base: plain, steps: []step{{1, blue}}},
-			"sum("+anyOf("group without () ("+cluster(lastSeen, `yarn_role="maintenance"`)+")", "0 * "+cluster(lastSeen))+")"),
+		total(4, "Not ready", "Healthy by YARN's rule and running, but unable to take work.", noneIsGood(red), nodesIn(codes, statusNotReady)),
+		total(4, "Down", "The NodeManager does not answer, or the ResourceManager has it as stopped, lost or missing.", noneIsGood(red), nodesIn(codes, statusDown)),
+		total(4, "Unknown", "The exporter is silent, or cannot tell whether the node is healthy or can take work.", noneIsGood(orange), nodesIn(codes, statusUnknown)),
 		activeResourceManagers(4).linked(linkTo(resourceManagerUID, "Open the ResourceManager board", "")),
+		total(3, "Healthy share", "Healthy and ready nodes among those that alerts count. Maintenance and decommissions are left out; an unknown node is not healthy.",
+			format{unit: ratio, base: red, steps: []step{{0.9, orange}, {0.98, green}}},
+			nodesIn(codes, statusHealthy)+" / count("+codes+")"),
+		total(3, "In maintenance", "Nodes with a maintenance marker. They raise no alerts.", format{base: plain, steps: []step{{1, blue}}},
+			"sum("+anyOf("group without () ("+cluster(lastSeen, `yarn_role="maintenance"`)+")", "0 * "+cluster(lastSeen))+")"),
 		waitingApplications(4),
-		longestWait(4),
+		longestWait(3),
 		figure(4, "Waiting containers", "Containers that were asked for and are not placed. Needs the cluster command.", format{},
 			merged(cluster("yarn_cluster_pending_containers"))),
-		figure(4, "Starved partitions", "Partitions with waiting work and no usable node. Needs the cluster command.", noneIsGood(red),
+		figure(3, "Starved partitions", "Partitions with waiting work and no usable node. Needs the cluster command.", noneIsGood(red),
 			"sum by (yarn_cluster) ("+merged(cluster("yarn_partition_starved"), "partition")+")"),
-		nodesInTrouble(16, 8),
-		list{
-			width: 8, title: "Firing alerts", help: "The YARN alerts that fire now, with silenced and inhibited ones.", empty: "None",
-			keys: []string{"severity", "alertname"}, sortBy: "Severity",
-			columns: []column{{title: "Count", expr: "count by (severity, alertname) (" + cluster("ALERTS", `alertname=~"Yarn.+"`, `alertstate="firing"`) + ")"}},
-		}.panel(),
-	}}
+	)
+	alerts := list{
+		width: 8, title: "Firing alerts", help: "The YARN alerts that fire now, with silenced and inhibited ones.", empty: "None",
+		keys: []string{"severity", "alertname"}, sortBy: "Severity",
+		columns: []column{{title: "Count", expr: "count by (severity, alertname) (" + cluster("ALERTS", `alertname=~"Yarn.+"`, `alertstate="firing"`) + ")"}},
+	}.panel()
+	return row{"Now", slices.Concat(figures, withHeight(5, clusterConditions(16), containerFailures(8, recently)), withHeight(8, nodesInTrouble(16), alerts))}
 }
 
 func fleetHistory() row {
-	codes := cluster(statusCode)
+	codes := highest(cluster(statusCode))
 	none := format{unit: count, empty: "None"}
+	countBy := func(label, metric string) string {
+		return "count by (" + label + ") (" + highest(cluster(metric)) + ")"
+	}
 	return row{"History", []panel{
-		graph(12, "Nodes by status", "The counts at the top, over time.", format{unit: count},
-			series{legend: "healthy", expr: nodesIn(statusHealthy), colour: green},
-			series{legend: "unknown", expr: nodesIn(statusUnknown), colour: grey},
-			series{legend: "not ready", expr: nodesIn(statusNotReady), colour: orange},
-			series{legend: "unhealthy", expr: nodesIn(statusUnhealthy), colour: red},
-			series{legend: "down", expr: nodesIn(statusDown), colour: purple}),
+		graph(12, "Nodes by status", "The counts at the top, over time. Each node counts by its worst status since the point before.", format{unit: count},
+			series{legend: "healthy", expr: nodesIn(codes, statusHealthy), colour: green},
+			series{legend: "unknown", expr: nodesIn(codes, statusUnknown), colour: grey},
+			series{legend: "not ready", expr: nodesIn(codes, statusNotReady), colour: orange},
+			series{legend: "unhealthy", expr: nodesIn(codes, statusUnhealthy), colour: red},
+			series{legend: "down", expr: nodesIn(codes, statusDown), colour: purple}),
 		graph(12, "Nodes by ResourceManager state", "The ResourceManager keeps a dead NodeManager as RUNNING for ten minutes or more. Needs the cluster command.", format{unit: count},
-			series{legend: "{{state}}", expr: "sum by (state) (" + merged(cluster("yarn_cluster_nodes"), "state") + ") > 0"},
+			series{legend: "{{state}}", expr: "sum by (state) (" + merged(anyOf(
+				lowest(cluster("yarn_cluster_nodes", `state="RUNNING"`)), highest(cluster("yarn_cluster_nodes"))), "state") + ") > 0"},
 			series{legend: "expected", expr: "sum(" + merged(cluster("yarn_cluster_expected_nodes")) + ")", colour: grey, limit: true}),
 		graph(12, "Nodes by cause", "Why nodes are unhealthy or have no verdict. A node can have several causes.", none,
-			series{legend: "unhealthy: {{cause}}", expr: "count by (cause) (" + cluster("yarn_node_unhealthy_cause") + ")"},
-			series{legend: "unknown: {{cause}}", expr: "count by (cause) (" + cluster("yarn_node_unknown_cause") + ")"},
-			series{legend: "shuffle: {{cause}}", expr: "count by (cause) (" + cluster("yarn_shuffle_probe_error") + ")"}),
+			series{legend: "unhealthy: {{cause}}", expr: countBy("cause", "yarn_node_unhealthy_cause")},
+			series{legend: "unknown: {{cause}}", expr: countBy("cause", "yarn_node_unknown_cause")},
+			series{legend: "shuffle: {{cause}}", expr: countBy("cause", "yarn_shuffle_probe_error")}),
 		graph(12, "Directories by fault", "Directories that fail YARN's check, and hazards that YARN does not check for.", none,
-			series{legend: "failed: {{cause}}", expr: "count by (cause) (" + cluster("yarn_dir_failure") + ")"},
-			series{legend: "hazard: {{hazard}}", expr: "count by (hazard) (" + cluster("yarn_dir_hazard") + ")"}),
+			series{legend: "failed: {{cause}}", expr: countBy("cause", "yarn_dir_failure")},
+			series{legend: "hazard: {{hazard}}", expr: countBy("hazard", "yarn_dir_hazard")}),
 		timeline(24, 12, "Most troubled nodes", "The 25 nodes that were worst off in the time range. A gap is maintenance, or a node that was not there.", status(),
-			series{legend: "{{yarn_node}}", expr: withExporter(codes + " and topk(25, sum_over_time(" + codes + "[$__range] @ end()) > 0)")},
+			series{legend: "{{yarn_node}}", expr: withExporter(codes + " and topk(25, sum_over_time(" + cluster(statusCode) + "[$__range] @ end()) > 0)")},
 		).linked(linkTo(nodeUID, "Open the node", "${__field.labels.instance}")),
 	}}
 }
@@ -127,13 +136,13 @@ func fleetAtRisk() row {
 
 func fleetAgainstYARN() row {
 	judged := func(judge string) string {
-		return "sum(" + cluster("yarn_cluster:yarn_unhealthy:sum", `judge="`+judge+`"`) + ")"
+		return "sum(" + highest(cluster("yarn_cluster:yarn_unhealthy:sum", `judge="`+judge+`"`)) + ")"
 	}
 	return row{"The exporter's verdict against YARN's", []panel{
 		graph(12, "Unhealthy nodes, by who says so", "The exporter checks on every scrape and YARN every few minutes, so the exporter's line moves first.", format{unit: count},
 			series{legend: "exporter", expr: judged("exporter"), colour: red},
 			series{legend: "NodeManagers", expr: judged("nodemanager"), colour: orange},
-			series{legend: "ResourceManager", expr: "sum(" + merged(cluster("yarn_cluster_nodes", `state="UNHEALTHY"`)) + ")", colour: blue}),
+			series{legend: "ResourceManager", expr: "sum(" + merged(highest(cluster("yarn_cluster_nodes", `state="UNHEALTHY"`))) + ")", colour: blue}),
 		list{
 			width: 12, title: "Disagreements", empty: "None", keys: []string{"yarn_cluster", "instance", "cause"},
 			help:    "Up to 50 nodes whose NodeManager gives another verdict. check_not_due passes by itself.",

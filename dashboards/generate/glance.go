@@ -1,28 +1,71 @@
 package main
 
+import "slices"
+
 // The recorded series that several boards read.
 const (
 	statusCode = "yarn_node:yarn_status:code"
 	lastSeen   = "instance:yarn_exporter:last_seen_timestamp_seconds"
 )
 
-// glance is a row for the boards that are about something else: the verdict, readiness, who is waiting, and why.
-func glance() row {
-	const height = 6
-	panels := []panel{
-		unhealthyNodes(2),
-		total(2, "Cannot work", "Nodes that are not ready, for any reason, outside maintenance.", noneIsGood(red),
-			"sum(1 - "+cluster("yarn_node_ready")+" and on (yarn_cluster, job, instance) "+cluster("yarn_node:yarn_watched:info")+")"),
-		waitingApplications(3), longestWait(3), nodesInTrouble(14, height),
+// The counter of containers that have ended, and the matcher for those that failed.
+const containerEnds, failedEnds = "yarn_nodemanager_container_ends_total", `cause!~"succeeded|stopped"`
+
+// The windows over which containers are counted: on the boards of the present, and on that of the past.
+const recently, timeRange = "15m", "$__range"
+
+// glance is a row for the boards that are about something else: readiness, who is waiting, and why. Containers are counted over the window.
+func glance(window string) row {
+	return row{"The cluster and its nodes, now", slices.Concat(
+		withHeight(5,
+			clusterReady(3), unhealthyNodes(2),
+			total(2, "Cannot work", "Nodes that are not ready, for any reason, outside maintenance.", noneIsGood(red),
+				"sum(1 - "+cluster("yarn_node_ready")+" and on (yarn_cluster, job, instance) "+cluster("yarn_node:yarn_watched:info")+")"),
+			waitingApplications(3), longestWait(2), clusterConditions(12)),
+		withHeight(6, nodesInTrouble(16), containerFailures(8, window)),
+	)}
+}
+
+func readiness() format { return states(state{"Not ready", red}, state{"Ready", green}) }
+
+func effect() format { return states(state{"Warning", orange}, state{"Blocks work", red}) }
+
+// clusterReady takes the worse of two replicas, as the table of conditions and YarnClusterNotReady do.
+func clusterReady(width uint32) panel {
+	return figure(width, "Cluster", "Whether work gets through the ResourceManager. Needs the cluster command.", readiness(),
+		"min by (yarn_cluster) ("+cluster("yarn_cluster_ready")+")")
+}
+
+func clusterConditions(width uint32) panel {
+	return list{
+		width: width, title: "The cluster's conditions", empty: "None", keys: []string{"yarn_cluster", "condition"}, sortBy: "Effect", descending: true,
+		help: "What keeps work from getting through, or may come to. Needs the cluster command, whose status page has the cure.",
+		columns: []column{
+			{title: "Effect", expr: cluster("yarn_cluster_condition_blocking"), format: effect()},
+			{title: "Cause", label: "summary", expr: cluster("yarn_cluster_trouble_info")},
+		},
+	}.panel()
+}
+
+// containerFailures is a table, as a graph would read a series for each cause on each node.
+func containerFailures(width uint32, window string) panel {
+	title := "Why containers died, last " + window
+	if window == timeRange {
+		title = "Why containers died in the time range"
 	}
-	for i := range panels {
-		panels[i].height = height
-	}
-	return row{"Nodes and waiting work, now", panels}
+	failed := "round(increase(" + cluster(containerEnds, failedEnds) + "[" + window + "])) > 0"
+	return list{
+		width: width, title: title, empty: "None", keys: []string{"cause"}, sortBy: "Containers", descending: true,
+		help: "From the NodeManagers' logs. Failures on one node point at that node, and on many at a job or a rollout. The status pages say whose they were.",
+		columns: []column{
+			{title: "Containers", expr: "sum by (cause) (" + failed + ")"},
+			{title: "Nodes", expr: "count by (cause) (" + failed + ")"},
+		},
+	}.panel()
 }
 
 func unhealthyNodes(width uint32) panel {
-	return total(width, "Unhealthy", "Nodes that are unhealthy by the exporter's verdict or the ResourceManager's.", noneIsGood(red), nodesIn(statusUnhealthy))
+	return total(width, "Unhealthy", "Nodes that are unhealthy by the exporter's verdict or the ResourceManager's.", noneIsGood(red), nodesIn(cluster(statusCode), statusUnhealthy))
 }
 
 func waitingApplications(width uint32) panel {
@@ -42,7 +85,7 @@ func withExporter(nodes string) string {
 		` or on (yarn_cluster, yarn_node) label_join(`+nodes+`, "instance", "", "yarn_node")`, "yarn_node", "instance")
 }
 
-func nodesInTrouble(width, height uint32) panel {
+func nodesInTrouble(width uint32) panel {
 	troubled := withExporter("topk(50, " + cluster(statusCode) + " > 0)")
 	// The comparison of the workers comes first. The exporter's sentence can be missing for a while, and the oldest workers have none.
 	compared := "topk by (yarn_cluster, yarn_node) (1, " + cluster("yarn_cluster_node_trouble_info", `condition=~"containers_fail_here|unreachable"`) + ")"
@@ -52,7 +95,7 @@ func nodesInTrouble(width, height uint32) panel {
 		why += " or on (yarn_cluster, instance) label_join(" + cluster(source[0]) + `, "summary", "", "` + source[1] + `")`
 	}
 	return list{
-		width: width, height: height, title: "Nodes in trouble", help: "Up to 50 nodes that are not healthy or not ready, worst first.", empty: "None",
+		width: width, title: "Nodes in trouble", help: "Up to 50 nodes that are not healthy or not ready, worst first.", empty: "None",
 		keys: []string{"yarn_cluster", "yarn_node", "instance"}, sortBy: "Status", descending: true,
 		columns: []column{
 			{title: "Status", expr: troubled, format: status()},

@@ -28,7 +28,7 @@ func historyBoard() board {
 				figure(4, "Stalls", "Of the state store. The ResourceManager board has the failovers.", noneIsGood(red),
 					merged("round("+inRange("yarn_state_store_stalls_total")+")")),
 			}},
-			glance(),
+			glance(timeRange),
 			{"Which nodes, and who", []panel{
 				list{
 					width: 12, title: "Episodes by node and cause", help: "Up to 50. A node's status page has the words of its last 20.", empty: "None",
@@ -52,8 +52,10 @@ func historyBoard() board {
 						{title: "Most on one node", expr: "max_over_time(" + cluster("yarn_node_disk_consumer_bytes") + "[$__range]) and " + fillers, format: format{unit: bytes}},
 					},
 				}.panel(),
-				graph(12, "Episodes over time", "Episodes that began in the ten minutes before each point.", format{unit: count},
-					series{legend: "{{cause}}", expr: "sum by (cause) (round(increase(" + cluster("yarn_node_episodes_total") + "[10m])))"}),
+				graph(12, "Episodes over time", "Episodes that began since the point before.", format{unit: count},
+					series{legend: "{{cause}}", expr: "sum by (cause) (" + sinceLastPoint(cluster("yarn_node_episodes_total")) + ")"}),
+				timeline(24, 6, "The cluster's conditions over time", "A band for each condition that held. Needs the cluster command.", effect(),
+					series{legend: "{{yarn_cluster}} {{condition}}", expr: merged(highest(cluster("yarn_cluster_condition_blocking")), "condition")}),
 			}},
 		},
 	}

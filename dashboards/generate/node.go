@@ -1,5 +1,7 @@
 package main
 
+import "slices"
+
 func nodeBoard() board {
 	return board{
 		uid: nodeUID, title: "YARN / Node", help: "One node's verdict and readiness, then its health in the order in which YARN decides it.",
@@ -8,10 +10,12 @@ func nodeBoard() board {
 	}
 }
 
-// seenByResourceManager narrows the ResourceManager's per-host series to the chosen node, also while its exporter is down.
-func seenByResourceManager(expr string) string {
-	return merged(expr + " and on (yarn_cluster, yarn_node) " + node(lastSeen))
+// ofThisHost narrows the cluster command's per-host series to the chosen node, also while its exporter is down.
+func ofThisHost(expr string) string {
+	return expr + " and on (yarn_cluster, yarn_node) " + node(lastSeen)
 }
+
+func seenByResourceManager(expr string) string { return merged(ofThisHost(expr)) }
 
 func nodeVerdict() row {
 	const hostState = "yarn_node:yarn_state:info"
@@ -44,38 +48,40 @@ func nodeVerdict() row {
 			)}},
 		}.panel(),
 		timeline(12, 8, "Verdicts", "Who called the node unhealthy, and when. A gap is unknown.", verdict(),
-			series{legend: "exporter", expr: node("yarn_node_healthy")},
-			series{legend: "NodeManager", expr: node("yarn_nodemanager_reported_healthy")},
-			series{legend: "ResourceManager", expr: seenByResourceManager(numbered(cluster, hostState, "UNHEALTHY", "RUNNING"))}),
+			series{legend: "exporter", expr: lowest(node("yarn_node_healthy"))},
+			series{legend: "NodeManager", expr: lowest(node("yarn_nodemanager_reported_healthy"))},
+			series{legend: "ResourceManager", expr: lowest("(" + seenByResourceManager(numbered(cluster, hostState, "UNHEALTHY", "RUNNING")) + ")")}),
 	}}
 }
 
 func nodeReadiness() row {
-	ready := states(state{"Not ready", red}, state{"Ready", green})
-	return row{"Now: is it healthy, can it take work, and why not", []panel{
+	figures := []panel{
 		figure(4, "Status", "The worse of the next two, as the headline of the node's page has it.", status(),
 			anyOf(node("instance:yarn_status:code"), "group by (yarn_cluster, job, instance) ("+node("yarn_node_info")+")")),
 		figure(4, "Verdict", "The exporter's, by YARN's documented rules.", verdict(), node("yarn_node_healthy")),
-		figure(4, "Can take work", "Not ready while a condition blocks work. A healthy node can be dead, cut off, or fail every container.", ready, node("yarn_node_ready")),
-		figure(4, "Maintenance", "While the marker file exists, the node raises no alerts.", states(state{"No", plain}, state{"Yes", blue}), node("yarn_node_maintenance")),
-		waitingApplications(4),
-		longestWait(4),
-		list{
-			width: 12, title: "Conditions", empty: "None", keys: []string{"condition"},
-			help: "The worst one has its cause. `yarn_health_exporter check` on the node gives each one's, and the cure.",
-			columns: []column{
-				{title: "Effect", expr: node("yarn_node_condition_blocking"), format: states(state{"Warning", orange}, state{"Blocks work", red})},
-				{title: "For", expr: "time() - " + node("yarn_node_condition_start_timestamp_seconds"), format: format{unit: seconds}},
-				{title: "Cause", label: "summary", expr: node("yarn_node_trouble_info")},
-			},
-		}.panel(),
-		graph(12, "Container starts and ends", "Failures mix the node's faults with the jobs'. A refused start is no container at all.", format{unit: perSecond},
-			series{legend: "launched", expr: rate(node("yarn_nodemanager_container_launches_total"))},
-			series{legend: "{{result}}", expr: rate(node("yarn_nodemanager_containers_total"))},
-			series{legend: "refused", expr: rate(node("yarn_nodemanager_container_starts_refused_total")), colour: red}),
-		graph(24, "Why containers fail", "From the NodeManager's log. The status page says whose they were.", format{unit: perSecond},
-			series{legend: "{{cause}}", expr: rate(node("yarn_nodemanager_container_ends_total", `cause!~"succeeded|stopped"`))}),
-	}}
+		figure(4, "Can take work", "Not ready while a condition blocks work. A healthy node can be dead, cut off, or fail every container.", readiness(), node("yarn_node_ready")),
+		figure(3, "Maintenance", "While the marker file exists, the node raises no alerts.", states(state{"No", plain}, state{"Yes", blue}), node("yarn_node_maintenance")),
+		clusterReady(3),
+		waitingApplications(3),
+		longestWait(3),
+	}
+	conditions := list{
+		width: 14, title: "Conditions", empty: "None", keys: []string{"condition"}, sortBy: "Effect", descending: true,
+		help: "The worst one has its cause. The node's status page gives each one's, and the cure.",
+		columns: []column{
+			{title: "Effect", expr: node("yarn_node_condition_blocking"), format: effect()},
+			{title: "For", expr: "time() - " + node("yarn_node_condition_start_timestamp_seconds"), format: format{unit: seconds}},
+			{title: "Cause", label: "summary", expr: node("yarn_node_trouble_info")},
+		},
+	}.panel()
+	failures := graph(10, "Why containers fail", "From the NodeManager's log. The status page says whose they were.", format{unit: perSecond},
+		series{legend: "{{cause}}", expr: rate(node(containerEnds, failedEnds))})
+	compared := list{
+		width: 12, title: "Against the other workers", empty: "Nothing found", keys: []string{"condition"},
+		help:    "What only a comparison shows, such as containers that fail here and work elsewhere. Needs cluster --workers.",
+		columns: []column{{title: "Cause", label: "summary", expr: ofThisHost(cluster("yarn_cluster_node_trouble_info"))}},
+	}.panel()
+	return row{"Now: is it healthy, can it take work, and why not", slices.Concat(figures, withHeight(7, conditions, failures), withHeight(5, compared, clusterConditions(12)))}
 }
 
 func nodeDirs(kind, name string) row {
@@ -110,12 +116,12 @@ func nodeDirs(kind, name string) row {
 			},
 		}.panel(),
 		graph(12, name+" utilisation", "A directory fails above the red line, and then stays failed until it is back under the orange one.", format{unit: ratio},
-			series{legend: "{{path}}", expr: dirs("yarn_dir_utilization_ratio")},
+			series{legend: "{{path}}", expr: highest(dirs("yarn_dir_utilization_ratio"))},
 			series{legend: "recovers under", expr: watermark("recover") + " < ignoring (watermark) " + watermark("fail"), colour: orange, limit: true},
 			series{legend: "fails above", expr: watermark("fail"), colour: red, limit: true}),
 		graph(12, name+" headroom", "Bytes left under the nearer of the utilisation and free-space limits. A directory fails at the line.",
 			format{unit: bytes, steps: []step{{0, red}}},
-			series{legend: "{{path}}", expr: dirs("yarn_dir_headroom_bytes")}),
+			series{legend: "{{path}}", expr: lowest(dirs("yarn_dir_headroom_bytes"))}),
 	}}
 }
 
@@ -136,26 +142,27 @@ func nodeScripts() row {
 				{title: "Timeout", expr: node("yarn_script_timeout_seconds"), format: duration},
 			},
 		}.panel(),
-		timeline(12, 8, "Script results", "Each script's latest result.", verdict(), series{legend: "{{script}}", expr: node("yarn_script_healthy")}),
+		timeline(12, 8, "Script results", "Each script's latest result.", verdict(), series{legend: "{{script}}", expr: lowest(node("yarn_script_healthy"))}),
 		graph(12, "Run time as a share of the timeout", "A script that reaches the line is killed, and makes the node unhealthy.",
 			format{unit: ratio, steps: []step{{1, red}}, empty: "No scripts"},
-			series{legend: "{{script}}", expr: node("yarn_script_duration_seconds") + " / (" + node("yarn_script_timeout_seconds") + " > 0)"}),
+			series{legend: "{{script}}", expr: highest(node("yarn_script_duration_seconds")) + " / (" + node("yarn_script_timeout_seconds") + " > 0)"}),
 	}}
 }
 
 func nodeManager() row {
 	return row{"NodeManager", []panel{
-		figure(6, "NodeManager", "Whether its web port answers. Unknown if it refuses the exporter's credentials.", upOrDown(), node("yarn_nodemanager_up")),
-		figure(6, "Running for", "Time since it started.", format{unit: seconds}, "time() - "+node("yarn_nodemanager_start_timestamp_seconds")),
-		figure(6, "Since its last check", "Time since the NodeManager last checked its own health.", format{unit: seconds},
+		figure(8, "NodeManager", "Whether its web port answers. Unknown if it refuses the exporter's credentials.", upOrDown(), node("yarn_nodemanager_up")),
+		figure(8, "Running for", "Time since it started.", format{unit: seconds}, "time() - "+node("yarn_nodemanager_start_timestamp_seconds")),
+		figure(8, "Since its last check", "Time since the NodeManager last checked its own health.", format{unit: seconds},
 			"time() - "+node("yarn_nodemanager_last_health_check_timestamp_seconds")),
-		figure(6, "After a clean stop", "What the ResourceManager will call the node: SHUTDOWN at once, or RUNNING until it expires and then LOST.",
-			states(state{"SHUTDOWN", plain}, state{"LOST", plain}),
-			merged(anyOf("0 * "+node("yarn_nodemanager_stop_outcome", `outcome="shutdown"`), node("yarn_nodemanager_stop_outcome", `outcome="lost"`)))),
+		graph(24, "Container starts and ends", "Failures mix the node's faults with the jobs'. A refused start is no container at all.", format{unit: perSecond},
+			series{legend: "launched", expr: rate(node("yarn_nodemanager_container_launches_total"))},
+			series{legend: "{{result}}", expr: rate(node("yarn_nodemanager_containers_total"))},
+			series{legend: "refused", expr: rate(node("yarn_nodemanager_container_starts_refused_total")), colour: red}),
 		graph(8, "Containers", "Running containers. YARN kills them when the node turns unhealthy.", format{unit: count},
-			series{legend: "running", expr: node("yarn_nodemanager_containers_running")}),
+			series{legend: "running", expr: highest(node("yarn_nodemanager_containers_running"))}),
 		graph(8, "Heap", "The NodeManager's heap, which its shuffle services share.", format{unit: bytes},
-			series{legend: "used", expr: node("yarn_nodemanager_heap_used_bytes")},
+			series{legend: "used", expr: highest(node("yarn_nodemanager_heap_used_bytes"))},
 			series{legend: "maximum", expr: node("yarn_nodemanager_heap_max_bytes"), colour: red, limit: true}),
 		graph(8, "Time in GC", "The share of time spent collecting garbage. Long pauses stall the shuffle.", format{unit: ratio},
 			series{legend: "GC", expr: rate(node("yarn_nodemanager_gc_seconds_total"))}),
@@ -165,14 +172,14 @@ func nodeManager() row {
 func nodeShuffle() row {
 	return row{"Shuffle", []panel{
 		timeline(24, 5, "Who answers", "While a shuffle service is down, jobs that need this node's output stall, whatever the ResourceManager says.", upOrDown(),
-			series{legend: "NodeManager", expr: node("yarn_nodemanager_up")},
-			series{legend: "{{aux_service}}", expr: node("yarn_shuffle_up")}),
+			series{legend: "NodeManager", expr: lowest(node("yarn_nodemanager_up"))},
+			series{legend: "{{aux_service}}", expr: lowest(node("yarn_shuffle_up"))}),
 		graph(8, "Probe time", "How long each shuffle service takes to answer.", format{unit: seconds},
-			series{legend: "{{aux_service}}", expr: node("yarn_shuffle_probe_duration_seconds")}),
+			series{legend: "{{aux_service}}", expr: highest(node("yarn_shuffle_probe_duration_seconds"))}),
 		graph(8, "Shuffle output", "Bytes served to reducers.", format{unit: bytesPerSecond},
 			series{legend: "sent", expr: rate(node("yarn_nodemanager_shuffle_output_bytes_total"))}),
 		graph(8, "File descriptors", "The NodeManager's, which idle shuffle connections can use up.", format{unit: count},
-			series{legend: "open", expr: node("yarn_nodemanager_open_fds")},
+			series{legend: "open", expr: highest(node("yarn_nodemanager_open_fds"))},
 			series{legend: "limit", expr: node("yarn_nodemanager_max_fds"), colour: red, limit: true}),
 	}}
 }

@@ -98,6 +98,13 @@ func (p panel) linked(links []dashboard.DashboardLink) panel {
 	return p
 }
 
+func withHeight(height uint32, panels ...panel) []panel {
+	for i := range panels {
+		panels[i].height = height
+	}
+	return panels
+}
+
 func (p *panel) override(matcher, name string, properties ...dashboard.DynamicConfigValue) {
 	p.overrides = append(p.overrides, dashboard.DashboardFieldConfigSourceOverrides{
 		Matcher: dashboard.MatcherConfig{Id: matcher, Options: name}, Properties: properties,

@@ -17,6 +17,26 @@ func node(metric string, matchers ...string) string { return selector(onNode, me
 
 func rate(selector string) string { return "rate(" + selector + "[$__rate_interval])" }
 
+// Over a long range a graph has a point only every few minutes or hours, and a plain query skips what begins and ends between two.
+// So highest and lowest give each point the worst since the one before. They take a selector, or an expression in brackets.
+func highest(expr string) string { return overStep("max_over_time", expr) }
+
+func lowest(expr string) string { return overStep("min_over_time", expr) }
+
+func overStep(function, expr string) string {
+	window := "[$__interval]"
+	if strings.HasPrefix(expr, "(") {
+		window = "[$__interval:]"
+	}
+	return "(" + function + "(" + expr + window + ") or " + expr + ")" // a short step may hold no sample
+}
+
+// sinceLastPoint counts each rise of a counter at exactly one point of a graph.
+// increase alone would miss a rise between two steps' samples, but only it sees through a restart.
+func sinceLastPoint(counter string) string {
+	return anyOf(counter+" - "+counter+" offset $__interval > 0", "round(increase("+counter+"[$__interval]))", "0 * "+counter)
+}
+
 // merged keeps clusters apart and counts the replicas of a `cluster` exporter once.
 func merged(expr string, labels ...string) string {
 	return "max by (" + strings.Join(append([]string{"yarn_cluster"}, labels...), ", ") + ") (" + expr + ")"

@@ -2,9 +2,9 @@ package main
 
 func resourceManagerBoard() board {
 	return board{
-		uid: resourceManagerUID, title: "YARN / ResourceManager", help: "Failovers and the ZooKeeper state store. Needs the cluster command.",
+		uid: resourceManagerUID, title: "YARN / ResourceManager", help: "Whether work gets through, failovers, and the ZooKeeper state store. Needs the cluster command.",
 		clustersFrom: "yarn_cluster_info",
-		rows:         []row{resourceManagerNow(), glance(), resourceManagerFailover(), stateStore(), zooKeeper()},
+		rows:         []row{glance(recently), resourceManagerNow(), resourceManagerFailover(), stateStore(), zooKeeper()},
 	}
 }
 
@@ -14,7 +14,7 @@ func activeResourceManagers(width uint32) panel {
 }
 
 func resourceManagerNow() row {
-	return row{"Now", []panel{
+	return row{"The ResourceManagers and their store, now", []panel{
 		activeResourceManagers(4),
 		figure(4, "Failovers", "Changes of the active ResourceManager in the time range. A rolling restart makes two.",
 			format{base: green, steps: []step{{1, yellow}, {3, red}}},
@@ -45,11 +45,11 @@ func resourceManagerFailover() row {
 	return row{"Failover", []panel{
 		timeline(24, 6, "Who was active", "Each ResourceManager's role. One replica of the exporter that reaches it outvotes one that does not. A gap is unknown.",
 			states(state{"Down", red}, state{"In transition", yellow}, state{"Standby", blue}, state{"Active", green}),
-			series{legend: "{{yarn_cluster}} {{rm_id}}", expr: perRM(anyOf(
+			series{legend: "{{yarn_cluster}} {{rm_id}}", expr: lowest("(" + perRM(anyOf(
 				"3 * ("+cluster("yarn_resourcemanager_active")+" == 1)",
 				"2 * "+cluster("yarn_resourcemanager_ha_state", `state=~"(?i)standby"`),
 				up,
-			))}),
+			)) + ")")}),
 		list{
 			width: 12, title: "Each ResourceManager", help: "What each one reports now, and why a request to it fails.", empty: "Unknown",
 			keys: []string{"yarn_cluster", "rm_id"},
@@ -70,25 +70,25 @@ func stateStore() row {
 	perCluster := func(name, expr string) series { return series{legend: "{{yarn_cluster}} " + name, expr: merged(expr)} }
 	return row{"State store", []panel{
 		timeline(24, 5, "Stalls", "When the store was stalled, with a band for each likely cause.", states(state{"Writing", green}, state{"Stalled", red}),
-			perCluster("store", cluster("yarn_state_store_stalled")),
-			series{legend: "{{yarn_cluster}} cause: {{cause}}", expr: merged(cluster("yarn_state_store_stall_cause"), "cause")}),
+			perCluster("store", highest(cluster("yarn_state_store_stalled"))),
+			series{legend: "{{yarn_cluster}} cause: {{cause}}", expr: merged(highest(cluster("yarn_state_store_stall_cause")), "cause")}),
 		graph(8, "Applications in NEW_SAVING", "They pile up behind a write that ZooKeeper refuses.", format{unit: count},
-			perCluster("applications", cluster("yarn_cluster_apps_new_saving"))),
+			perCluster("applications", highest(cluster("yarn_cluster_apps_new_saving")))),
 		graph(8, "Store writes", "Completed writes. None while applications wait means a stall.", format{unit: perSecond},
 			perCluster("writes", rate(cluster("yarn_state_store_commits_total")))),
 		graph(8, "Pending write age", "The wait of the oldest write that is not yet stored.", format{unit: seconds},
-			perCluster("oldest", cluster("yarn_state_store_oldest_pending_write_seconds"))),
+			perCluster("oldest", highest(cluster("yarn_state_store_oldest_pending_write_seconds")))),
 	}}
 }
 
 func zooKeeper() row {
 	return row{"ZooKeeper", []panel{
 		graph(8, "Size against jute.maxbuffer", "The largest stored znode, against the servers' limit, and the largest list of children, against the ResourceManager's.", format{unit: ratio},
-			series{legend: "{{yarn_cluster}} znode", expr: merged(cluster("yarn_state_store_largest_znode_ratio"))},
-			series{legend: "{{yarn_cluster}} listing", expr: merged(cluster("yarn_state_store_largest_listing_ratio"))},
+			series{legend: "{{yarn_cluster}} znode", expr: merged(highest(cluster("yarn_state_store_largest_znode_ratio")))},
+			series{legend: "{{yarn_cluster}} listing", expr: merged(highest(cluster("yarn_state_store_largest_listing_ratio")))},
 			series{legend: "limit", expr: "group(" + cluster("yarn_zookeeper_max_buffer_bytes") + ")", colour: red, limit: true}),
 		timeline(8, 8, "ZooKeeper servers", "Whether each server answers the exporter.", upOrDown(),
-			series{legend: "{{server}}", expr: merged(cluster("yarn_zookeeper_up"), "server")}),
+			series{legend: "{{server}}", expr: merged(lowest(cluster("yarn_zookeeper_up")), "server")}),
 		list{
 			width: 8, title: "Missing signals", empty: "None", keys: []string{"yarn_cluster", "signal", "cause"},
 			help:    "What the exporter cannot read. A stall is then found later, or without its suspect.",

@@ -51,6 +51,11 @@ yarn_dir_hazard{kind="local",path="/bad",hazard="write_failed"} 1
 
 // clusterMetrics adds w4, which is lost and never had an exporter.
 const clusterMetrics = `yarn_cluster_info 1
+yarn_cluster_condition_blocking{condition="scheduler_stuck"} 1
+yarn_cluster_condition_blocking{condition="queue_limit"} 0
+yarn_cluster_trouble_info{condition="scheduler_stuck",summary="no heartbeat is handled"} 1
+yarn_cluster_node_trouble_info{yarn_node="w1",condition="slow",summary="w1 is slow"} 1
+yarn_cluster_node_trouble_info{yarn_node="w2",condition="slow",summary="w2 is slow"} 1
 yarn_cluster_nodes{state="RUNNING"} 2
 yarn_cluster_node_state{yarn_node="w1",state="UNHEALTHY"} 1
 yarn_cluster_node_state{yarn_node="w2",state="RUNNING"} 1
@@ -178,6 +183,10 @@ func TestTables(t *testing.T) {
 				"w2 | Not ready | clock_skew | RUNNING | 127.0.0.2:10842",
 				"w4 | Down | - | LOST | w4")
 		}
+		for _, board := range []string{"yarn-fleet", "yarn-node", "yarn-resourcemanager", "yarn-history"} {
+			want(board+"/The cluster's conditions", []string{"Condition", "Effect", "Cause"}, "queue_limit | Warning | -", "scheduler_stuck | Blocks work | no heartbeat is handled")
+		}
+		want("yarn-node/Against the other workers", []string{"Condition", "Cause"}, "slow | w1 is slow")
 		want("yarn-fleet/Filling soonest", []string{"Directory", "Time to full"}, "/d0 | 1 min | 127.0.0.1:10842", "/d0 | 10 mins | 127.0.0.2:10842")
 		want("yarn-node/Conditions", []string{"Condition", "Effect", "Cause"}, "unhealthy | Blocks work | a health script says: ERROR")
 		if rows := len(shown["yarn-node/Each local directory"]); rows != 31 {

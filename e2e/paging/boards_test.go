@@ -55,7 +55,7 @@ func byChance(plot) (bool, string) { return true, "" }
 
 // sights says what the boards must show of the story. Any other query must show something.
 func sights() map[string]sight {
-	return map[string]sight{
+	all := map[string]sight{
 		"yarn-fleet/$cluster":                          names("yarn_cluster=prod"),
 		"yarn-fleet/Healthy share/A":                   only(0, 1),
 		"yarn-fleet/Healthy/A":                         only(0, 1),
@@ -83,38 +83,41 @@ func sights() map[string]sight {
 		"yarn-fleet/Unhealthy nodes, by who says so/C": only(0, 1),
 		"yarn-fleet/Disagreements/A":                   byChance,
 
-		"yarn-history/Episodes by node and cause/A": names("cause=disks", "cause=nodemanager"),
-		"yarn-history/Stalls/A":                     reaches(1, 1),
-		"yarn-history/Users who filled disks/A":     nothing, // the file that fills the disk is not YARN's
-		"yarn-history/Users who filled disks/B":     nothing,
+		"yarn-history/Episodes by node and cause/A":         names("cause=disks", "cause=nodemanager"),
+		"yarn-history/Episodes over time/A":                 reaches(1, 1),
+		"yarn-history/The cluster's conditions over time/A": names("condition=state_store_stalled"),
+		"yarn-history/Stalls/A":                             reaches(1, 1),
+		"yarn-history/Users who filled disks/A":             nothing, // the file that fills the disk is not YARN's
+		"yarn-history/Users who filled disks/B":             nothing,
 
-		"yarn-node/$cluster":                   names("yarn_cluster=prod"),
-		"yarn-node/$node":                      names("instance=" + boardNode),
-		"yarn-node/Verdict/A":                  only(0, 1),
-		"yarn-node/NodeManager says/A":         only(0, 1),
-		"yarn-node/Verdicts/C":                 only(0, 1),
-		"yarn-node/What is wrong/A":            names("reason=local_dirs", "topic=failed directory", "reason=utilization", "subject=mapreduce_shuffle", "reason=refused"),
-		"yarn-node/Good local directories/A":   only(0, 1),
-		"yarn-node/Needed local directories/A": only(0.25),
-		"yarn-node/Spare local directories/A":  only(-1, 0),
-		"yarn-node/Least local headroom/A":     crossesZero,
-		"yarn-node/Each local directory/B":     names("cause=utilization"),
-		"yarn-node/Each local directory/C":     nothing,
-		"yarn-node/Each local directory/E":     only(diskSize),
-		"yarn-node/Each local directory/G":     byChance,
-		"yarn-node/Local utilisation/A":        reaches(0.98, 0.99),
-		"yarn-node/Local utilisation/B":        nothing, // the two watermarks are equal
-		"yarn-node/Local utilisation/C":        reaches(0.899, 0.901),
-		"yarn-node/Local headroom/A":           crossesZero,
-		"yarn-node/Good log directories/A":     only(1),
-		"yarn-node/Each log directory/B":       nothing,
-		"yarn-node/Each log directory/C":       nothing,
-		"yarn-node/Each log directory/G":       byChance,
-		"yarn-node/Log utilisation/B":          nothing,
-		"yarn-node/Each script/B":              names("result=ok"),
-		"yarn-node/Script results/A":           only(1),
-		"yarn-node/NodeManager/A":              only(0, 1),
-		"yarn-node/Who answers/B":              only(0, 1),
+		"yarn-node/$cluster":                    names("yarn_cluster=prod"),
+		"yarn-node/$node":                       names("instance=" + boardNode),
+		"yarn-node/Verdict/A":                   only(0, 1),
+		"yarn-node/NodeManager says/A":          only(0, 1),
+		"yarn-node/Against the other workers/A": nothing, // it is the only one
+		"yarn-node/Verdicts/C":                  only(0, 1),
+		"yarn-node/What is wrong/A":             names("reason=local_dirs", "topic=failed directory", "reason=utilization", "subject=mapreduce_shuffle", "reason=refused"),
+		"yarn-node/Good local directories/A":    only(0, 1),
+		"yarn-node/Needed local directories/A":  only(0.25),
+		"yarn-node/Spare local directories/A":   only(-1, 0),
+		"yarn-node/Least local headroom/A":      crossesZero,
+		"yarn-node/Each local directory/B":      names("cause=utilization"),
+		"yarn-node/Each local directory/C":      nothing,
+		"yarn-node/Each local directory/E":      only(diskSize),
+		"yarn-node/Each local directory/G":      byChance,
+		"yarn-node/Local utilisation/A":         reaches(0.98, 0.99),
+		"yarn-node/Local utilisation/B":         nothing, // the two watermarks are equal
+		"yarn-node/Local utilisation/C":         reaches(0.899, 0.901),
+		"yarn-node/Local headroom/A":            crossesZero,
+		"yarn-node/Good log directories/A":      only(1),
+		"yarn-node/Each log directory/B":        nothing,
+		"yarn-node/Each log directory/C":        nothing,
+		"yarn-node/Each log directory/G":        byChance,
+		"yarn-node/Log utilisation/B":           nothing,
+		"yarn-node/Each script/B":               names("result=ok"),
+		"yarn-node/Script results/A":            only(1),
+		"yarn-node/NodeManager/A":               only(0, 1),
+		"yarn-node/Who answers/B":               only(0, 1),
 
 		"yarn-resourcemanager/$cluster":                      names("yarn_cluster=prod"),
 		"yarn-resourcemanager/Failovers/A":                   reaches(1, 1),
@@ -130,6 +133,15 @@ func sights() map[string]sight {
 		"yarn-resourcemanager/ZooKeeper servers/A":           reaches(1, 1),
 		"yarn-resourcemanager/Missing signals/A":             byChance,
 	}
+	for _, board := range []string{"yarn-fleet", "yarn-node", "yarn-resourcemanager", "yarn-history"} {
+		all[board+"/Cluster/A"] = only(0, 1)
+		all[board+"/The cluster's conditions/B"] = names("condition=state_store_stalled")
+	}
+	// The one container that fails is the ApplicationMaster that the runbook kills.
+	for _, table := range []string{"yarn-fleet/Why containers died, last 15m", "yarn-resourcemanager/Why containers died, last 15m", "yarn-history/Why containers died in the time range"} {
+		all[table+"/A"], all[table+"/B"] = something, only(1)
+	}
+	return all
 }
 
 const boardNode = "localhost:10842"
@@ -142,7 +154,7 @@ func checkBoards(t *testing.T, prometheusURL string, start, end time.Time) {
 	for _, cluster := range []string{"prod", ".*"} {
 		unchecked := sights()
 		for _, q := range queries {
-			expr := q.With(dashboards.Selection{Cluster: cluster, Node: boardNode, Range: end.Sub(start), RateInterval: 20 * time.Second})
+			expr := q.With(dashboards.Selection{Cluster: cluster, Node: boardNode, Range: end.Sub(start), Step: time.Second, RateInterval: 20 * time.Second})
 			check, named := unchecked[q.Name]
 			if delete(unchecked, q.Name); !named {
 				check = something
