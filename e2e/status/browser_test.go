@@ -19,6 +19,7 @@ import (
 const (
 	desktopWidth = 1024
 	phoneWidth   = 375
+	screenHeight = 800
 )
 
 // browser is a tab of a real Chromium.
@@ -71,7 +72,7 @@ const describePage = `({
 func (b browser) visit(t *testing.T, name, url string, texts ...string) (seen page) {
 	t.Helper()
 	for _, width := range []int64{phoneWidth, desktopWidth} {
-		lab.Must(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(width, 800), chromedp.Navigate(url)))
+		lab.Must(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(width, screenHeight), chromedp.Navigate(url)))
 		seen = run(t, b, chromedp.Evaluate[page](describePage))
 		if len(seen.Active)+len(seen.Requests) > 0 || seen.Overflow > 0 || seen.Title == hijacked {
 			t.Errorf("%s at %d px: title %q, active elements %q, requests %q, %d px too wide", name, width, seen.Title, seen.Active, seen.Requests, seen.Overflow)
@@ -82,6 +83,15 @@ func (b browser) visit(t *testing.T, name, url string, texts ...string) (seen pa
 		b.save(t, fmt.Sprintf("%s-%d.png", name, width), chromedp.FullScreenshot(100))
 	}
 	return seen
+}
+
+// wantOnFirstScreen requires that the open page has such elements, and that none needs scrolling.
+func (b browser) wantOnFirstScreen(t *testing.T, selector string) {
+	t.Helper()
+	bottom := run(t, b, chromedp.Evaluate[float64](fmt.Sprintf(`Math.max(0, ...[...document.querySelectorAll(%q)].map(e => e.getBoundingClientRect().bottom))`, selector)))
+	if bottom == 0 || bottom > screenHeight {
+		t.Errorf("%s ends at %v px, which is not on the first screen", selector, bottom)
+	}
 }
 
 // saveTop saves a picture of the open page down to the given heading.

@@ -43,10 +43,7 @@ func TestTheWorkersOfACluster(t *testing.T) {
 				cluster, browser := lab.StartExporter(t, "cluster", "--workers", "--resourcemanager.url="+url), openBrowser(t)
 				cluster.Await(t, 1, "yarn_cluster_node_condition", "yarn_node", lab.CrowdHost(2))
 				browser.visit(t, fmt.Sprint("workers-", workers), cluster.URL, append(more, "24 of 24 containers of 6 applications failed here", markup, markupName)...)
-				const lastTrouble = `Math.max(...[...document.querySelectorAll('.problem')].map(e => e.getBoundingClientRect().bottom))`
-				if bottom := run(t, browser, chromedp.Evaluate[float64](lastTrouble)); bottom > 800 {
-					t.Errorf("the trouble ends at %v px, below the first screen", bottom)
-				}
+				browser.wantOnFirstScreen(t, ".problem")
 				links := run(t, browser, chromedp.Evaluate[[]string](`[...document.links].map(e => e.href)`))
 				for _, want := range []string{"http://" + lab.CrowdHost(2) + ":10842/", "http://" + lab.CrowdHost(workers-1) + ":10842/", url + "/cluster/app/application_1767225600000_0410"} {
 					if !slices.Contains(links, want) {

@@ -95,11 +95,12 @@ func TestUnhealthyWorker(t *testing.T) {
 		node.Await(t, 0, "yarn_script_healthy")
 		node.Await(t, 0, "yarn_nodemanager_reported_healthy")
 		node.Await(t, 1, "yarn_node_disk_filler_info", "user", "etl")
-		seen := browser.visit(t, "node", node.URL, host+" is unhealthy", report, "What filled /mnt/data2", "application_1767225600000_0412", "Episodes",
+		seen := browser.visit(t, "node", node.URL, host+" is unhealthy", report, "What fills /mnt/data2", "application_1767225600000_0412", "Episodes",
 			"NodeManager", "Recent changes", "Health settings", conf+"/yarn-site.xml:")
 		for path, state := range map[string]string{"/mnt/data1": "good", "/mnt/data2": "full", "/mnt/data3": "error"} {
 			wantBar(t, seen.Bars, path+"/yarn/local", state, used[path])
 		}
+		browser.wantOnFirstScreen(t, ".problem, .warning")
 		browser.saveTop(t, "NodeManager", "status-page.png")
 
 		lab.WriteFile(t, conf, "health.sh", "#!/bin/sh\necho 'ERROR "+markup+"'\n", 0o755)
@@ -115,6 +116,45 @@ func TestUnhealthyWorker(t *testing.T) {
 			t.Errorf("the link to the last runbook lands %v px from it", top)
 		}
 		browser.visit(t, "cluster", cluster.URL, "ACTIVE", host, "UNHEALTHY", "lost: 1 node", markup)
+	})
+}
+
+func TestAMendedWorker(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		disk := lab.Tmpfs(t, 16*lab.MiB)
+		disk.LeaveFree(t, lab.MiB)
+		// This NodeManager sees the full disk as it starts, and does not look again during the test.
+		conf := lab.ConfDir(t, lab.Site{
+			"yarn.nodemanager.local-dirs": disk.Path, "yarn.nodemanager.log-dirs": lab.Dir(t), "yarn.nodemanager.disk-health-checker.interval-ms": "3600000",
+		})
+		h.ResourceManager(t, lab.JVM{ConfDir: conf})
+		h.NodeManager(t, lab.JVM{ConfDir: conf}).AwaitRegistered(t)
+		node, browser := lab.StartExporter(t, "--web.listen-address=127.0.0.1:10842"), openBrowser(t)
+		node.Await(t, 0, "yarn_nodemanager_reported_healthy")
+		node.Await(t, 1, "yarn_node_condition", "condition", "disk_filling")
+		disk.LeaveFree(t, 16*lab.MiB)
+		node.Await(t, 1, "yarn_node_healthy")
+
+		const mended = "is mended, but YARN has not noticed yet: the NodeManager checks again within "
+		seen := browser.visit(t, "mended", node.URL, "is not ready", mended, "What filled "+disk.Path+" earlier")
+		if strings.Index(seen.Text, "What filled") < strings.Index(seen.Text, "It is up") {
+			t.Errorf("the past comes before the present:\n%s", seen.Text)
+		}
+		if check := lab.RunExporter(t, "check", "--ready"); check.Code != 2 || !strings.HasPrefix(check.Stdout, "NOT READY: the fault "+mended) {
+			t.Errorf("check: %+v", check)
+		}
+		cluster := lab.StartExporter(t, "cluster", "--workers", "--hadoop.conf-dir="+conf, "--resourcemanager.poll-interval=1s")
+		cluster.Until(t, "the worker's answer", func() error {
+			if body, err := lab.Get(cluster.URL + "/status.json"); !strings.Contains(string(body), mended) {
+				return fmt.Errorf("%s (%w)", body, err)
+			}
+			return nil
+		})
+		if seen := browser.visit(t, "mended-cluster", cluster.URL, mended); strings.Contains(seen.Text, "State store") || strings.Contains(seen.Text, "ZooKeeper") {
+			t.Errorf("this cluster has no store:\n%s", seen.Text)
+		}
+		browser.wantOnFirstScreen(t, ".problem")
 	})
 }
 

@@ -56,7 +56,7 @@ func nextCheck(s *judge.Snapshot) string {
 	if left <= 0 {
 		return "any moment now"
 	}
-	return fmt.Sprintf("within %s, by %s", secondsText(left.Seconds()), s.Time.Add(left).Format("15:04:05 MST"))
+	return fmt.Sprintf("within about %s, by %s", secondsText(left.Seconds()), s.Time.Add(left).Format("15:04:05 MST"))
 }
 
 func mismatchReason(s *judge.Snapshot) string {

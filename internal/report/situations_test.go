@@ -62,15 +62,15 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 		},
 		"YARN has not noticed a full disk": {
 			func(w *worker) { w.wait(30 * time.Second).fill(95) },
-			[]string{"unhealthy", "reports the node healthy", "not noticed yet, and checks again within 1m30s, by 12:02:00 UTC", "cure", "!mended"},
+			[]string{"unhealthy", "reports the node healthy", "not noticed yet, and checks again within about 1m30s, by 12:02:00 UTC", "cure", "!mended"},
 		},
 		"YARN has not noticed a failing script": {
 			func(w *worker) { w.wait(time.Minute).runScript(script.ErrorLine) },
-			[]string{"not noticed yet, and checks again within 9m0s"},
+			[]string{"not noticed yet, and checks again within about 9m0s"},
 		},
 		"the disk is mended": {
 			func(w *worker) { w.fill(95).reports(fullReport).wait(50 * time.Second).fill(50) },
-			[]string{"not ready", mendedText, "within 1m10s, by 12:02:00 UTC", "wait;", "Its report", "!fix what", "!unlike", "!YARN's rule"},
+			[]string{"not ready", mendedText, "within about 1m10s, by 12:02:00 UTC", "wait;", "Its report", "!fix what", "!unlike", "!YARN's rule"},
 		},
 		"the check is late": {
 			func(w *worker) { w.fill(95).reports(fullReport).wait(125 * time.Second).fill(50) },
@@ -80,7 +80,7 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 			func(w *worker) {
 				w.runScript(script.ErrorLine).reports(scriptReport).wait(time.Minute).runScript(script.OK).wait(3 * time.Minute).reports(scriptReport)
 			},
-			[]string{mendedText, "within 7m0s, by 12:11:00 UTC"},
+			[]string{mendedText, "within about 7m0s, by 12:11:00 UTC"},
 		},
 		"one fault is mended and another is not": {
 			func(w *worker) { w.fill(95).reports(fullReport).wait(time.Second).fill(50).breakShuffle() },
