@@ -77,8 +77,9 @@ func exported(t *testing.T) schema {
 
 var (
 	templateQuery = regexp.MustCompile(`("(?:[^"\\]|\\.)*")[^"|}]*\| query\b`)
+	quotedVerb    = regexp.MustCompile(`%(\[\d\])?q`)
 	alertLabel    = regexp.MustCompile(`\$labels\.(\w+)`)
-	resultLabel   = regexp.MustCompile(`(?:\.Labels\.|\$s\.|[lL]abel ")(\w+)`)
+	resultLabel   = regexp.MustCompile(`(?:\.Labels\.|[lL]abel ")(\w+)`)
 )
 
 // checkTemplate checks an annotation's queries, and the labels that it takes from them and from its alert.
@@ -86,7 +87,7 @@ func (s schema) checkTemplate(template string, alert labels) (faults []string) {
 	var results labels
 	for _, match := range templateQuery.FindAllStringSubmatch(template, -1) {
 		format, _ := strconv.Unquote(match[1])
-		result, more := s.check(strings.NewReplacer("%s", `yarn_cluster="x"`, "%[1]s", `yarn_cluster="x"`, "%q", `"x"`, "%[1]q", `"x"`).Replace(format))
+		result, more := s.check(quotedVerb.ReplaceAllString(format, `"x"`))
 		results, faults = results.with(result...), append(faults, more...)
 	}
 	for pattern, have := range map[*regexp.Regexp]labels{alertLabel: alert, resultLabel: results} {
@@ -138,7 +139,7 @@ func TestWrongNamesAreFound(t *testing.T) {
 			t.Errorf("%s: got %q, want one fault about %s", expr, faults, want)
 		}
 	}
-	template := `{{ $labels.path }}{{ range printf "yarn_dir_hazard{%s, disk=%q}" $a $b | query }}{{ .Labels.cause }}{{ end }}`
+	template := `{{ $labels.path }}{{ range printf "yarn_dir_hazard{instance=%q, disk=%q}" $a $b | query }}{{ .Labels.cause }}{{ end }}`
 	if faults := s.checkTemplate(template, labels{"instance"}); len(faults) != 3 {
 		t.Errorf("got %q, want faults about path, disk and cause", faults)
 	}

@@ -183,7 +183,7 @@ func nodeManagerOf(s *judge.Snapshot) NodeManager {
 	daemon := s.NodeManager
 	view := NodeManager{
 		Up: daemon.Liveness.IsUp(), PID: daemon.PID, Error: errorText(daemon.InfoErr), LogFile: daemon.LogFile,
-		Mismatch: daemon.Mismatch, MismatchReason: mismatchReason(s), Mended: isMended(s), Summary: daemonSummary(s),
+		Mismatch: daemon.Mismatch, MismatchReason: mismatchReason(s), Mended: s.IsMended(), Summary: daemonSummary(s),
 	}
 	if info := daemon.Info; info != nil {
 		view.Healthy, view.Report, view.Version = &info.Healthy, info.Report, info.Version

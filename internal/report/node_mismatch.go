@@ -12,36 +12,16 @@ import (
 
 const mendedText = "the fault is mended, but YARN has not noticed yet"
 
-// conditionsOf asks for no cure of a fault that is gone, and puts it behind those that still block work.
+// conditionsOf says when YARN will notice that a fault is gone, and puts it behind those that still block work.
 func conditionsOf(s *judge.Snapshot) health.Conditions {
-	if !isMended(s) {
+	if !s.IsMended() {
 		return s.Readiness.Conditions
 	}
 	mended := *s.Readiness.Conditions.Named(judge.NodeUnhealthy)
 	mended.Summary = mendedText + ": the NodeManager checks again " + nextCheck(s)
-	mended.Cure = "wait; YARN takes the node back after that check. If it does not, the NodeManager sees a fault that the exporter does not: read its report"
 	others := slices.DeleteFunc(slices.Clone(s.Readiness.Conditions), func(c health.Condition) bool { return c.Name == mended.Name })
 	blocking, _ := split(others, func(c health.Condition) bool { return c.Blocks })
 	return slices.Insert(others, len(blocking), mended)
-}
-
-// isMended reports whether only the NodeManager's next check is missing for the node to be healthy.
-func isMended(s *judge.Snapshot) bool {
-	daemon, unhealthy := s.NodeManager, s.Readiness.Conditions.Named(judge.NodeUnhealthy)
-	if unhealthy == nil || daemon.Mismatch != health.CheckNotDue || s.Decision.Verdict != health.Healthy {
-		return false
-	}
-	// A fault that the NodeManager's run of the script finds first looks the same, until our own next run.
-	ran := enforcedScript(s).Last.Ended
-	return daemon.Report.Script == "" || ran.After(unhealthy.Since) || ran.After(s.Time.Add(-daemon.CheckAge))
-}
-
-// enforcedScript is zero if the NodeManager runs none.
-func enforcedScript(s *judge.Snapshot) judge.Script {
-	if i := slices.IndexFunc(s.Scripts, func(one judge.Script) bool { return one.Enforced }); i >= 0 {
-		return s.Scripts[i]
-	}
-	return judge.Script{}
 }
 
 // nextCheck is the latest time at which the NodeManager repeats the check on which it differs from us.
@@ -49,7 +29,7 @@ func enforcedScript(s *judge.Snapshot) judge.Script {
 func nextCheck(s *judge.Snapshot) string {
 	daemon, interval := s.NodeManager, s.Settings.Checker.Interval
 	dirsFail := s.Decision.Local.Verdict == health.Unhealthy || s.Decision.Log.Verdict == health.Unhealthy
-	if script := enforcedScript(s); daemon.Report.Script != "" || daemon.Info.Healthy && !dirsFail {
+	if script := s.EnforcedScript(); daemon.Report.Script != "" || daemon.Info.Healthy && !dirsFail {
 		interval = cmp.Or(script.Interval+script.Last.Duration, interval)
 	}
 	left := (interval - max(daemon.CheckAge, s.Time.Sub(daemon.MismatchSince))).Round(time.Second)
@@ -62,7 +42,7 @@ func nextCheck(s *judge.Snapshot) string {
 func mismatchReason(s *judge.Snapshot) string {
 	switch s.NodeManager.Mismatch {
 	case health.CheckNotDue:
-		if s.Decision.Verdict == health.Healthy && !isMended(s) {
+		if s.Decision.Verdict == health.Healthy && !s.IsMended() {
 			return "it has run the health script since the exporter last did"
 		}
 		return "it has not noticed yet, and checks again " + nextCheck(s)

@@ -70,7 +70,7 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 		},
 		"the disk is mended": {
 			func(w *worker) { w.fill(95).reports(fullReport).wait(50 * time.Second).fill(50) },
-			[]string{"not ready", mendedText, "within about 1m10s, by 12:02:00 UTC", "wait;", "Its report", "!fix what", "!unlike", "!YARN's rule"},
+			[]string{"not ready", mendedText, "within about 1m10s, by 12:02:00 UTC", "wait for the NodeManager", "Its report", "!fix what", "!unlike", "!YARN's rule"},
 		},
 		"the check is late": {
 			func(w *worker) { w.fill(95).reports(fullReport).wait(125 * time.Second).fill(50) },

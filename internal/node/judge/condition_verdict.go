@@ -23,8 +23,9 @@ func nodeUnhealthy(f Facts) *health.Condition {
 	if decision.Verdict != health.Unhealthy { // it may know more: it has seen a disk that has been emptied since
 		condition.Summary = "the NodeManager reports itself unhealthy: " + outsideText(n.Info.Report)
 		condition.Vague, condition.Episode = true, causeOfReport(n.Info.Report)
-		if n.Mismatch == health.CheckNotDue {
-			condition.Cure = "wait for the NodeManager's next check, as the exporter finds the fault mended"
+		if f.isMended(f.before) {
+			condition.Cure = "wait for the NodeManager's next check, as the fault is mended; " +
+				"if YARN does not take the node back then, the NodeManager sees a fault that the exporter does not: read its report"
 		}
 		return condition
 	}
@@ -58,6 +59,27 @@ func nodeUnhealthy(f Facts) *health.Condition {
 		condition.Cure = "fix what the script reports; the NodeManager does not run that script, so YARN goes on sending work"
 	}
 	return condition
+}
+
+// IsMended reports whether only the NodeManager's next check is missing for the node to be healthy.
+func (s *Snapshot) IsMended() bool { return s.isMended(s.Readiness.Conditions) }
+
+func (s *Snapshot) isMended(conditions health.Conditions) bool {
+	n := &s.NodeManager
+	if !n.saysUnhealthy() || n.Mismatch != health.CheckNotDue || s.Decision.Verdict != health.Healthy {
+		return false
+	}
+	// A fault that the NodeManager's run of the script finds first looks the same, until our own next run.
+	ran, unhealthy := s.EnforcedScript().Last.Ended, conditions.Named(NodeUnhealthy)
+	return n.Report.Script == "" || unhealthy != nil && ran.After(unhealthy.Since) || ran.After(s.Time.Add(-n.CheckAge))
+}
+
+// EnforcedScript is zero if the NodeManager runs none.
+func (s *Snapshot) EnforcedScript() Script {
+	if i := slices.IndexFunc(s.Scripts, func(one Script) bool { return one.Enforced }); i >= 0 {
+		return s.Scripts[i]
+	}
+	return Script{}
 }
 
 // firstFailedDir is one of a kind that makes the node unhealthy, or nil.

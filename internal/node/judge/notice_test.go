@@ -69,7 +69,7 @@ func TestTheFirstStepNamesWhatToActOn(t *testing.T) {
 		"free space on the disk of /d":                                          func(w *worker) { w.setDir(used(95)) },
 		"fix what the script reports":                                           func(w *worker) { w.addScript("a", "", script.ErrorLine, "ERROR") },
 		"start it again, unless somebody has stopped it on purpose":             func(w *worker) { w.exit().log.Add("ERROR", "NodeManager", "RECEIVED SIGNAL 15").Stop() },
-		"wait for the NodeManager's next check, as the exporter finds the fault mended": func(w *worker) {
+		"wait for the NodeManager's next check, as the fault is mended": func(w *worker) {
 			w.info.Healthy, w.info.Report = false, "1/1 local-dirs usable space is below configured utilization percentage/no more usable space [ /d : used space above threshold of 90.0% ] ; "
 		},
 	} {
