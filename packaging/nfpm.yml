@@ -13,8 +13,11 @@ contents:
   - {src: packaging/systemd/*.service, dst: /usr/lib/systemd/system/}
   - {src: packaging/systemd/*.timer, dst: /usr/lib/systemd/system/}
   - {dst: /etc/yarn_health_exporter, type: dir}
-  - {src: packaging/systemd/*.env, dst: /etc/yarn_health_exporter/, type: config|noreplace}
+  - {src: packaging/systemd/*.env, dst: /etc/yarn_health_exporter/, type: config|noreplace, packager: rpm}
   - {dst: /usr/share/yarn_health_exporter, type: dir}
+  # dpkg stops to ask when both we and the operator have changed a conffile, and an unattended upgrade
+  # then fails. So the .deb has none: postinstall.sh copies these into /etc where they are missing.
+  - {src: packaging/systemd/*.env, dst: /usr/share/yarn_health_exporter/defaults/, packager: deb}
   - {src: rules, dst: /usr/share/yarn_health_exporter/rules, type: tree}
   - {src: examples, dst: /usr/share/yarn_health_exporter/examples, type: tree}
   - {src: dashboards, dst: /usr/share/yarn_health_exporter/dashboards, type: tree}
@@ -26,5 +29,7 @@ scripts:
 overrides:
   deb:
     depends: [passwd]
+    scripts:
+      postremove: ../../packaging/postremove.sh
   rpm:
     depends: [/usr/sbin/useradd]
