@@ -7,6 +7,8 @@ remove | 0)
     [ ! -d /run/systemd/system ] || systemctl stop $unit
     systemctl --quiet disable $unit
   done
+  # Stopping the timer does not end a check that it has started.
+  [ ! -d /run/systemd/system ] || systemctl stop yarn_health_exporter-textfile.service
   ;;
 esac
 exit 0
