@@ -28,13 +28,13 @@ LONG_TESTS := TestOutage TestRecoveryMistakes TestSecured TestDisagreement TestV
               TestSubtlerDifferences TestWorkersOutOfReach TestADrainingNode TestARollout TestWorkFailsEverywhere \
               TestWhyWorkWaits TestWorkWaitsForALabelThatNoNodeHas TestTheHeapIsFull TestSubmissionsFail TestOneUsersBadSubmissions \
               TestALogThatIsClosedToUs TestReportsAboutResourceManagers
-# The commit from which `make e2e-upgrade` upgrades.
+# The commit from which `make e2e-upgrade` and `make e2e-systemd` upgrade.
 LAST_RELEASE := 1b500d3
 # The judge runs on each; the other tests take the first.
 ALL_RELEASES := 3.4.2 2.10.2 3.3.6 3.5.0
 
 .DEFAULT_GOAL := build
-.PHONY: help build run demo test test-go test-rules lint e2e e2e-install e2e-upgrade e2e-boards e2e-full bench bench-e2e screenshots generate dist clean
+.PHONY: help build run demo test test-go test-rules lint e2e e2e-install e2e-upgrade e2e-systemd e2e-boards e2e-full bench bench-e2e screenshots generate dist dist-previous clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 13
@@ -68,20 +68,25 @@ e2e: build $(PAGING_TOOLS) ## Run the shorter tests on real daemons, mounts and 
 		$(filter-out %/install %/grafana,$(shell go list -e -tags e2e ./e2e/...))
 
 e2e-install: dist ## Install the packages and build a clone in a throwaway namespace, as root
-	@$(E2E_TEST) -skip=TestUpgrade $(TESTFLAGS) ./e2e/install
+	@$(E2E_TEST) -skip='TestUpgrade|TestSystemd' $(TESTFLAGS) ./e2e/install
 
-e2e-upgrade: dist ## Build the last release's packages from git, and upgrade them to these, as root
+dist-previous: dist
 	@mkdir dist/.previous
 	@git archive $(LAST_RELEASE) | tar -x -C dist/.previous
 	@$(MAKE) -s -C dist/.previous dist
+
+e2e-upgrade: dist-previous ## Build the last release's packages from git, and upgrade them to these, as root
 	@$(E2E_TEST) -run=TestUpgrade $(TESTFLAGS) ./e2e/install
+
+e2e-systemd: dist-previous ## Boot Debian under qemu, and start, upgrade and stop the units there, as root; needs mmdebstrap
+	@$(E2E_TEST) -run=TestSystemd $(TESTFLAGS) ./e2e/install
 
 e2e-boards: $(PAGING_TOOLS) $(GRAFANA_PACKAGES) ## Pass the boards' tables through Grafana's own code, as root; needs Node.js and npm
 	@NODE_PATH=$(GRAFANA_PACKAGES) $(E2E_TEST) $(TESTFLAGS) ./e2e/grafana
 
 e2e-full: ## Run every e2e test, the judge on four releases, and the rules, all with the pinned Prometheus; as root
 	CI=true $(MAKE) test-rules PINNED=1 TESTFLAGS='-count=1 $(TESTFLAGS)'
-	CI=true $(MAKE) e2e-install e2e-upgrade e2e-boards
+	CI=true $(MAKE) e2e-install e2e-upgrade e2e-systemd e2e-boards
 	CI=true $(MAKE) e2e PINNED=1 LONG_TESTS= HADOOP='$(ALL_RELEASES)'
 
 bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root; BENCH=REGEXP picks some
