@@ -49,6 +49,9 @@ func (m readiness) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 		m.trouble.send(ch, 1, string(notice.Condition), notice.Text)
 	}
 	for _, notice := range s.Notices {
+		if notice.Condition == judge.NodeUnhealthy && s.Episodes != nil && len(s.Episodes.Recent) > 0 {
+			notice.Text += s.Episodes.Recent[0].KillsClause()
+		}
 		m.notice.sendTime(ch, s.Readiness.Conditions.Named(notice.Condition).Since, s.Host, string(notice.Condition), notice.Text, notice.FirstStep)
 	}
 }

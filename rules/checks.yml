@@ -16,14 +16,14 @@ groups:
           and max_over_time(path:yarn_dir_failed:bool[5m] offset 5m) == 1
           and max_over_time(path:yarn_dir_failed:bool[5m] offset 10m) == 1
           and max_over_time(path:yarn_dir_failed:bool[5m] offset 15m) == 1
-          unless on (yarn_cluster, job, instance) min_over_time(yarn_node_healthy[5m]) == 0
+          unless on (yarn_cluster, job, instance) last_over_time(instance:yarn_unhealthy:info[5m])
 
       # 1 while such a directory fails. One that hovers at the limit is held at 0 between its failures, so that it notifies once.
       - record: path:yarn_dir_bad:bool
         expr: |
           path:yarn_dir_failed:bool and last_over_time(path:yarn_dir_failed:lasting[1h])
           and (path:yarn_dir_failed:bool == 1 or changes(path:yarn_dir_failed:bool[1h]) > 1 and max_over_time(path:yarn_dir_failed:bool[25m]) == 1)
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+          unless on (yarn_cluster, job, instance) instance:yarn_excused:info
 
       - alert: YarnDirBad
         expr: |
@@ -45,11 +45,15 @@ groups:
           status_url: &status http://{{ $labels.instance }}/
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarndirbad
 
+      # 0 if the next failure makes the node unhealthy, and less once it has.
+      - record: kind:yarn_dirs_spare:none
+        expr: last_over_time(yarn_dirs_spare[3m]) <= 0
+
       # A node with a single directory never has one to spare, which is not worth an alert. It ends with the YarnDirBad that it holds back.
       - alert: YarnNodeLastSpareDisk
         expr: |
-          max without (path) (path:yarn_dir_bad:bool) and on (yarn_cluster, job, instance, kind) last_over_time(yarn_dirs_spare[3m]) == 0
-          or 0 * (max without (path) (path:yarn_dir_bad:bool) == 0 and on (yarn_cluster, job, instance, kind) min_over_time(yarn_dirs_spare[25m]) == 0)
+          max without (path) (path:yarn_dir_bad:bool) and kind:yarn_dirs_spare:none == 0
+          or max without (path) (path:yarn_dir_bad:bool) == 0 and last_over_time(kind:yarn_dirs_spare:none[25m]) == 0
         labels: {severity: warning}
         annotations:
           summary: >-
@@ -80,7 +84,7 @@ groups:
               or yarn_dir_time_to_limit_seconds < 300 and on (yarn_cluster, job, instance) yarn_node_condition{condition="disk_filling"} offset 30s
             )
           )
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+          unless on (yarn_cluster, job, instance) instance:yarn_excused:info
 
       - alert: YarnDirFilling
         expr: |
@@ -110,7 +114,7 @@ groups:
             path:yarn_dir_hazard:info unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (path:yarn_dir_hazard:info) > 3
             or on (yarn_cluster, job, instance) count without (path) (path:yarn_dir_hazard:info)
           )
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+          unless on (yarn_cluster, job, instance) instance:yarn_excused:info
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -129,7 +133,7 @@ groups:
             or yarn_script_result{result=~"error_ignored|killed"}
             or last_over_time(yarn_script_result{result=~"error_ignored|killed"}[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
           )
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+          unless on (yarn_cluster, job, instance) instance:yarn_excused:info
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -146,7 +150,7 @@ groups:
             or 2 * last_over_time(yarn_script_interval_seconds[3m])
           )
           and changes(yarn_script_last_run_timestamp_seconds[15m]) == 0
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+          unless on (yarn_cluster, job, instance) instance:yarn_excused:info
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -158,7 +162,7 @@ groups:
       - alert: YarnScriptNotEnforced
         expr: |
           group without (cause) (last_over_time(yarn_script_enforced[3m]) == 0 or last_over_time(yarn_script_ineffective[3m]))
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+          unless on (yarn_cluster, job, instance) instance:yarn_excused:info
         for: 30m
         labels: {severity: info}
         annotations:

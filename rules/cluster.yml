@@ -21,12 +21,14 @@ groups:
             or yarn_node:yarn_compared:info{condition=~"containers_fail_here|unreachable"}
           )
 
-      # 1 for a node that should take work and cannot, and 0 for one that can.
+      # 1 for a node that should take work and cannot, and 0 for one that lately could not.
       - record: yarn_node:yarn_unusable:bool
         expr: |
-          max by (yarn_cluster, yarn_node) (
-            yarn_node:yarn_in_service:info and on (yarn_cluster, yarn_node) yarn_node:yarn_out_of_order:info or 0 * yarn_node:yarn_in_service:info
-          )
+          group by (yarn_cluster, yarn_node) (yarn_node:yarn_in_service:info and on (yarn_cluster, yarn_node) yarn_node:yarn_out_of_order:info)
+          or 0 * group by (yarn_cluster, yarn_node) (last_over_time(yarn_node:yarn_out_of_order:info[5m]))
+
+      - record: yarn_cluster:yarn_in_service:count
+        expr: count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (yarn_node:yarn_in_service:info))
 
       # Each node must itself have been unusable for a while: a rolling restart always has some that are down.
       - alert: YarnClusterCapacityLow
@@ -35,7 +37,7 @@ groups:
             yarn_node:yarn_unusable:bool == 1 and min_over_time(yarn_node:yarn_unusable:bool[4m]) == 1 and yarn_node:yarn_unusable:bool offset 4m == 1
           )
           >= on (yarn_cluster) group_left () yarn_cluster:unusable_nodes:threshold
-          > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_unusable:bool)
+          > on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_in_service:count)
             * on (yarn_cluster) group_left () yarn_cluster:unusable_ratio:threshold
         keep_firing_for: 90s
         labels: {severity: critical}
@@ -43,7 +45,7 @@ groups:
           summary: "{{ $value }} nodes cannot run containers"
           # The tickets about these nodes are held back, so the page quotes three of them. It takes a sentence that blocks work, with a time if there is one.
           description: &unusable >-
-            {{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~'episode|kills|cluster|counters'} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1
+            {{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~'episode|cluster|counters'} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1
             unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}}
             On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}}
             Bring the nodes back. The cluster's page lists all that are unhealthy, not ready, down or lost.
@@ -95,8 +97,8 @@ groups:
             yarn_node:yarn_time_to_unhealthy:seconds <= on (yarn_cluster) group_left () yarn_cluster:cluster_full_seconds:threshold
           )
           >= on (yarn_cluster) group_left () yarn_cluster:unusable_nodes:threshold
-          > on (yarn_cluster) group_left () sum by (yarn_cluster) (yarn_node:yarn_unusable:bool)
-          > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_unusable:bool)
+          > on (yarn_cluster) group_left () sum by (yarn_cluster) (yarn_node:yarn_unusable:bool or 0 * yarn_cluster:yarn_in_service:count)
+          > on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_in_service:count)
             * on (yarn_cluster) group_left () yarn_cluster:unusable_ratio:threshold
         for: 5m
         keep_firing_for: 30s
@@ -142,28 +144,30 @@ groups:
       # ---- Shuffle.
 
       - record: instance:yarn_shuffle_down:seconds
-        expr: yarn_shuffle_down_seconds or last_over_time(yarn_shuffle_down_seconds[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+        expr: last_over_time(yarn_shuffle_down_seconds[3m]) and on (yarn_cluster, job, instance, aux_service) instance:yarn_shuffle_down:info
 
-      # Shuffle has been down for long enough to fail Tez's fetches. After an hour, it holds no output that a job still wants,
+      # Shuffle has been down for long enough to fail Tez's fetches, 120 s by default. After an hour, it holds no output that a job still wants,
       # and matters only while its NodeManager takes new work. After two, it is left to YarnNodeNotReady and YarnClusterCapacityLow.
       - record: yarn_node:yarn_fetches_fail:info
         expr: |
           group by (yarn_cluster, yarn_node) (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
-            instance:yarn_shuffle_down:seconds > on (yarn_cluster, job, instance) group_left ()
-              max by (yarn_cluster, job, instance) (clamp_min(last_over_time(yarn_tez_fetch_failure_after_seconds[3m]), 60))
-            and (instance:yarn_shuffle_down:seconds < 3600 or instance:yarn_shuffle_down:seconds < 7200 and on (yarn_cluster, job, instance) yarn_nodemanager_up == 1)
+            instance:yarn_shuffle_down:seconds > on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (
+              clamp_min(last_over_time(yarn_tez_fetch_failure_after_seconds[3m]), 60) or on (yarn_cluster, job, instance) 120 * instance:yarn_shuffle_down:info
+            )
+            and (instance:yarn_shuffle_down:seconds < 3600
+              or instance:yarn_shuffle_down:seconds < 7200 unless on (yarn_cluster, job, instance) instance:yarn_nodemanager_down:info)
           ))
 
       - alert: YarnShuffleOutage
         expr: |
-          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (yarn_node:yarn_fetches_fail:info))
+          yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_fetches_fail:info)
           >= on (yarn_cluster) group_left () yarn_cluster:shuffle_outage_nodes:threshold
         keep_firing_for: 90s
         labels: {severity: critical}
         annotations:
           summary: >-
             Shuffle has been down on {{ $value }} nodes for long enough to fail fetches
-            {{- range $i, $node := printf "group by (yarn_node) (yarn_node:yarn_fetches_fail:info{yarn_cluster=%q})" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}
+            {{- range $i, $node := printf "yarn_node:yarn_fetches_fail:info{yarn_cluster=%q}" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}
             {{- if eq $i 0 }}: {{ .Labels.yarn_node }}{{ else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}
           description: Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers.
           status_url: *status
@@ -235,10 +239,9 @@ groups:
         expr: |
           group by (yarn_cluster) (
             last_over_time(yarn_cluster:yarn_exporters:count{yarn_role="worker"}[1d])
-            or instance:yarn_target_down:info
-              unless on (yarn_cluster, job) instance:yarn_exporter:last_seen_timestamp_seconds unless on (yarn_cluster, job) yarn_health_exporter_build_info
+            or instance:yarn_target_down:info unless on (yarn_cluster, job) (job:yarn_exporters:info or job:yarn_exporters_up:count)
           )
-          unless on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role!="cluster"}
+          unless on (yarn_cluster) job:yarn_exporters:info{yarn_role!="cluster"}
           unless on (yarn_cluster) (yarn_cluster_info unless on (yarn_cluster) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
         labels: {why: "Every worker target has vanished, or none has ever answered"}
 

@@ -27,14 +27,15 @@ groups:
             or 3 * yarn_node:yarn_state:info{state="UNHEALTHY"}
             or 2 * yarn_node:yarn_compared:info{condition=~"containers_fail_here|unreachable"}
           )
+          unless on (yarn_cluster, yarn_node) (yarn_node:yarn_retired:info or instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"})
 
       # The worse of the two for each node that alerts count, and 1 for unknown. A host that has left an elastic cluster has no series.
       - record: yarn_node:yarn_status:code
         expr: |
           max by (yarn_cluster, yarn_node) (
-            yarn_node:yarn_seen_by_cluster:code and on (yarn_cluster, yarn_node) yarn_node:yarn_watched:info
+            yarn_node:yarn_seen_by_cluster:code or yarn_node:yarn_watched:info{instance=""} * 0
             or yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (instance:yarn_status:code)
-            or yarn_node:yarn_watched:info{instance!=""} or 0 * yarn_node:yarn_watched:info{instance=""}
+            or yarn_node:yarn_watched:info{instance!=""}
           )
           unless on (yarn_cluster, yarn_node) (yarn_node:yarn_watched:info and on (yarn_cluster) (yarn_cluster_elastic == 1 and on (yarn_cluster) yarn_cluster_nodes)
             unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})

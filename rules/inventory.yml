@@ -2,6 +2,9 @@
 #
 # A target is (yarn_cluster, job, instance), and a node is (yarn_cluster, yarn_node). Every join with a recorded series
 # names its labels, because a ruler may add its own. A sick host misses scrapes: last_over_time(...[3m]) bridges those.
+#
+# A rule costs as much as the series that it selects, whatever it keeps of them. So a test that several rules need is recorded once,
+# with a series only for the few nodes that fail it.
 groups:
   - name: yarn-inventory
     rules:
@@ -16,8 +19,8 @@ groups:
             label_replace(timestamp(yarn_node_info) and on (yarn_cluster, job, instance) yarn_node_maintenance == 1, "yarn_role", "maintenance", "", "")
             or on (yarn_cluster, job, instance) label_replace(timestamp(yarn_node_info), "yarn_role", "worker", "", "")
             or label_replace(timestamp(yarn_cluster_info), "yarn_role", "cluster", "", "")
-            or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[1h]) and on (yarn_cluster, job, instance) up == 0
-            or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[5m]) > time() - 86400 and on (yarn_cluster, job, instance) up
+            or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[1h])
+              >= on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (up * (time() - 86400))
           ))
 
       # How many exporters answer. YarnClusterUnobserved looks back on it to notice targets that vanish.
@@ -26,16 +29,25 @@ groups:
           label_replace(count by (yarn_cluster) (yarn_node_info), "yarn_role", "worker", "", "")
           or label_replace(count by (yarn_cluster) (yarn_cluster_info), "yarn_role", "cluster", "", "")
 
-      # Targets that do not answer and look like ours, even if they never have answered: by their port,
-      # by the other targets of their job, or by a yarn_cluster label on several targets that are all down.
-      - record: instance:yarn_target_down:info
-        expr: |
-          group without () (
-            up{instance=~".+:(10842|10888)"} == 0
-            or up == 0 and on (job) yarn_health_exporter_build_info unless on (job) (up == 1 unless on (job, instance) yarn_health_exporter_build_info)
-            or up{yarn_cluster!=""} == 0 and on (yarn_cluster, job) count by (yarn_cluster, job) (up) > 1
-              unless on (yarn_cluster, job) up == 1 unless on (yarn_cluster) yarn_node_info
-          )
+      # Targets that do not answer, ours or not.
+      - record: instance:yarn_silent_target:info
+        expr: group without () (up == 0)
+
+      # How many of each job's targets answer, and how many of those are ours.
+      - record: job:yarn_targets_up:count
+        expr: sum by (yarn_cluster, job) (up)
+      - record: job:yarn_exporters_up:count
+        expr: count by (yarn_cluster, job) (yarn_health_exporter_build_info)
+
+      # Shuffle services that are down; and workers that are unhealthy by the exporter's verdict, by the NodeManager's, and by the part that YARN acts on.
+      - record: instance:yarn_shuffle_down:info
+        expr: group without () (last_over_time(yarn_shuffle_up[3m]) == 0)
+      - record: instance:yarn_unhealthy:info
+        expr: group without () (last_over_time(yarn_node_healthy[3m]) == 0)
+      - record: instance:yarn_reported_unhealthy:info
+        expr: group without () (last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0)
+      - record: instance:yarn_enforced_unhealthy:info
+        expr: group without () (last_over_time(yarn_node_enforced_healthy[3m]) == 0)
 
       # The ResourceManager's state for each host, from any replica. A host with several NodeManagers can have several.
       - record: yarn_node:yarn_state:info
@@ -61,18 +73,30 @@ groups:
           )
           unless on (yarn_cluster) last_over_time(yarn_cluster_elastic[3m]) == 1
 
-      # The ResourceManager calls a dead host RUNNING for up to 4/3 of the expiry interval. YARN's default is 600 s.
+      # The ResourceManager calls a dead host RUNNING for up to 4/3 of the expiry interval.
       - record: yarn_cluster:yarn_dead_host_listed:seconds
-        expr: |
-          4 / 3 * max by (yarn_cluster) (
-            last_over_time(yarn_nodemanager_expiry_interval_seconds[1h]) or on (yarn_cluster) 600 * last_over_time(yarn_cluster_info[1h])
-          )
+        expr: 4 / 3 * max by (yarn_cluster) (yarn_nodemanager_expiry_interval_seconds)
 
       # Every value of yarn_cluster, for the thresholds below.
       - record: yarn_cluster:yarn_known:info
         expr: group by (yarn_cluster) (up) or group by (yarn_cluster) (yarn_node_info) or group by (yarn_cluster) (yarn_cluster_info)
 
       # ---- These read the records above.
+
+      # Silent targets that look like ours, even if they never have answered: by their port,
+      # by the other targets of their job, or by a yarn_cluster label on several targets that are all down.
+      - record: instance:yarn_target_down:info
+        expr: |
+          instance:yarn_silent_target:info{instance=~".+:(10842|10888)"}
+          or instance:yarn_silent_target:info and on (job) sum by (job) (job:yarn_exporters_up:count) >= sum by (job) (job:yarn_targets_up:count)
+          or instance:yarn_silent_target:info{yarn_cluster!=""}
+            and on (yarn_cluster, job) count by (yarn_cluster, job) (instance:yarn_silent_target:info) > 1
+            and on (yarn_cluster, job) job:yarn_targets_up:count == 0
+            unless on (yarn_cluster) yarn_cluster:yarn_exporters:count{yarn_role="worker"}
+
+      # Each job that has exporters of ours, whether they answer or not.
+      - record: job:yarn_exporters:info
+        expr: group by (yarn_cluster, job, yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds)
 
       # The labels of a cluster's alerts: the site's own, from one target, so that replicas double nothing.
       # A silent exporter still lends its labels, or an alert would start again when one replica stops.
@@ -106,26 +130,35 @@ groups:
           unless on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
           unless on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
 
+      # The workers that alerts leave out, for those that need no node's labels.
+      - record: instance:yarn_excused:info
+        expr: |
+          group by (yarn_cluster, job, instance) (
+            instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
+            or instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"} and on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
+          )
+
       # 1 if the exporter, the NodeManager or the ResourceManager finds the node unhealthy, and 0 if those that can tell do not.
       - record: yarn_node:yarn_unhealthy:bool
         expr: |
           max by (yarn_cluster, yarn_node) (
             group without () (instance:yarn_exporter:last_seen_timestamp_seconds)
-              and on (yarn_cluster, job, instance) (last_over_time(yarn_node_healthy[3m]) == 0 or last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0)
-            or 0 * instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster, job, instance) last_over_time(yarn_node_healthy[3m])
+              * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance)
+              (instance:yarn_unhealthy:info or instance:yarn_reported_unhealthy:info or 0 * last_over_time(yarn_node_healthy[3m]))
             or yarn_node:yarn_state:info{state="UNHEALTHY"}
             or 0 * (yarn_node:yarn_state:info{state="RUNNING"} unless on (yarn_cluster, yarn_node) instance:yarn_exporter:last_seen_timestamp_seconds)
           )
 
-      # Workers whose exporter does not answer, once the host's death is ruled out or nobody can tell. Hosts come and go on an elastic cluster.
+      # Workers whose exporter does not answer, once the host's death is ruled out or nobody can tell. Until the ResourceManager
+      # would have lost the host (YARN's default: 800 s), it may be dead. An elastic cluster's hosts may just have left.
       - record: instance:yarn_worker_silent:info
         expr: |
-          group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"} and on (yarn_cluster, job, instance) up == 0)
-          unless on (yarn_cluster, yarn_node) (yarn_node:yarn_gone:info or yarn_node:yarn_retired:info)
+          group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"} and on (yarn_cluster, job, instance)
+            instance:yarn_silent_target:info unless on (yarn_cluster, yarn_node) (yarn_node:yarn_gone:info or yarn_node:yarn_retired:info))
           unless on (yarn_cluster, yarn_node) (instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster) yarn_cluster_elastic == 1
             unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
-          unless on (yarn_cluster, job, instance) (time() - instance:yarn_exporter:last_seen_timestamp_seconds
-            < on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_dead_host_listed:seconds)
+          unless on (yarn_cluster, job, instance) (time() - instance:yarn_exporter:last_seen_timestamp_seconds < on (yarn_cluster) group_left ()
+            max by (yarn_cluster) (max_over_time(yarn_cluster:yarn_dead_host_listed:seconds[1h]) or on (yarn_cluster) 800 * yarn_cluster:yarn_known:info)
             and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
 
       # Workers that answer, but cannot see the node: the NodeManager refuses the exporter, or the textfile is gone.

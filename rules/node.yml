@@ -10,6 +10,9 @@ groups:
     rules:
       # ---- A node's conditions, and the words for them.
 
+      - record: instance:yarn_nodemanager_down:info
+        expr: group without () (last_over_time(yarn_nodemanager_up[3m]) == 0)
+
       # 1 for a worker's condition that blocks work, and 0 for one that warns.
       - record: instance:yarn_condition:blocks
         expr: yarn_node_condition_blocking or last_over_time(yarn_node_condition_blocking[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
@@ -43,19 +46,14 @@ groups:
       - record: yarn_node:yarn_notice:since
         expr: |
           yarn_node_notice_start_timestamp_seconds
-          or last_over_time(yarn_node_notice_start_timestamp_seconds[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+          or on (yarn_cluster, job, instance) last_over_time(yarn_node_notice_start_timestamp_seconds[3m])
+            and on (yarn_cluster, job, instance, condition) instance:yarn_condition:blocks
         labels: {from: worker}
       - record: yarn_node:yarn_notice:since
         expr: |
           0 * label_replace(yarn_node_last_episode_info{cause=~"disks|script"}, "condition", "unhealthy", "", "")
           unless on (yarn_cluster, job, instance) yarn_node_condition{condition="unhealthy"}
         labels: {from: episode}
-      - record: yarn_node:yarn_notice:since
-        expr: |
-          0 * yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left (summary) topk by (yarn_cluster, job, instance) (1, label_replace(
-            count_values without () ("killed", yarn_node_last_episode_containers_killed > 0), "summary", "Containers that YARN has killed: $1", "killed", "(.*)"
-          ))
-        labels: {from: kills, condition: unhealthy}
       - record: yarn_node:yarn_notice:since
         expr: |
           0 * topk by (yarn_cluster, yarn_node, condition) (1, label_replace(
@@ -79,23 +77,24 @@ groups:
       - record: yarn_node:yarn_unhealthy:confirmed
         expr: |
           group by (yarn_cluster, yarn_node) (
-            yarn_node:yarn_watched:info and on (yarn_cluster, job, instance)
-              (last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0 or increase(yarn_node_episode_containers_killed_total[150s]) > 0)
+            instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster, job, instance) (
+              last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0 or increase(yarn_node_episode_containers_killed_total[150s]) > 0
+              or max_over_time(yarn_node_healthy[4m]) == 0 and on (yarn_cluster, job, instance) instance:yarn_unhealthy:info offset 4m
+            )
             or yarn_node:yarn_state:info{state="UNHEALTHY"}
-            or min_over_time(yarn_node:yarn_unhealthy:bool[4m]) == 1 and yarn_node:yarn_unhealthy:bool offset 4m == 1
           )
+
+      - record: yarn_node:yarn_unhealthy:changes1h
+        expr: changes(yarn_node:yarn_unhealthy:bool[1h]) > 0
 
       # A node that hovers at a limit is held, so that it notifies once. So, for a moment, is one that has just recovered.
-      - record: yarn_node:yarn_unhealthy:held
-        expr: |
-          avg_over_time(yarn_node:yarn_unhealthy:bool[40m]) > 0.1 and changes(yarn_node:yarn_unhealthy:bool[1h]) > 2
-          or min_over_time(yarn_node:yarn_unhealthy:bool[5m] offset 30s) == 1 and yarn_node:yarn_unhealthy:bool offset 5m30s == 1
-
       - alert: YarnNodeUnhealthy
         expr: |
-          yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (
-            yarn_node:yarn_unhealthy:bool and on (yarn_cluster, yarn_node) (yarn_node:yarn_unhealthy:confirmed or yarn_node:yarn_unhealthy:held)
-          )
+          yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (yarn_node:yarn_unhealthy:bool and (
+            yarn_node:yarn_unhealthy:confirmed
+            or yarn_node:yarn_unhealthy:changes1h > 2 and avg_over_time(yarn_node:yarn_unhealthy:bool[40m]) > 0.1
+            or yarn_node:yarn_unhealthy:confirmed offset 30s and yarn_node:yarn_unhealthy:confirmed offset 90s
+          ))
         for: 1m
         keep_firing_for: 15s
         labels: {severity: warning}
@@ -112,13 +111,21 @@ groups:
             http://{{ with $labels.instance }}{{ . }}{{ else }}{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}{{ end }}/
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeunhealthy
 
-      # ---- Gone. Alertmanager holds back the first two behind the last three, so all five have to end in the same evaluation.
+      # ---- Gone.
+
+      # A node's return shows here a little before the ResourceManager's list has it. Alertmanager holds its loss back only while
+      # it is down or out of reach, so the loss has to end in the same evaluation, or it would be a ticket after the cure.
+      - record: yarn_node:yarn_still_gone:info
+        expr: |
+          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
+          unless on (yarn_cluster, job, instance) (last_over_time(instance:yarn_nodemanager_down:info[2m]) unless instance:yarn_nodemanager_down:info)
+          unless on (yarn_cluster, yarn_node) (
+            last_over_time(yarn_node:yarn_compared:info{condition="unreachable"}[2m]) unless yarn_node:yarn_compared:info
+          )
 
       # A failover turns a lost node into a missing one, which is no news.
       - alert: YarnNodeLost
-        expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-          and on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
+        expr: yarn_node:yarn_still_gone:info and on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
         for: 3m
         labels: {severity: warning}
         annotations:
@@ -128,9 +135,7 @@ groups:
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodelost
 
       - alert: YarnNodeMissing
-        expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-          unless on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
+        expr: yarn_node:yarn_still_gone:info unless on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -139,13 +144,12 @@ groups:
           status_url: *cluster_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemissing
 
-      # The wait is as long as a restart may take. It is held after a relapse, and until the ResourceManager has the node back.
+      # The wait is as long as a restart may take.
       - alert: YarnNodeManagerDown
         expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) last_over_time(yarn_nodemanager_up[3m]) == 0
-          or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) instance:yarn_not_ready:bool{condition="nodemanager_down"} == 0)
-          or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-            and on (yarn_cluster, job, instance) min_over_time(yarn_nodemanager_up[2m]) == 0)
+          yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (
+            instance:yarn_nodemanager_down:info or instance:yarn_not_ready:bool{condition="nodemanager_down"} == 0
+          )
         for: 4m
         labels: {severity: warning}
         annotations:
@@ -164,8 +168,8 @@ groups:
         expr: |
           yarn_node:yarn_watched:info
           and on (yarn_cluster, job, instance) (yarn_node_condition{condition="restart_loop"} or changes(yarn_nodemanager_start_timestamp_seconds[10m]) >= 3)
-          unless on (yarn_cluster, job, instance) (yarn_nodemanager_up == 0 and changes(yarn_nodemanager_up[15m]) < 2)
-          unless on (yarn_cluster, job, instance) max_over_time(yarn_node_maintenance[15m]) == 1
+          unless on (yarn_cluster, job, instance) (changes(yarn_nodemanager_up[15m]) < 2 and on (yarn_cluster, job, instance) instance:yarn_nodemanager_down:info)
+          unless on (yarn_cluster, job, instance) last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}[15m])
         keep_firing_for: 10m
         labels: {severity: warning}
         annotations:
@@ -178,22 +182,18 @@ groups:
           status_url: *worker_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemanagerrestarting
 
-      # The wait is short enough for a dead host to be a ticket within 5 minutes. It is held until the ResourceManager has the node back.
+      # The wait is short enough for a dead host to be a ticket within 5 minutes.
       - alert: YarnNodeUnreachable
-        expr: |
-          yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="unreachable"}
-          or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-            and on (yarn_cluster, yarn_node) last_over_time(yarn_node:yarn_compared:info{condition="unreachable"}[2m]))
+        expr: yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="unreachable"}
         for: 2m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.yarn_node }} {{ if $value }}is out of reach{{ else }}answers again, and YARN has yet to take it back{{ end }}"
+          summary: "{{ $labels.yarn_node }} is out of reach"
           description: >-
             {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition='unreachable'}"
             $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}}
             {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}}
-            Masters cannot start containers on a node that is out of reach, or tasks cannot fetch its output.
-          recovered: *recovered
+            Masters cannot start containers there, or tasks cannot fetch its output.
           status_url: *cluster_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeunreachable
 
@@ -212,7 +212,7 @@ groups:
       - alert: YarnNodeBlackHole
         expr: |
           yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (yarn_node:yarn_black_hole:bool)
-          unless on (yarn_cluster, job, instance) min_over_time(yarn_node_enforced_healthy[5m]) == 0
+          unless on (yarn_cluster, job, instance) last_over_time(instance:yarn_enforced_unhealthy:info[5m])
           unless on (yarn_cluster) yarn_cluster_condition_blocking{condition="work_fails_everywhere"} == 1
         for: 75s
         labels: {severity: critical}
@@ -238,8 +238,7 @@ groups:
       - alert: YarnNodeNotReady
         expr: |
           instance:yarn_not_ready:bool{condition!~"unhealthy|nodemanager_down|restart_loop|containers_cannot_start|starts_refused|disk_filling"}
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
-          unless on (yarn_cluster, job, instance) (last_over_time(yarn_nodemanager_up[3m]) == 0 or yarn_node_condition{condition="restart_loop"})
+          unless on (yarn_cluster, job, instance) (instance:yarn_excused:info or instance:yarn_nodemanager_down:info or yarn_node_condition{condition="restart_loop"})
           unless on (yarn_cluster) max by (yarn_cluster) (yarn_cluster_active_resourcemanagers) == 0
         for: 5m
         labels: {severity: warning}
@@ -259,21 +258,32 @@ groups:
         expr: |
           yarn_node_condition{condition="containers_failing"} and on (yarn_cluster)
             count by (yarn_cluster) (yarn_node_condition{condition="containers_failing"}) >= 2
-              > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node_info) / 3
+              > on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_exporters:count{yarn_role="worker"}) / 3
           or yarn_node_condition{condition=~"containers_failing|starts_refused"} and on (yarn_cluster, job, instance)
             sum by (yarn_cluster, job, instance) (increase(yarn_nodemanager_container_ends_total{cause!~"succeeded|stopped"}[10m])) == 0
 
-      # The conditions that only warn, on a node that takes work. The last two lines add those of `cluster --workers`.
+      # So is every warning of a node that is a black hole, or just was.
+      - record: instance:yarn_warning_excused:info
+        expr: |
+          instance:yarn_condition:blocks == 0 and on (yarn_cluster, job, instance)
+            (yarn_node_notice_start_timestamp_seconds and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="containers_fail_here"})
+        labels: {because: black_hole}
+
+      # The warnings of `cluster --workers`, with the labels of the node's alerts.
+      - record: yarn_node:yarn_compared_warning:info
+        expr: |
+          label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="slow"}, "condition", "slow", "", "")
+          or label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="config_differs"},
+            "condition", "config_differs", "", "")
+
+      # The conditions that only warn, on a node that takes work.
       # The wait outlasts one burst of failures, and leaves time to tell of a slow node within 20 minutes.
       - alert: YarnNodeDegraded
         expr: |
           instance:yarn_condition:blocks{condition!~"disk_filling|unhealthy|restart_loop|nodemanager_down"} == 0
-          and on (yarn_cluster, job, instance) (yarn_node:yarn_watched:info unless on (yarn_cluster, yarn_node) last_over_time(yarn_node:yarn_black_hole:bool[3m]))
-          unless on (yarn_cluster, job, instance) instance:yarn_condition:blocks == 1
+          unless on (yarn_cluster, job, instance) (instance:yarn_excused:info or instance:yarn_condition:blocks == 1)
           unless on (yarn_cluster, job, instance, condition) last_over_time(instance:yarn_warning_excused:info[3m])
-          or label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="slow"}, "condition", "slow", "", "")
-          or label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="config_differs"},
-            "condition", "config_differs", "", "")
+          or yarn_node:yarn_compared_warning:info
         for: 12m
         labels: {severity: warning}
         annotations:
@@ -287,7 +297,7 @@ groups:
       - alert: YarnNodeHealthFlapping
         expr: |
           yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (
-            changes(yarn_node:yarn_unhealthy:bool[1h]) >= on (yarn_cluster) group_left () yarn_cluster:verdict_changes:threshold
+            yarn_node:yarn_unhealthy:changes1h >= on (yarn_cluster) group_left () yarn_cluster:verdict_changes:threshold
             and changes(yarn_node:yarn_unhealthy:bool[25m]) > 0
           )
         keep_firing_for: 5m
@@ -302,9 +312,8 @@ groups:
       - alert: YarnShuffleDown
         expr: |
           avg_over_time(yarn_shuffle_up[10m]) < on (yarn_cluster) group_left () yarn_cluster:shuffle_answered_ratio:threshold
-          and (last_over_time(yarn_shuffle_up[3m]) == 0 or changes(yarn_shuffle_up[10m]) > 2)
-          and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
-          unless on (yarn_cluster, job, instance) max_over_time(yarn_nodemanager_up[3m]) == 0
+          and on (yarn_cluster, job, instance, aux_service) (instance:yarn_shuffle_down:info or changes(yarn_shuffle_up[10m]) > 2)
+          unless on (yarn_cluster, job, instance) (instance:yarn_excused:info or instance:yarn_nodemanager_down:info and instance:yarn_nodemanager_down:info offset 2m)
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -317,7 +326,8 @@ groups:
       - alert: YarnExporterDown
         expr: |
           instance:yarn_worker_silent:info
-          or group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"}) and on (yarn_cluster, job, instance) up == 0
+          or group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"})
+            and on (yarn_cluster, job, instance) instance:yarn_silent_target:info
           or instance:yarn_target_down:info
             unless on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds
             unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state!~"RUNNING|UNHEALTHY"}
@@ -360,9 +370,7 @@ groups:
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnverdictunknown
 
       - alert: YarnConfigInvalid
-        expr: |
-          last_over_time(yarn_config_valid[3m]) == 0
-          and on (yarn_cluster, job, instance) (yarn_node:yarn_watched:info or last_over_time(yarn_cluster_info[3m]))
+        expr: last_over_time(yarn_config_valid[3m]) == 0 unless on (yarn_cluster, job, instance) instance:yarn_excused:info
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -104,7 +104,9 @@ func fleetSeries(workers int, full bool) (all []series) {
 		add(2*time.Hour, 1, "instance:yarn_shuffle:last_up_timestamp_seconds", "aux_service=mapreduce_shuffle")
 		target = node
 		add(time.Hour, 1-healthy, "yarn_node:yarn_unhealthy:bool", "")
-		add(5*time.Minute, 1-healthy, "yarn_node:yarn_unusable:bool", "")
+		if full {
+			add(5*time.Minute, 1, "yarn_node:yarn_unusable:bool", "")
+		}
 		for replica := range 2 {
 			target = fmt.Sprintf("job=masters instance=m%d:10888", replica)
 			add(time.Hour, 1, "yarn_cluster_node_state", node+" nodemanager=8042 state="+state)

@@ -17,12 +17,12 @@ spec:
             and max_over_time(path:yarn_dir_failed:bool[5m] offset 5m) == 1
             and max_over_time(path:yarn_dir_failed:bool[5m] offset 10m) == 1
             and max_over_time(path:yarn_dir_failed:bool[5m] offset 15m) == 1
-            unless on (yarn_cluster, job, instance) min_over_time(yarn_node_healthy[5m]) == 0
+            unless on (yarn_cluster, job, instance) last_over_time(instance:yarn_unhealthy:info[5m])
         - record: path:yarn_dir_bad:bool
           expr: |
             path:yarn_dir_failed:bool and last_over_time(path:yarn_dir_failed:lasting[1h])
             and (path:yarn_dir_failed:bool == 1 or changes(path:yarn_dir_failed:bool[1h]) > 1 and max_over_time(path:yarn_dir_failed:bool[25m]) == 1)
-            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+            unless on (yarn_cluster, job, instance) instance:yarn_excused:info
         - alert: YarnDirBad
           expr: |
             path:yarn_dir_bad:bool unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (path:yarn_dir_bad:bool) > 3
@@ -35,10 +35,12 @@ spec:
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarndirbad
             status_url: http://{{ $labels.instance }}/
             summary: '{{ if $value }}YARN cannot use {{ with $labels.path }}{{ $labels.kind }} directory {{ printf "%q" . }}{{ else }}{{ $value }} of the {{ $labels.kind }} directories{{ end }} {{- else }}For now, YARN can again use the {{ $labels.kind }} {{ with $labels.path }}directory {{ printf "%q" . }}{{ else }}directories{{ end }}{{ end }} on {{ or $labels.yarn_node $labels.instance }}'
+        - record: kind:yarn_dirs_spare:none
+          expr: last_over_time(yarn_dirs_spare[3m]) <= 0
         - alert: YarnNodeLastSpareDisk
           expr: |
-            max without (path) (path:yarn_dir_bad:bool) and on (yarn_cluster, job, instance, kind) last_over_time(yarn_dirs_spare[3m]) == 0
-            or 0 * (max without (path) (path:yarn_dir_bad:bool) == 0 and on (yarn_cluster, job, instance, kind) min_over_time(yarn_dirs_spare[25m]) == 0)
+            max without (path) (path:yarn_dir_bad:bool) and kind:yarn_dirs_spare:none == 0
+            or max without (path) (path:yarn_dir_bad:bool) == 0 and last_over_time(kind:yarn_dirs_spare:none[25m]) == 0
           labels:
             severity: warning
           annotations:
@@ -62,7 +64,7 @@ spec:
                 or yarn_dir_time_to_limit_seconds < 300 and on (yarn_cluster, job, instance) yarn_node_condition{condition="disk_filling"} offset 30s
               )
             )
-            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+            unless on (yarn_cluster, job, instance) instance:yarn_excused:info
         - alert: YarnDirFilling
           expr: |
             path:yarn_dir_filling:due unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (path:yarn_dir_filling:seconds) > 3
@@ -83,7 +85,7 @@ spec:
               path:yarn_dir_hazard:info unless on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (path:yarn_dir_hazard:info) > 3
               or on (yarn_cluster, job, instance) count without (path) (path:yarn_dir_hazard:info)
             )
-            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+            unless on (yarn_cluster, job, instance) instance:yarn_excused:info
           for: 10m
           labels:
             severity: warning
@@ -99,7 +101,7 @@ spec:
               or yarn_script_result{result=~"error_ignored|killed"}
               or last_over_time(yarn_script_result{result=~"error_ignored|killed"}[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
             )
-            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+            unless on (yarn_cluster, job, instance) instance:yarn_excused:info
           for: 15m
           labels:
             severity: warning
@@ -115,7 +117,7 @@ spec:
               or 2 * last_over_time(yarn_script_interval_seconds[3m])
             )
             and changes(yarn_script_last_run_timestamp_seconds[15m]) == 0
-            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+            unless on (yarn_cluster, job, instance) instance:yarn_excused:info
           for: 10m
           labels:
             severity: warning
@@ -127,7 +129,7 @@ spec:
         - alert: YarnScriptNotEnforced
           expr: |
             group without (cause) (last_over_time(yarn_script_enforced[3m]) == 0 or last_over_time(yarn_script_ineffective[3m]))
-            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
+            unless on (yarn_cluster, job, instance) instance:yarn_excused:info
           for: 30m
           labels:
             severity: info
@@ -152,22 +154,23 @@ spec:
             )
         - record: yarn_node:yarn_unusable:bool
           expr: |
-            max by (yarn_cluster, yarn_node) (
-              yarn_node:yarn_in_service:info and on (yarn_cluster, yarn_node) yarn_node:yarn_out_of_order:info or 0 * yarn_node:yarn_in_service:info
-            )
+            group by (yarn_cluster, yarn_node) (yarn_node:yarn_in_service:info and on (yarn_cluster, yarn_node) yarn_node:yarn_out_of_order:info)
+            or 0 * group by (yarn_cluster, yarn_node) (last_over_time(yarn_node:yarn_out_of_order:info[5m]))
+        - record: yarn_cluster:yarn_in_service:count
+          expr: count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (yarn_node:yarn_in_service:info))
         - alert: YarnClusterCapacityLow
           expr: |
             yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (
               yarn_node:yarn_unusable:bool == 1 and min_over_time(yarn_node:yarn_unusable:bool[4m]) == 1 and yarn_node:yarn_unusable:bool offset 4m == 1
             )
             >= on (yarn_cluster) group_left () yarn_cluster:unusable_nodes:threshold
-            > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_unusable:bool)
+            > on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_in_service:count)
               * on (yarn_cluster) group_left () yarn_cluster:unusable_ratio:threshold
           keep_firing_for: 90s
           labels:
             severity: critical
           annotations:
-            description: '{{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~''episode|kills|cluster|counters''} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1 unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}} On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}} Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+            description: '{{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~''episode|cluster|counters''} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1 unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}} On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}} Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnclustercapacitylow
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
             summary: '{{ $value }} nodes cannot run containers'
@@ -206,8 +209,8 @@ spec:
               yarn_node:yarn_time_to_unhealthy:seconds <= on (yarn_cluster) group_left () yarn_cluster:cluster_full_seconds:threshold
             )
             >= on (yarn_cluster) group_left () yarn_cluster:unusable_nodes:threshold
-            > on (yarn_cluster) group_left () sum by (yarn_cluster) (yarn_node:yarn_unusable:bool)
-            > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_unusable:bool)
+            > on (yarn_cluster) group_left () sum by (yarn_cluster) (yarn_node:yarn_unusable:bool or 0 * yarn_cluster:yarn_in_service:count)
+            > on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_in_service:count)
               * on (yarn_cluster) group_left () yarn_cluster:unusable_ratio:threshold
           for: 5m
           keep_firing_for: 30s
@@ -237,22 +240,24 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: '{{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~''episode|kills|cluster|counters''} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1 unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}} On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}} Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+            description: '{{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~''episode|cluster|counters''} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1 unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}} On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}} Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnworkstarving
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
             summary: Work is waiting because {{ if eq $labels.partition "<DEFAULT_PARTITION>" }}the cluster{{ else }}partition {{ printf "%q" $labels.partition }}{{ end }} has lost capacity
         - record: instance:yarn_shuffle_down:seconds
-          expr: yarn_shuffle_down_seconds or last_over_time(yarn_shuffle_down_seconds[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+          expr: last_over_time(yarn_shuffle_down_seconds[3m]) and on (yarn_cluster, job, instance, aux_service) instance:yarn_shuffle_down:info
         - record: yarn_node:yarn_fetches_fail:info
           expr: |
             group by (yarn_cluster, yarn_node) (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
-              instance:yarn_shuffle_down:seconds > on (yarn_cluster, job, instance) group_left ()
-                max by (yarn_cluster, job, instance) (clamp_min(last_over_time(yarn_tez_fetch_failure_after_seconds[3m]), 60))
-              and (instance:yarn_shuffle_down:seconds < 3600 or instance:yarn_shuffle_down:seconds < 7200 and on (yarn_cluster, job, instance) yarn_nodemanager_up == 1)
+              instance:yarn_shuffle_down:seconds > on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (
+                clamp_min(last_over_time(yarn_tez_fetch_failure_after_seconds[3m]), 60) or on (yarn_cluster, job, instance) 120 * instance:yarn_shuffle_down:info
+              )
+              and (instance:yarn_shuffle_down:seconds < 3600
+                or instance:yarn_shuffle_down:seconds < 7200 unless on (yarn_cluster, job, instance) instance:yarn_nodemanager_down:info)
             ))
         - alert: YarnShuffleOutage
           expr: |
-            yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (group by (yarn_cluster, yarn_node) (yarn_node:yarn_fetches_fail:info))
+            yarn_cluster:yarn_site:info * on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node:yarn_fetches_fail:info)
             >= on (yarn_cluster) group_left () yarn_cluster:shuffle_outage_nodes:threshold
           keep_firing_for: 90s
           labels:
@@ -261,7 +266,7 @@ spec:
             description: Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers.
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnshuffleoutage
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
-            summary: 'Shuffle has been down on {{ $value }} nodes for long enough to fail fetches {{- range $i, $node := printf "group by (yarn_node) (yarn_node:yarn_fetches_fail:info{yarn_cluster=%q})" $labels.yarn_cluster | query | sortByLabel "yarn_node" }} {{- if eq $i 0 }}: {{ .Labels.yarn_node }}{{ else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}'
+            summary: 'Shuffle has been down on {{ $value }} nodes for long enough to fail fetches {{- range $i, $node := printf "yarn_node:yarn_fetches_fail:info{yarn_cluster=%q}" $labels.yarn_cluster | query | sortByLabel "yarn_node" }} {{- if eq $i 0 }}: {{ .Labels.yarn_node }}{{ else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}'
         - record: yarn_cluster:yarn_condition:blocks
           expr: |
             topk by (yarn_cluster, condition) (1, group without (job, instance, pod) (last_over_time(yarn_cluster_condition[1h])))
@@ -318,10 +323,9 @@ spec:
           expr: |
             group by (yarn_cluster) (
               last_over_time(yarn_cluster:yarn_exporters:count{yarn_role="worker"}[1d])
-              or instance:yarn_target_down:info
-                unless on (yarn_cluster, job) instance:yarn_exporter:last_seen_timestamp_seconds unless on (yarn_cluster, job) yarn_health_exporter_build_info
+              or instance:yarn_target_down:info unless on (yarn_cluster, job) (job:yarn_exporters:info or job:yarn_exporters_up:count)
             )
-            unless on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role!="cluster"}
+            unless on (yarn_cluster) job:yarn_exporters:info{yarn_role!="cluster"}
             unless on (yarn_cluster) (yarn_cluster_info unless on (yarn_cluster) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
           labels:
             why: Every worker target has vanished, or none has ever answered
@@ -472,45 +476,45 @@ spec:
         - record: yarn_node:yarn_out_of_order:info
           expr: |
             group by (yarn_cluster, yarn_node) (instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster, job, instance) (
-              up == 0 and up offset 1m == 0 and on (yarn_cluster) yarn_node_info
+              up == 0 and on (yarn_cluster, job, instance) instance:yarn_silent_target:info offset 1m
+              and on (yarn_cluster) yarn_cluster:yarn_exporters:count{yarn_role="worker"}
               unless on (yarn_cluster) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"}
             ))
           labels:
             from: silence
-        - record: instance:yarn_containers_failed:increase4m
+        - record: instance:yarn_containers_failed:4m
           expr: max by (yarn_cluster, job, instance) (increase(yarn_nodemanager_containers_total{result="failed"}[4m]) > 0)
-        - record: instance:yarn_containers_failed:ratio4m
+          labels:
+            figure: number
+        - record: instance:yarn_containers_failed:4m
           expr: |
             max by (yarn_cluster, job, instance) (
               sum without (result) (increase(yarn_nodemanager_containers_total{result="failed"}[4m]))
               / (sum without (result) (increase(yarn_nodemanager_containers_total[4m])) > 0)
             )
-        - record: instance:yarn_containers_failed:times_others
-          expr: |
-            instance:yarn_containers_failed:increase4m * on (yarn_cluster) group_left () (count by (yarn_cluster) (instance:yarn_containers_failed:ratio4m) - 1)
-            / (-instance:yarn_containers_failed:increase4m + on (yarn_cluster) group_left () sum by (yarn_cluster) (instance:yarn_containers_failed:increase4m))
-          labels:
-            figure: number
-        - record: instance:yarn_containers_failed:times_others
-          expr: |
-            (instance:yarn_containers_failed:ratio4m >= 0.5) * on (yarn_cluster) group_left () (count by (yarn_cluster) (instance:yarn_containers_failed:ratio4m) - 1)
-            / (-instance:yarn_containers_failed:ratio4m + on (yarn_cluster) group_left () sum by (yarn_cluster) (instance:yarn_containers_failed:ratio4m))
           labels:
             figure: share
+        - record: yarn_cluster:yarn_containers_failed:sum4m
+          expr: sum by (yarn_cluster, figure) (instance:yarn_containers_failed:4m)
+        - record: yarn_cluster:yarn_other_busy_nodes:count
+          expr: count by (yarn_cluster) (instance:yarn_containers_failed:4m{figure="share"}) - 1
         - record: instance:yarn_containers_failed:uncompared
           expr: |
             increase(yarn_nodemanager_containers_total{result="failed"}[150s]) > 0
             and increase(yarn_nodemanager_containers_total{result="failed"}[150s] offset 90s) > 0
             unless on (yarn_cluster, job, instance) (yarn_nodemanager_container_ends_total{cause="succeeded"} and on (yarn_cluster) yarn_cluster_compared_workers >= 3)
+        - record: instance:yarn_containers_failed:suspect
+          expr: |
+            instance:yarn_containers_failed:4m and on (yarn_cluster, job, instance) instance:yarn_containers_failed:4m{figure="share"} >= 0.5
+            and on (yarn_cluster, job, instance) instance:yarn_containers_failed:uncompared
         - record: yarn_node:yarn_black_hole:bool
           expr: |
-            group by (yarn_cluster, yarn_node) (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
-              instance:yarn_containers_failed:increase4m >= on (yarn_cluster) group_left () yarn_cluster:black_hole_failures:threshold
-              and on (yarn_cluster, job, instance) instance:yarn_containers_failed:uncompared
-              and on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (
-                instance:yarn_containers_failed:times_others > on (yarn_cluster) group_left () yarn_cluster:black_hole_factor:threshold
-              ) == 2
-            ))
+            group by (yarn_cluster, yarn_node) (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) count by (yarn_cluster, job, instance) (
+              instance:yarn_containers_failed:suspect > on (yarn_cluster, figure) group_left ()
+                max by (yarn_cluster, figure) (yarn_cluster:yarn_containers_failed:sum4m) / on (yarn_cluster) group_left ()
+                (max by (yarn_cluster) (yarn_cluster:yarn_other_busy_nodes:count) / on (yarn_cluster) group_left () yarn_cluster:black_hole_factor:threshold + 1)
+            ) == 2 and on (yarn_cluster, job, instance)
+              instance:yarn_containers_failed:suspect{figure="number"} >= on (yarn_cluster) group_left () yarn_cluster:black_hole_failures:threshold)
           labels:
             from: counters
         - record: instance:yarn_shuffle:last_up_timestamp_seconds
@@ -519,35 +523,26 @@ spec:
           expr: |
             timestamp(yarn_shuffle_up) - 5 - on (yarn_cluster, job, instance, aux_service) group_left ()
               max by (yarn_cluster, job, instance, aux_service) (last_over_time(instance:yarn_shuffle:last_up_timestamp_seconds[2h])
-                and on (yarn_cluster, job, instance, aux_service) (yarn_shuffle_up == 0 and last_over_time(yarn_shuffle_up[3m] offset 1m) == 0))
+                and on (yarn_cluster, job, instance, aux_service) instance:yarn_shuffle_down:info offset 1m)
+            and on (yarn_cluster, job, instance, aux_service) instance:yarn_shuffle_down:info
             unless yarn_shuffle_down_seconds
           labels:
             from: history
-        - record: yarn_node:yarn_fetches_fail:info
-          expr: |
-            group by (yarn_cluster, yarn_node) (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) (
-              instance:yarn_shuffle_down:seconds > 120 < 3600
-              or instance:yarn_shuffle_down:seconds > 120 < 7200 and on (yarn_cluster, job, instance) yarn_nodemanager_up == 1
-            ) unless on (yarn_cluster, job, instance) yarn_tez_fetch_failure_after_seconds)
-          labels:
-            from: default
         - record: yarn_node:yarn_out_of_order:info
           expr: |
             group by (yarn_cluster, yarn_node) (instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster, job, instance) (
-              last_over_time(yarn_node_enforced_healthy[3m]) == 0
-              or last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0
-              or last_over_time(yarn_nodemanager_up[3m]) == 0
-            ))
+              instance:yarn_enforced_unhealthy:info or instance:yarn_reported_unhealthy:info or instance:yarn_nodemanager_down:info
+            ) unless on (yarn_cluster, job, instance) (last_over_time(yarn_node_ready[3m]) unless on (yarn_cluster) yarn_cluster_active_resourcemanagers == 0))
           labels:
             from: verdict
         - record: instance:yarn_status:code
           expr: |
             max by (yarn_cluster, job, instance) (
-              3 * (yarn_node_healthy == bool 0) > 0
-              or 4 * (yarn_nodemanager_up == bool 0) > 0
-              or 2 * (yarn_node_ready == bool 0) > 0
-              or 3 * (yarn_nodemanager_reported_healthy == bool 0) > 0
-              or 0 * yarn_node_healthy unless on (yarn_cluster, job, instance) yarn_nodemanager_request_error{api="info"}
+              3 * instance:yarn_unhealthy:info
+              or 4 * instance:yarn_nodemanager_down:info
+              or on (yarn_cluster, job, instance) 2 * (yarn_node_ready == bool 0) > 0
+              or on (yarn_cluster, job, instance) 3 * instance:yarn_reported_unhealthy:info
+              or on (yarn_cluster, job, instance) 0 * yarn_node_healthy unless on (yarn_cluster, job, instance) yarn_nodemanager_request_error{api="info"}
             ) unless on (yarn_cluster, job, instance) yarn_node_status
         - record: instance:yarn_condition:blocks
           expr: |
@@ -555,7 +550,6 @@ spec:
               last_over_time(yarn_node_condition[3m]) and on (yarn_cluster, job, instance) last_over_time(yarn_node_ready[3m]) == 0
               or 0 * last_over_time(yarn_node_condition[3m])
             )
-            and (yarn_node_condition or last_over_time(yarn_node_condition[3m]) unless on (yarn_cluster, job, instance) yarn_node_info)
             unless last_over_time(yarn_node_condition_blocking[5m])
         - record: instance:yarn_earlier_notice:since
           expr: |
@@ -566,7 +560,7 @@ spec:
             first_step: follow the cure on its status page
         - record: instance:yarn_earlier_notice:since
           expr: |
-            0 * label_replace(yarn_dirs_spare < 0, "summary", "Too many of its $1 directories are full or have errors", "kind", "(.*)")
+            0 * label_replace(kind:yarn_dirs_spare:none < 0, "summary", "Too many of its $1 directories are full or have errors", "kind", "(.*)")
           labels:
             condition: unhealthy
             first_step: free or repair them
@@ -576,7 +570,7 @@ spec:
             condition: unhealthy
             first_step: fix what it reports
         - record: instance:yarn_earlier_notice:since
-          expr: yarn_nodemanager_reported_healthy == 0 and yarn_node_healthy == 1
+          expr: 0 * instance:yarn_reported_unhealthy:info unless instance:yarn_unhealthy:info
           labels:
             condition: unhealthy
             summary: Its NodeManager says so, although the exporter sees no fault now
@@ -584,11 +578,19 @@ spec:
           expr: |
             0 * label_replace(label_replace(label_join(yarn_node_disk_filler_info, "summary", " of user ", "application", "user"),
               "summary", "$1 is what fills the disk", "summary", "(.*)"), "first_step", "run yarn application -kill $1, if it still runs", "application", "(.*)")
+            unless on (yarn_cluster, job, instance) (yarn_node_notice_start_timestamp_seconds or yarn_node_last_episode_info)
           labels:
             condition: disk_filler
+        - record: instance:yarn_earlier_notice:since
+          expr: |
+            0 * label_replace(count_values without () ("killed", yarn_node_last_episode_containers_killed > 0),
+              "summary", "Containers that YARN has killed: $1", "killed", "(.*)")
+            unless on (yarn_cluster, job, instance) (yarn_node_notice_start_timestamp_seconds or yarn_node_last_episode_info)
+          labels:
+            condition: unhealthy
         - record: yarn_node:yarn_notice:since
           expr: |
-            (instance:yarn_earlier_notice:since unless on (yarn_cluster, job, instance) (yarn_node_notice_start_timestamp_seconds or yarn_node_last_episode_info))
+            (instance:yarn_earlier_notice:since unless on (yarn_cluster, job, instance, condition) yarn_node_notice_start_timestamp_seconds)
             * on (yarn_cluster, job, instance) group_left (yarn_node) topk by (yarn_cluster, job, instance) (1,
               yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) instance:yarn_earlier_notice:since)
           labels:
@@ -598,15 +600,14 @@ spec:
             0 * group by (yarn_cluster, yarn_node, summary) (
               label_replace(yarn_cluster_node_health_report, "summary", "Its health report is of the class $1", "class", "(.*)")
             )
-            unless on (yarn_cluster, yarn_node) yarn_node_info
+            unless on (yarn_cluster, yarn_node) yarn_node_notice_start_timestamp_seconds
           labels:
             condition: unhealthy
             from: report
         - record: yarn_node:yarn_notice:since
           expr: |
-            0 * (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) instance:yarn_containers_failed:times_others{figure="share"})
+            0 * (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) instance:yarn_containers_failed:suspect)
             unless on (yarn_cluster, job, instance) yarn_node_condition{condition=~"containers_cannot_start|starts_refused"}
-            unless on (yarn_cluster, yarn_node) yarn_cluster_node_condition{condition="containers_fail_here"}
           labels:
             condition: containers_fail_here
             first_step: stop its NodeManager, unless its status page shows a quick cure
@@ -654,12 +655,13 @@ spec:
               or 3 * yarn_node:yarn_state:info{state="UNHEALTHY"}
               or 2 * yarn_node:yarn_compared:info{condition=~"containers_fail_here|unreachable"}
             )
+            unless on (yarn_cluster, yarn_node) (yarn_node:yarn_retired:info or instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"})
         - record: yarn_node:yarn_status:code
           expr: |
             max by (yarn_cluster, yarn_node) (
-              yarn_node:yarn_seen_by_cluster:code and on (yarn_cluster, yarn_node) yarn_node:yarn_watched:info
+              yarn_node:yarn_seen_by_cluster:code or yarn_node:yarn_watched:info{instance=""} * 0
               or yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (instance:yarn_status:code)
-              or yarn_node:yarn_watched:info{instance!=""} or 0 * yarn_node:yarn_watched:info{instance=""}
+              or yarn_node:yarn_watched:info{instance!=""}
             )
             unless on (yarn_cluster, yarn_node) (yarn_node:yarn_watched:info and on (yarn_cluster) (yarn_cluster_elastic == 1 and on (yarn_cluster) yarn_cluster_nodes)
               unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
@@ -671,21 +673,27 @@ spec:
               label_replace(timestamp(yarn_node_info) and on (yarn_cluster, job, instance) yarn_node_maintenance == 1, "yarn_role", "maintenance", "", "")
               or on (yarn_cluster, job, instance) label_replace(timestamp(yarn_node_info), "yarn_role", "worker", "", "")
               or label_replace(timestamp(yarn_cluster_info), "yarn_role", "cluster", "", "")
-              or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[1h]) and on (yarn_cluster, job, instance) up == 0
-              or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[5m]) > time() - 86400 and on (yarn_cluster, job, instance) up
+              or last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds[1h])
+                >= on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (up * (time() - 86400))
             ))
         - record: yarn_cluster:yarn_exporters:count
           expr: |
             label_replace(count by (yarn_cluster) (yarn_node_info), "yarn_role", "worker", "", "")
             or label_replace(count by (yarn_cluster) (yarn_cluster_info), "yarn_role", "cluster", "", "")
-        - record: instance:yarn_target_down:info
-          expr: |
-            group without () (
-              up{instance=~".+:(10842|10888)"} == 0
-              or up == 0 and on (job) yarn_health_exporter_build_info unless on (job) (up == 1 unless on (job, instance) yarn_health_exporter_build_info)
-              or up{yarn_cluster!=""} == 0 and on (yarn_cluster, job) count by (yarn_cluster, job) (up) > 1
-                unless on (yarn_cluster, job) up == 1 unless on (yarn_cluster) yarn_node_info
-            )
+        - record: instance:yarn_silent_target:info
+          expr: group without () (up == 0)
+        - record: job:yarn_targets_up:count
+          expr: sum by (yarn_cluster, job) (up)
+        - record: job:yarn_exporters_up:count
+          expr: count by (yarn_cluster, job) (yarn_health_exporter_build_info)
+        - record: instance:yarn_shuffle_down:info
+          expr: group without () (last_over_time(yarn_shuffle_up[3m]) == 0)
+        - record: instance:yarn_unhealthy:info
+          expr: group without () (last_over_time(yarn_node_healthy[3m]) == 0)
+        - record: instance:yarn_reported_unhealthy:info
+          expr: group without () (last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0)
+        - record: instance:yarn_enforced_unhealthy:info
+          expr: group without () (last_over_time(yarn_node_enforced_healthy[3m]) == 0)
         - record: yarn_node:yarn_state:info
           expr: group by (yarn_cluster, yarn_node, state) (yarn_cluster_node_state or on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state[3m]))
         - record: yarn_node:yarn_retired:info
@@ -705,12 +713,19 @@ spec:
             )
             unless on (yarn_cluster) last_over_time(yarn_cluster_elastic[3m]) == 1
         - record: yarn_cluster:yarn_dead_host_listed:seconds
-          expr: |
-            4 / 3 * max by (yarn_cluster) (
-              last_over_time(yarn_nodemanager_expiry_interval_seconds[1h]) or on (yarn_cluster) 600 * last_over_time(yarn_cluster_info[1h])
-            )
+          expr: 4 / 3 * max by (yarn_cluster) (yarn_nodemanager_expiry_interval_seconds)
         - record: yarn_cluster:yarn_known:info
           expr: group by (yarn_cluster) (up) or group by (yarn_cluster) (yarn_node_info) or group by (yarn_cluster) (yarn_cluster_info)
+        - record: instance:yarn_target_down:info
+          expr: |
+            instance:yarn_silent_target:info{instance=~".+:(10842|10888)"}
+            or instance:yarn_silent_target:info and on (job) sum by (job) (job:yarn_exporters_up:count) >= sum by (job) (job:yarn_targets_up:count)
+            or instance:yarn_silent_target:info{yarn_cluster!=""}
+              and on (yarn_cluster, job) count by (yarn_cluster, job) (instance:yarn_silent_target:info) > 1
+              and on (yarn_cluster, job) job:yarn_targets_up:count == 0
+              unless on (yarn_cluster) yarn_cluster:yarn_exporters:count{yarn_role="worker"}
+        - record: job:yarn_exporters:info
+          expr: group by (yarn_cluster, job, yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds)
         - record: yarn_cluster:yarn_site:info
           expr: |
             topk by (yarn_cluster) (1, group without (job, instance, pod, rack, yarn_node, yarn_role) (
@@ -736,23 +751,29 @@ spec:
             )))
             unless on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
             unless on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
+        - record: instance:yarn_excused:info
+          expr: |
+            group by (yarn_cluster, job, instance) (
+              instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}
+              or instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"} and on (yarn_cluster, yarn_node) yarn_node:yarn_retired:info
+            )
         - record: yarn_node:yarn_unhealthy:bool
           expr: |
             max by (yarn_cluster, yarn_node) (
               group without () (instance:yarn_exporter:last_seen_timestamp_seconds)
-                and on (yarn_cluster, job, instance) (last_over_time(yarn_node_healthy[3m]) == 0 or last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0)
-              or 0 * instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster, job, instance) last_over_time(yarn_node_healthy[3m])
+                * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance)
+                (instance:yarn_unhealthy:info or instance:yarn_reported_unhealthy:info or 0 * last_over_time(yarn_node_healthy[3m]))
               or yarn_node:yarn_state:info{state="UNHEALTHY"}
               or 0 * (yarn_node:yarn_state:info{state="RUNNING"} unless on (yarn_cluster, yarn_node) instance:yarn_exporter:last_seen_timestamp_seconds)
             )
         - record: instance:yarn_worker_silent:info
           expr: |
-            group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"} and on (yarn_cluster, job, instance) up == 0)
-            unless on (yarn_cluster, yarn_node) (yarn_node:yarn_gone:info or yarn_node:yarn_retired:info)
+            group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="worker"} and on (yarn_cluster, job, instance)
+              instance:yarn_silent_target:info unless on (yarn_cluster, yarn_node) (yarn_node:yarn_gone:info or yarn_node:yarn_retired:info))
             unless on (yarn_cluster, yarn_node) (instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster) yarn_cluster_elastic == 1
               unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
-            unless on (yarn_cluster, job, instance) (time() - instance:yarn_exporter:last_seen_timestamp_seconds
-              < on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_dead_host_listed:seconds)
+            unless on (yarn_cluster, job, instance) (time() - instance:yarn_exporter:last_seen_timestamp_seconds < on (yarn_cluster) group_left ()
+              max by (yarn_cluster) (max_over_time(yarn_cluster:yarn_dead_host_listed:seconds[1h]) or on (yarn_cluster) 800 * yarn_cluster:yarn_known:info)
               and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"})
         - record: instance:yarn_worker_blind:info
           expr: |
@@ -832,6 +853,8 @@ spec:
     - name: yarn-node
       interval: 15s
       rules:
+        - record: instance:yarn_nodemanager_down:info
+          expr: group without () (last_over_time(yarn_nodemanager_up[3m]) == 0)
         - record: instance:yarn_condition:blocks
           expr: yarn_node_condition_blocking or last_over_time(yarn_node_condition_blocking[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
         - record: instance:yarn_relapse:info
@@ -855,7 +878,8 @@ spec:
         - record: yarn_node:yarn_notice:since
           expr: |
             yarn_node_notice_start_timestamp_seconds
-            or last_over_time(yarn_node_notice_start_timestamp_seconds[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+            or on (yarn_cluster, job, instance) last_over_time(yarn_node_notice_start_timestamp_seconds[3m])
+              and on (yarn_cluster, job, instance, condition) instance:yarn_condition:blocks
           labels:
             from: worker
         - record: yarn_node:yarn_notice:since
@@ -864,14 +888,6 @@ spec:
             unless on (yarn_cluster, job, instance) yarn_node_condition{condition="unhealthy"}
           labels:
             from: episode
-        - record: yarn_node:yarn_notice:since
-          expr: |
-            0 * yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left (summary) topk by (yarn_cluster, job, instance) (1, label_replace(
-              count_values without () ("killed", yarn_node_last_episode_containers_killed > 0), "summary", "Containers that YARN has killed: $1", "killed", "(.*)"
-            ))
-          labels:
-            condition: unhealthy
-            from: kills
         - record: yarn_node:yarn_notice:since
           expr: |
             0 * topk by (yarn_cluster, yarn_node, condition) (1, label_replace(
@@ -894,20 +910,21 @@ spec:
         - record: yarn_node:yarn_unhealthy:confirmed
           expr: |
             group by (yarn_cluster, yarn_node) (
-              yarn_node:yarn_watched:info and on (yarn_cluster, job, instance)
-                (last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0 or increase(yarn_node_episode_containers_killed_total[150s]) > 0)
+              instance:yarn_exporter:last_seen_timestamp_seconds and on (yarn_cluster, job, instance) (
+                last_over_time(yarn_nodemanager_reported_healthy[3m]) == 0 or increase(yarn_node_episode_containers_killed_total[150s]) > 0
+                or max_over_time(yarn_node_healthy[4m]) == 0 and on (yarn_cluster, job, instance) instance:yarn_unhealthy:info offset 4m
+              )
               or yarn_node:yarn_state:info{state="UNHEALTHY"}
-              or min_over_time(yarn_node:yarn_unhealthy:bool[4m]) == 1 and yarn_node:yarn_unhealthy:bool offset 4m == 1
             )
-        - record: yarn_node:yarn_unhealthy:held
-          expr: |
-            avg_over_time(yarn_node:yarn_unhealthy:bool[40m]) > 0.1 and changes(yarn_node:yarn_unhealthy:bool[1h]) > 2
-            or min_over_time(yarn_node:yarn_unhealthy:bool[5m] offset 30s) == 1 and yarn_node:yarn_unhealthy:bool offset 5m30s == 1
+        - record: yarn_node:yarn_unhealthy:changes1h
+          expr: changes(yarn_node:yarn_unhealthy:bool[1h]) > 0
         - alert: YarnNodeUnhealthy
           expr: |
-            yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (
-              yarn_node:yarn_unhealthy:bool and on (yarn_cluster, yarn_node) (yarn_node:yarn_unhealthy:confirmed or yarn_node:yarn_unhealthy:held)
-            )
+            yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (yarn_node:yarn_unhealthy:bool and (
+              yarn_node:yarn_unhealthy:confirmed
+              or yarn_node:yarn_unhealthy:changes1h > 2 and avg_over_time(yarn_node:yarn_unhealthy:bool[40m]) > 0.1
+              or yarn_node:yarn_unhealthy:confirmed offset 30s and yarn_node:yarn_unhealthy:confirmed offset 90s
+            ))
           for: 1m
           keep_firing_for: 15s
           labels:
@@ -918,10 +935,15 @@ spec:
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeunhealthy
             status_url: http://{{ with $labels.instance }}{{ . }}{{ else }}{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}{{ end }}/
             summary: '{{ $labels.yarn_node }} {{ if $value }}is unhealthy{{ else }}was unhealthy, and has recovered for now{{ end }}'
-        - alert: YarnNodeLost
+        - record: yarn_node:yarn_still_gone:info
           expr: |
             yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-            and on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
+            unless on (yarn_cluster, job, instance) (last_over_time(instance:yarn_nodemanager_down:info[2m]) unless instance:yarn_nodemanager_down:info)
+            unless on (yarn_cluster, yarn_node) (
+              last_over_time(yarn_node:yarn_compared:info{condition="unreachable"}[2m]) unless yarn_node:yarn_compared:info
+            )
+        - alert: YarnNodeLost
+          expr: yarn_node:yarn_still_gone:info and on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
           for: 3m
           labels:
             severity: warning
@@ -931,9 +953,7 @@ spec:
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
             summary: The ResourceManager has lost {{ $labels.yarn_node }}
         - alert: YarnNodeMissing
-          expr: |
-            yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-            unless on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
+          expr: yarn_node:yarn_still_gone:info unless on (yarn_cluster, yarn_node) last_over_time(yarn_cluster_node_state{state=~"LOST|REBOOTED"}[1d])
           for: 10m
           labels:
             severity: warning
@@ -944,10 +964,9 @@ spec:
             summary: '{{ $labels.yarn_node }} is missing from the ResourceManager''s list'
         - alert: YarnNodeManagerDown
           expr: |
-            yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) last_over_time(yarn_nodemanager_up[3m]) == 0
-            or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, job, instance) instance:yarn_not_ready:bool{condition="nodemanager_down"} == 0)
-            or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-              and on (yarn_cluster, job, instance) min_over_time(yarn_nodemanager_up[2m]) == 0)
+            yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left () max by (yarn_cluster, job, instance) (
+              instance:yarn_nodemanager_down:info or instance:yarn_not_ready:bool{condition="nodemanager_down"} == 0
+            )
           for: 4m
           labels:
             severity: warning
@@ -961,8 +980,8 @@ spec:
           expr: |
             yarn_node:yarn_watched:info
             and on (yarn_cluster, job, instance) (yarn_node_condition{condition="restart_loop"} or changes(yarn_nodemanager_start_timestamp_seconds[10m]) >= 3)
-            unless on (yarn_cluster, job, instance) (yarn_nodemanager_up == 0 and changes(yarn_nodemanager_up[15m]) < 2)
-            unless on (yarn_cluster, job, instance) max_over_time(yarn_node_maintenance[15m]) == 1
+            unless on (yarn_cluster, job, instance) (changes(yarn_nodemanager_up[15m]) < 2 and on (yarn_cluster, job, instance) instance:yarn_nodemanager_down:info)
+            unless on (yarn_cluster, job, instance) last_over_time(instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="maintenance"}[15m])
           keep_firing_for: 10m
           labels:
             severity: warning
@@ -972,19 +991,15 @@ spec:
             status_url: http://{{ $labels.instance }}/
             summary: The NodeManager on {{ $labels.yarn_node }} has been restarting again and again
         - alert: YarnNodeUnreachable
-          expr: |
-            yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="unreachable"}
-            or 0 * (yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_gone:info
-              and on (yarn_cluster, yarn_node) last_over_time(yarn_node:yarn_compared:info{condition="unreachable"}[2m]))
+          expr: yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="unreachable"}
           for: 2m
           labels:
             severity: warning
           annotations:
-            description: '{{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=''unreachable''}" $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}} {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}} Masters cannot start containers on a node that is out of reach, or tasks cannot fetch its output.'
-            recovered: '{{ eq $value 0.0 }}'
+            description: '{{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=''unreachable''}" $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}} {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}} Masters cannot start containers there, or tasks cannot fetch its output.'
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeunreachable
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
-            summary: '{{ $labels.yarn_node }} {{ if $value }}is out of reach{{ else }}answers again, and YARN has yet to take it back{{ end }}'
+            summary: '{{ $labels.yarn_node }} is out of reach'
         - record: yarn_node:yarn_black_hole:bool
           expr: |
             max by (yarn_cluster, yarn_node) (
@@ -995,7 +1010,7 @@ spec:
         - alert: YarnNodeBlackHole
           expr: |
             yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (yarn_node:yarn_black_hole:bool)
-            unless on (yarn_cluster, job, instance) min_over_time(yarn_node_enforced_healthy[5m]) == 0
+            unless on (yarn_cluster, job, instance) last_over_time(instance:yarn_enforced_unhealthy:info[5m])
             unless on (yarn_cluster) yarn_cluster_condition_blocking{condition="work_fails_everywhere"} == 1
           for: 75s
           labels:
@@ -1011,8 +1026,7 @@ spec:
         - alert: YarnNodeNotReady
           expr: |
             instance:yarn_not_ready:bool{condition!~"unhealthy|nodemanager_down|restart_loop|containers_cannot_start|starts_refused|disk_filling"}
-            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
-            unless on (yarn_cluster, job, instance) (last_over_time(yarn_nodemanager_up[3m]) == 0 or yarn_node_condition{condition="restart_loop"})
+            unless on (yarn_cluster, job, instance) (instance:yarn_excused:info or instance:yarn_nodemanager_down:info or yarn_node_condition{condition="restart_loop"})
             unless on (yarn_cluster) max by (yarn_cluster) (yarn_cluster_active_resourcemanagers) == 0
           for: 5m
           labels:
@@ -1027,18 +1041,26 @@ spec:
           expr: |
             yarn_node_condition{condition="containers_failing"} and on (yarn_cluster)
               count by (yarn_cluster) (yarn_node_condition{condition="containers_failing"}) >= 2
-                > on (yarn_cluster) group_left () count by (yarn_cluster) (yarn_node_info) / 3
+                > on (yarn_cluster) group_left () max by (yarn_cluster) (yarn_cluster:yarn_exporters:count{yarn_role="worker"}) / 3
             or yarn_node_condition{condition=~"containers_failing|starts_refused"} and on (yarn_cluster, job, instance)
               sum by (yarn_cluster, job, instance) (increase(yarn_nodemanager_container_ends_total{cause!~"succeeded|stopped"}[10m])) == 0
+        - record: instance:yarn_warning_excused:info
+          expr: |
+            instance:yarn_condition:blocks == 0 and on (yarn_cluster, job, instance)
+              (yarn_node_notice_start_timestamp_seconds and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="containers_fail_here"})
+          labels:
+            because: black_hole
+        - record: yarn_node:yarn_compared_warning:info
+          expr: |
+            label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="slow"}, "condition", "slow", "", "")
+            or label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="config_differs"},
+              "condition", "config_differs", "", "")
         - alert: YarnNodeDegraded
           expr: |
             instance:yarn_condition:blocks{condition!~"disk_filling|unhealthy|restart_loop|nodemanager_down"} == 0
-            and on (yarn_cluster, job, instance) (yarn_node:yarn_watched:info unless on (yarn_cluster, yarn_node) last_over_time(yarn_node:yarn_black_hole:bool[3m]))
-            unless on (yarn_cluster, job, instance) instance:yarn_condition:blocks == 1
+            unless on (yarn_cluster, job, instance) (instance:yarn_excused:info or instance:yarn_condition:blocks == 1)
             unless on (yarn_cluster, job, instance, condition) last_over_time(instance:yarn_warning_excused:info[3m])
-            or label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="slow"}, "condition", "slow", "", "")
-            or label_replace(yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="config_differs"},
-              "condition", "config_differs", "", "")
+            or yarn_node:yarn_compared_warning:info
           for: 12m
           labels:
             severity: warning
@@ -1050,7 +1072,7 @@ spec:
         - alert: YarnNodeHealthFlapping
           expr: |
             yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (
-              changes(yarn_node:yarn_unhealthy:bool[1h]) >= on (yarn_cluster) group_left () yarn_cluster:verdict_changes:threshold
+              yarn_node:yarn_unhealthy:changes1h >= on (yarn_cluster) group_left () yarn_cluster:verdict_changes:threshold
               and changes(yarn_node:yarn_unhealthy:bool[25m]) > 0
             )
           keep_firing_for: 5m
@@ -1064,9 +1086,8 @@ spec:
         - alert: YarnShuffleDown
           expr: |
             avg_over_time(yarn_shuffle_up[10m]) < on (yarn_cluster) group_left () yarn_cluster:shuffle_answered_ratio:threshold
-            and (last_over_time(yarn_shuffle_up[3m]) == 0 or changes(yarn_shuffle_up[10m]) > 2)
-            and on (yarn_cluster, job, instance) yarn_node:yarn_watched:info
-            unless on (yarn_cluster, job, instance) max_over_time(yarn_nodemanager_up[3m]) == 0
+            and on (yarn_cluster, job, instance, aux_service) (instance:yarn_shuffle_down:info or changes(yarn_shuffle_up[10m]) > 2)
+            unless on (yarn_cluster, job, instance) (instance:yarn_excused:info or instance:yarn_nodemanager_down:info and instance:yarn_nodemanager_down:info offset 2m)
           for: 10m
           labels:
             severity: warning
@@ -1078,7 +1099,8 @@ spec:
         - alert: YarnExporterDown
           expr: |
             instance:yarn_worker_silent:info
-            or group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"}) and on (yarn_cluster, job, instance) up == 0
+            or group without (yarn_role) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"})
+              and on (yarn_cluster, job, instance) instance:yarn_silent_target:info
             or instance:yarn_target_down:info
               unless on (yarn_cluster, job, instance) instance:yarn_exporter:last_seen_timestamp_seconds
               unless on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state!~"RUNNING|UNHEALTHY"}
@@ -1112,9 +1134,7 @@ spec:
             status_url: http://{{ $labels.instance }}/
             summary: The health of {{ $labels.yarn_node }} is not known
         - alert: YarnConfigInvalid
-          expr: |
-            last_over_time(yarn_config_valid[3m]) == 0
-            and on (yarn_cluster, job, instance) (yarn_node:yarn_watched:info or last_over_time(yarn_cluster_info[3m]))
+          expr: last_over_time(yarn_config_valid[3m]) == 0 unless on (yarn_cluster, job, instance) instance:yarn_excused:info
           for: 5m
           labels:
             severity: warning

@@ -20,7 +20,7 @@ tests:
       - {series: 'yarn_cluster_node_disk_filler_info{instance="n:2",yarn_node="a",application="application_1_2",summary="application_1_2 is load of user bob in queue etl"}', values: _x2 1x3 stale}
       - {series: 'yarn_node_episode_containers_killed_total{instance="a:1"}', values: 0x4 4x25}
       - {series: 'yarn_node_last_episode_containers_killed{instance="a:1",cause="disks"}', values: _x5 4x25}
-      - {series: 'yarn_node_last_episode_info{instance="a:1",yarn_node="a",cause="disks",summary="From 00:05 to 00:06 UTC: 1 of 1 local directories are full"}', values: _x6 1x24}
+      - {series: 'yarn_node_last_episode_info{instance="a:1",yarn_node="a",cause="disks",summary="From 00:05 to 00:06 UTC: 1 of 1 local directories are full; YARN has killed 4 of its containers"}', values: _x6 1x24}
     alert_rule_test:
       - alertname: YarnDirFilling
         eval_time: 3m
@@ -37,7 +37,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a was unhealthy, and has recovered for now
-              description: 'Containers that YARN has killed: 4. From 00:05 to 00:06 UTC: 1 of 1 local directories are full. The status page has the evidence.'
+              description: 'From 00:05 to 00:06 UTC: 1 of 1 local directories are full; YARN has killed 4 of its containers. The status page has the evidence.'
               recovered: 'true'
               status_url: http://a:1/
               runbook_url: http://m:2/runbooks#yarnnodeunhealthy
@@ -160,8 +160,7 @@ tests:
           - exp_labels: {severity: warning, yarn_node: b}
             exp_annotations:
               summary: b is out of reach
-              description: 'Compared with the other workers: the host may be dead. First step: bring the host back. Masters cannot start containers on a node that is out of reach, or tasks cannot fetch its output.'
-              recovered: 'false'
+              description: 'Compared with the other workers: the host may be dead. First step: bring the host back. Masters cannot start containers there, or tasks cannot fetch its output.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunreachable
       - alertname: YarnClusterNotReady

@@ -38,8 +38,7 @@ tests:
           - exp_labels: {severity: warning, yarn_node: b}
             exp_annotations:
               summary: b is out of reach
-              description: 'Compared with the other workers: the host may be dead. Masters cannot start containers on a node that is out of reach, or tasks cannot fetch its output.'
-              recovered: 'false'
+              description: 'Compared with the other workers: the host may be dead. Masters cannot start containers there, or tasks cannot fetch its output.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunreachable
       - alertname: YarnNodeDegraded

@@ -53,7 +53,15 @@ type Episode struct {
 
 // Sentence is for one that is over.
 func (e Episode) Sentence() string {
-	return fmt.Sprintf("From %s to %s UTC: %s", e.Start.UTC().Format("15:04"), e.End.UTC().Format("15:04"), e.Why)
+	return fmt.Sprintf("From %s to %s UTC: %s", e.Start.UTC().Format("15:04"), e.End.UTC().Format("15:04"), e.Why) + e.KillsClause()
+}
+
+// KillsClause goes on from a sentence. It is empty unless YARN has killed containers.
+func (e Episode) KillsClause() string {
+	if e.ContainersKilled == nil || *e.ContainersKilled == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; YARN has killed %d of its containers", *e.ContainersKilled)
 }
 
 // Episodes is the latest ones, and the totals outside maintenance. It is a value: next returns another.
