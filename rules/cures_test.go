@@ -105,6 +105,30 @@ func TestAlertsEndWithTheCure(t *testing.T) {
 	}
 }
 
+// Alertmanager holds a loss back only while the node is down or out of reach, and the ResourceManager is the last to see it return.
+func TestALossEndsWithTheAlertThatHeldItBack(t *testing.T) {
+	t.Parallel()
+	const back = 18 * minute
+	away := []spell{{minute, back}}
+	listsItLate := func(r *target) {
+		lost := []spell{{12 * minute, back + minute}}
+		r.set(flips(lost, "1", ""), `yarn_cluster_node_state{yarn_node="w0",state="LOST"}`)
+		r.set(flips(lost, "", "1"), `yarn_cluster_node_state{yarn_node="w0",state="RUNNING"}`)
+	}
+	lost := fired{alert: "YarnNodeLost", count: 1}
+	tell(t, "its NodeManager is started", 25*minute, func(s *story) {
+		s.quiet = []time.Duration{back, back + tick}
+		upToDate(s, first(1, func(w *target) { w.stops(away) }), listsItLate)
+	}, lost, fired{alert: "YarnNodeManagerDown", count: 1})
+	tell(t, "its host is back", 25*minute, func(s *story) {
+		s.quiet = []time.Duration{back, back + tick}
+		upToDate(s, first(1, func(w *target) { w.up = flips(away, "0", "1") }), func(r *target) {
+			listsItLate(r)
+			r.set(flips(away, "1", ""), `yarn_cluster_node_condition{yarn_node="w0",condition="unreachable"}`)
+		})
+	}, lost, fired{alert: "YarnNodeUnreachable", count: 1})
+}
+
 func TestRelapses(t *testing.T) {
 	t.Parallel()
 	every := func(period, length time.Duration) (spells []spell) {

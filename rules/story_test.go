@@ -189,7 +189,8 @@ func (s *story) expect(t *testing.T, want ...fired) {
 		rules = rules.without("yarn-compat")
 	}
 	if s.thresholds != "" {
-		rules.Groups = append(rules.without("yarn-thresholds").Groups, parsePack(t, "thresholds", s.thresholds).Groups...)
+		rules = rules.without("yarn-thresholds")
+		rules.Groups = append(rules.Groups, parsePack(t, "thresholds", s.thresholds).Groups...)
 	}
 	for _, g := range rules.Groups {
 		for i, r := range g.Rules {

@@ -61,7 +61,7 @@ func TestPageCanBeTurnedOff(t *testing.T) {
 	})
 }
 
-// `make screenshot` takes the README's picture from this test.
+// `make screenshots` takes the README's picture from this test.
 func TestUnhealthyWorker(t *testing.T) {
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
