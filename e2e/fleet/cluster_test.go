@@ -38,30 +38,67 @@ type worker struct {
 	exporter                       *lab.Exporter
 }
 
-// startCluster starts a worker for each site, from w1 on, and waits until all are healthy.
+// startCluster starts a worker for each site, from w1 on, and waits until all are healthy. Its heartbeats and polls are quick.
 func startCluster(t testing.TB, h lab.Hadoop, sites ...lab.Site) *cluster {
+	t.Helper()
+	c := newCluster(t, h, lab.Site{"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "200"}, sites...)
+	h.ResourceManager(t, lab.JVM{ConfDir: c.confDir})
+	c.startWorkers()
+	c.startExporter(c.args()...)
+	return c
+}
+
+// newCluster only writes the configuration.
+func newCluster(t testing.TB, h lab.Hadoop, resourceManager lab.Site, sites ...lab.Site) *cluster {
 	t.Helper()
 	c := &cluster{TB: t, hadoop: h, excludeFile: lab.WriteFile(t, lab.Dir(t), "exclude", "", 0o644), began: time.Now()}
 	for i, site := range sites {
 		c.workers = append(c.workers, newWorker(t, i+1, site))
 	}
 	lab.Cover(t, "/etc/hosts", c.hostsFile())
-	c.confDir = lab.ConfDir(t, lab.Site{
-		"yarn.scheduler.minimum-allocation-mb": "128", "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "200",
-		"yarn.resourcemanager.nodes.exclude-path": c.excludeFile,
-	})
-	h.ResourceManager(t, lab.JVM{ConfDir: c.confDir})
+	c.confDir = lab.ConfDir(t, lab.Site{"yarn.scheduler.minimum-allocation-mb": "128", "yarn.resourcemanager.nodes.exclude-path": c.excludeFile}.With(resourceManager))
+	return c
+}
+
+func (c *cluster) startWorkers() {
+	c.Helper()
 	for _, w := range c.workers {
 		c.launch(w)
 	}
-	c.submitter = h.Submitter(t, lab.ConfDir(t, nil))
+	// By default a master tries a dead NodeManager for three minutes, and starts nothing elsewhere meanwhile.
+	c.submitter = c.hadoop.Submitter(c, lab.ConfDir(c, lab.Site{
+		"yarn.client.nodemanager-connect.max-wait-ms": "1000", "yarn.client.nodemanager-connect.retry-interval-ms": "500",
+	}))
 	for _, w := range c.workers {
-		w.exporter = lab.StartExporter(t, "--hadoop.conf-dir="+w.confDir, "--web.listen-address="+w.address+":10842")
-		w.exporter.Await(t, 1, "yarn_node_ready")
+		c.launchExporter(w)
+		w.exporter.Await(c, 1, "yarn_node_ready")
 	}
-	c.exporter = lab.StartExporter(t, c.args()...)
-	c.exporter.Await(t, float64(len(sites)), "yarn_cluster_workers", "status", "healthy")
-	return c
+}
+
+func (c *cluster) launchExporter(w *worker) {
+	c.Helper()
+	w.exporter = lab.StartExporter(c, "--hadoop.conf-dir="+w.confDir, "--web.listen-address="+w.address+":10842")
+}
+
+func (c *cluster) startExporter(args ...string) {
+	c.Helper()
+	c.exporter = lab.StartExporter(c, args...)
+	c.exporter.Await(c, float64(len(c.workers)), "yarn_cluster_workers", "status", "healthy")
+}
+
+// yarn runs one of the yarn command's classes to its end.
+func (c *cluster) yarn(class string, args ...string) {
+	c.Helper()
+	if code := c.hadoop.Java(c, "org.apache.hadoop.yarn.client.cli."+class, lab.JVM{ConfDir: c.confDir, Args: args}).Wait(c); code != 0 {
+		c.Fatalf("%s %v exits %d", class, args, code)
+	}
+}
+
+// drain begins a graceful decommission.
+func (c *cluster) drain(w *worker) {
+	c.Helper()
+	lab.Must(c, os.WriteFile(c.excludeFile, []byte(w.host+"\n"), 0o644))
+	c.yarn("RMAdminCLI", "-refreshNodes", "-g", "600", "-server")
 }
 
 func newWorker(t testing.TB, number int, more lab.Site) *worker {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"yarn_health_exporter/e2e/lab"
 	"yarn_health_exporter/internal/fleet"
@@ -117,29 +116,12 @@ func TestADrainingNode(t *testing.T) {
 		finished := c.run("ann", 1, "true")[0]
 		c.submitter.Start(t, lab.Tasks{User: "bob", Command: "sleep 600", Hosts: []string{"w2"}})
 		c.workers[1].exporter.Await(t, 1, "yarn_nodemanager_containers_running")
-		lab.Must(t, os.WriteFile(c.excludeFile, []byte("w2\n"), 0o644))
-		h.Java(t, "org.apache.hadoop.yarn.client.cli.RMAdminCLI", lab.JVM{ConfDir: c.confDir, Args: []string{"-refreshNodes", "-g", "600", "-server"}}).Wait(t)
+		c.drain(c.workers[1])
 		holder := strings.TrimSuffix(finished, "1") + "2"
 		view := c.expect(0, "", "draining, held by "+holder)
 		if w := view.Workers[0]; w.Status != fleet.Draining || *w.Ready || len(w.HeldBy) != 1 {
 			t.Errorf("got %+v", w)
 		}
 		c.gate(2, "w2 is DECOMMISSIONING", "--workers.only=w2")
-	})
-}
-
-// BenchmarkDeadHost times the ticket through the shipped rules and routes at their real speed.
-func BenchmarkDeadHost(b *testing.B) {
-	lab.Benchmark(b, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
-		c := startCluster(b, h, nil, nil, nil)
-		c.exporter = lab.StartExporter(b, "cluster", "--workers", "--hadoop.conf-dir="+c.confDir)
-		pager := c.startPager(1)
-		time.Sleep(90 * time.Second) // for discovery and the first scrapes
-		c.workers[0].exporter.Kill(b)
-		c.workers[0].nodeManager.Kill(b)
-		died := time.Now()
-		time.Sleep(2 * time.Minute) // the alert's own wait
-		pager.await("yarn-ticket", "YarnNodeUnreachable", "w1 is out of reach", "the host may be dead")
-		b.ReportMetric(time.Since(died).Seconds(), "ticket-s")
 	})
 }

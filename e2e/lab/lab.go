@@ -5,14 +5,13 @@
 package lab
 
 import (
+	"context"
 	"flag"
 	"io"
 	"os"
 	"os/exec"
 	"regexp"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -47,46 +46,41 @@ func Run(t *testing.T, needs Needs, body func(Hadoop)) {
 	}
 }
 
-// Benchmark is Run for a benchmark. It runs body once and passes on what body gives to b.ReportMetric.
-func Benchmark(b *testing.B, needs Needs, body func(Hadoop)) {
-	b.Helper()
-	output, outside := enter(b, needs, body, "-test.run=^$", "-test.bench="+runPattern(b.Name()), "-test.benchtime=1x")
-	if !outside {
-		return
-	}
-	result := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(b.Name()) + `(?:-\d+)? *\t +1\t(.*)$`).FindStringSubmatch(output)
-	if result == nil {
-		b.Fatal("the benchmark did not run in the lab")
-	}
-	b.ReportMetric(0, "ns/op") // hides the time that the lab took
-	for pair := range slices.Chunk(strings.Fields(result[1]), 2) {
-		value, err := strconv.ParseFloat(pair[0], 64)
-		Must(b, err)
-		b.ReportMetric(value, pair[1])
-	}
-}
-
 // enter runs body if this process is inside the lab. If not, it runs a copy there with args and returns its output.
 func enter(t testing.TB, needs Needs, body func(Hadoop), args ...string) (output string, outside bool) {
 	t.Helper()
-	if os.Getenv(insideVariable) != "" {
+	if isInside() {
 		furnish(t, needs)
 		body(newHadoop(t, needs.Hadoop))
 		return "", false
 	}
+	prepare(t, needs)
+	return runInside(t.Context(), t.Output(), args).require(t), true
+}
+
+func isInside() bool { return os.Getenv(insideVariable) != "" }
+
+func prepare(t testing.TB, needs Needs) {
+	t.Helper()
 	if os.Geteuid() != 0 {
 		testenv.Missing(t, "the lab needs root for its namespaces and mounts")
 	}
 	fetch(t, needs)
-	return runInside(t, args), true
 }
 
-func runInside(t testing.TB, args []string) string {
-	t.Helper()
+// outcome is how a copy of the test binary has fared in a lab.
+type outcome struct {
+	output            string
+	startErr, exitErr error
+}
+
+func runInside(ctx context.Context, log io.Writer, args []string) outcome {
 	self, err := os.Executable()
-	Must(t, err)
+	if err != nil {
+		return outcome{startErr: err}
+	}
 	// The shell stays as PID 1, where it reaps orphans as an init would.
-	cmd := exec.Command("/bin/sh", append([]string{"-c", `"$@"; exit $?`, "init", self, "-test.v"}, args...)...)
+	cmd := exec.CommandContext(ctx, "/bin/sh", append([]string{"-c", `"$@"; exit $?`, "init", self, "-test.v"}, args...)...)
 	cmd.Env = append(os.Environ(), insideVariable+"=1", "TMPDIR=/tmp")
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:   syscall.CLONE_NEWPID | syscall.CLONE_NEWNET | syscall.CLONE_NEWUTS,
@@ -94,21 +88,30 @@ func runInside(t testing.TB, args []string) string {
 		Pdeathsig:    syscall.SIGKILL,
 	}
 	var output strings.Builder
-	cmd.Stdout = io.MultiWriter(&output, t.Output())
+	cmd.Stdout = io.MultiWriter(&output, log)
 	cmd.Stderr = cmd.Stdout
 
 	runtime.LockOSThread() // Pdeathsig fires when the starting thread ends
 	defer runtime.UnlockOSThread()
 	if err := cmd.Start(); err != nil {
-		testenv.Missing(t, "cannot create namespaces: "+err.Error())
+		return outcome{startErr: err}
 	}
-	switch err := cmd.Wait(); {
-	case err != nil:
-		t.Fatalf("in the lab: %v", err)
-	case regexp.MustCompile(`--- SKIP: ` + regexp.QuoteMeta(t.Name()) + `\s`).MatchString(output.String()):
+	err = cmd.Wait()
+	return outcome{output: output.String(), exitErr: err}
+}
+
+// require fails or skips the test as its copy did, and returns the output.
+func (o outcome) require(t testing.TB) string {
+	t.Helper()
+	switch {
+	case o.startErr != nil:
+		testenv.Missing(t, "cannot create namespaces: "+o.startErr.Error())
+	case o.exitErr != nil:
+		t.Fatalf("in the lab: %v", o.exitErr)
+	case regexp.MustCompile(`--- SKIP: ` + regexp.QuoteMeta(t.Name()) + `\s`).MatchString(o.output):
 		t.Skip("skipped in the lab")
 	}
-	return output.String()
+	return o.output
 }
 
 // runPattern selects the named test, and below it whatever -run selects.

@@ -1,9 +1,13 @@
 import java.io.File;
 import java.nio.ByteBuffer;
 import java.security.PrivilegedExceptionAction;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.records.*;
@@ -14,22 +18,37 @@ import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.Records;
 
-/** Runs applications one after another, as their unmanaged ApplicationMaster. Each argument is a folder with a file for each field of lab.Tasks. */
+/**
+ * Runs applications as their unmanaged ApplicationMaster. The first argument is the milliseconds between their starts, or 0 to run them once,
+ * one after another. Each other is a folder with a file for each field of lab.Tasks.
+ */
 public class Tasks {
   private final YarnConfiguration conf = new YarnConfiguration();
   private final File spec;
 
-  private Tasks(String folder) {
+  private Tasks(String folder) throws Exception {
     spec = new File(folder);
-    conf.setLong(YarnConfiguration.YARN_CLIENT_APPLICATION_CLIENT_PROTOCOL_POLL_INTERVAL_MS, 5);
+    conf.setLong(YarnConfiguration.YARN_CLIENT_APPLICATION_CLIENT_PROTOCOL_POLL_INTERVAL_MS, number("heartbeat") / 4);
   }
 
   public static void main(String[] args) throws Exception {
-    for (String folder : args) {
-      Tasks tasks = new Tasks(folder);
-      UserGroupInformation.createRemoteUser(tasks.text("user")).doAs((PrivilegedExceptionAction<Void>) tasks::submit);
+    long interval = Long.parseLong(args[0]);
+    List<String> folders = Arrays.asList(args).subList(1, args.length);
+    if (interval == 0) {
+      for (String folder : folders) {
+        new Tasks(folder).submitAsUser();
+      }
+      System.exit(0);
     }
-    System.exit(0);
+    ExecutorService masters = Executors.newCachedThreadPool();
+    for (int i = 0; ; i++) {
+      masters.submit(new Tasks(folders.get(i % folders.size()))::submitAsUser);
+      Thread.sleep(interval);
+    }
+  }
+
+  private Void submitAsUser() throws Exception {
+    return UserGroupInformation.createRemoteUser(text("user")).doAs((PrivilegedExceptionAction<Void>) this::submit);
   }
 
   private String text(String field) throws Exception {
@@ -45,11 +64,13 @@ public class Tasks {
     client.init(conf);
     client.start();
     ApplicationSubmissionContext context = client.createApplication().getApplicationSubmissionContext();
+    context.setApplicationName(text("name"));
+    context.setQueue(text("queue"));
     context.setUnmanagedAM(true);
     context.setAMContainerSpec(Records.newRecord(ContainerLaunchContext.class));
     ApplicationId id = client.submitApplication(context);
     while (client.getApplicationAttempts(id).stream().noneMatch(a -> a.getYarnApplicationAttemptState() == YarnApplicationAttemptState.LAUNCHED)) {
-      Thread.sleep(5);
+      Thread.sleep(number("heartbeat") / 4);
     }
     System.out.println("submitted " + id);
     UserGroupInformation attempt = UserGroupInformation.createRemoteUser(id.toString());
@@ -74,13 +95,14 @@ public class Tasks {
     for (int i = 0; i < hosts.length; i++) {
       boolean anywhere = hosts[i].isEmpty();
       requests[i] = new AMRMClient.ContainerRequest(
-          Resource.newInstance(128, 1), anywhere ? null : new String[] {hosts[i]}, null, Priority.newInstance(i), anywhere);
+          Resource.newInstance(number("memory"), 1), anywhere ? null : new String[] {hosts[i]}, null, Priority.newInstance(i), anywhere);
     }
     int[] wanted = new int[hosts.length];
     Map<ContainerId, Container> running = new HashMap<>();
     Map<ContainerId, Long> began = new HashMap<>();
     int count = number("count"), asked = 0, given = 0, ended = 0;
-    while (ended < count) {
+    long deadline = number("give-up-after") > 0 ? System.currentTimeMillis() + number("give-up-after") : Long.MAX_VALUE;
+    while (ended < count && System.currentTimeMillis() < deadline) {
       for (; asked < count && asked - ended < number("at-once"); asked++) {
         scheduler.addContainerRequest(requests[asked % hosts.length]);
         wanted[asked % hosts.length]++;
@@ -118,7 +140,7 @@ public class Tasks {
           nodes.stopContainer(container.getId(), container.getNodeId());
         }
       }
-      Thread.sleep(20);
+      Thread.sleep(number("heartbeat"));
     }
     scheduler.unregisterApplicationMaster(FinalApplicationStatus.SUCCEEDED, "", "");
     nodes.stop();
