@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"time"
 
 	"yarn_health_exporter/e2e/lab"
@@ -56,12 +57,18 @@ func slowNode(n *night) (phrases []string, cure func()) {
 	return []string{n.victim.host, "took far longer here"}, func() { n.setTask(soundTask, n.victim) }
 }
 
+// badRollout restarts all at once. One by one, the first node would rightly be a page of its own.
 func badRollout(n *night) (phrases []string, cure func()) {
 	// Only a Java that refuses its options is started, as that one ends at once.
 	n.setTask(`[ -z "$JAVA_TOOL_OPTIONS" ] || exec `+startsJava+"\n"+soundTask, n.workers...)
 	rollOut := func(options string) {
 		for _, w := range n.workers {
-			n.restart(w, javaOptions(options))
+			w.nodeManager.Signal(n, syscall.SIGTERM)
+		}
+		for _, w := range n.workers {
+			w.nodeManager.Wait(n)
+			w.site = w.site.With(javaOptions(options))
+			n.launch(w)
 		}
 	}
 	rollOut("-XX:+NoSuchFlag")

@@ -63,10 +63,10 @@ func (n *night) setTask(command string, workers ...*worker) {
 	}
 }
 
-// repeat has the users take turns to submit an application, with four containers for each worker.
+// repeat has the users take turns to submit an application, with three containers for each worker.
 func (n *night) repeat(interval time.Duration, users, command string) {
 	n.Helper()
-	applications := n.applications(users, 4, command)
+	applications := n.applications(users, 3, command)
 	for i := range applications {
 		applications[i].Heartbeat, applications[i].GiveUpAfter = time.Second, 45*time.Second
 	}

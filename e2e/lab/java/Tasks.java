@@ -14,6 +14,7 @@ import org.apache.hadoop.yarn.api.records.*;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.NMClient;
+import org.apache.hadoop.yarn.client.api.NMTokenCache;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.util.Records;
@@ -82,11 +83,14 @@ public class Tasks {
   }
 
   private Void run() throws Exception {
+    NMTokenCache tokens = new NMTokenCache(); // by default all applications in a JVM share one, and overwrite each other's
     AMRMClient<AMRMClient.ContainerRequest> scheduler = AMRMClient.createAMRMClient();
+    scheduler.setNMTokenCache(tokens);
     scheduler.init(conf);
     scheduler.start();
     scheduler.registerApplicationMaster("", 0, "");
     NMClient nodes = NMClient.createNMClient();
+    nodes.setNMTokenCache(tokens);
     nodes.init(conf);
     nodes.start();
     nodes.cleanupRunningContainersOnStop(false);
