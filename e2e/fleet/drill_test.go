@@ -4,7 +4,6 @@ package fleet_test
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"testing"
 	"time"
@@ -60,6 +59,8 @@ func (f fault) drill(b *testing.B, n *night) {
 		switch {
 		case to.IsZero():
 			b.Errorf("%s: it never came to that", unit)
+		case took < 0:
+			b.Errorf("%s: it came to that %v too early", unit, -took)
 		case bound > 0 && took > bound:
 			b.Errorf("%s: %.0f, want at most %.0f", unit, took.Seconds(), bound.Seconds())
 		default:
@@ -100,5 +101,5 @@ func (f fault) drill(b *testing.B, n *night) {
 	if !n.watch(time.Now().Add(overtime), n.noAlertIsLeft) {
 		b.Error("an alert outlasts the cure")
 	}
-	n.expectSent(firing.title(), fmt.Sprint(firing.CommonLabels["alertname"], " resolved"))
+	n.expectSent(firing.title(), firing.CommonLabels["alertname"]+" resolved")
 }
