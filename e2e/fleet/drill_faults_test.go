@@ -24,19 +24,19 @@ const (
 // faults has the longest first, so that the drill does not end with one of them running alone.
 func faults() []fault {
 	return []fault{
-		{name: "slow-node", within: 20 * time.Minute, sign: "w2 slow", stage: slowNode},
-		{name: "exit-1-on-one-node", within: 240 * time.Second, sign: "w2 containers_fail_here", stage: missingLibrary},
 		{name: "nodemanager-killed", within: 300 * time.Second, sign: "w2 nodemanager_down", lasts: untilLost, stage: killedNodeManager},
 		{name: "host-dies", within: 300 * time.Second, sign: "w2 unreachable", lasts: untilLost, stage: deadHost},
-		{name: "queue-limit", within: 20 * time.Minute, sign: "queue_limit", stage: heldQueue},
+		{name: "slow-node", within: 20 * time.Minute, sign: "w2 slow", stage: slowNode},
 		{name: "drain", sign: "w2 DECOMMISSIONING", lasts: untilLost, stage: drainedNode},
+		{name: "queue-limit", within: 20 * time.Minute, sign: "queue_limit", stage: heldQueue},
 		{name: "exit-1-everywhere", within: 240 * time.Second, sign: "work_fails_everywhere", stage: badRollout},
-		{name: "cannot-start", within: 150 * time.Second, sign: "w2 containers_cannot_start", stage: closedCache},
 		{name: "scheduler-stuck", within: 240 * time.Second, sign: "scheduler_stuck", stage: stuckScheduler},
-		{name: "disk-fills", within: fillTime, sign: "w2 disk_filling", urgent: true, stage: filledDisk},
+		{name: "exit-1-on-one-node", within: 240 * time.Second, sign: "w2 containers_fail_here", stage: missingLibrary},
+		{name: "cannot-start", within: 150 * time.Second, sign: "w2 containers_cannot_start", stage: closedCache},
 		{name: "rolling-restart", sign: "w3 nodemanager_down", lasts: 8 * time.Minute, stage: rollingRestart},
 		{name: "broken-job", sign: "eve fails", stage: brokenJob},
 		{name: "full-cluster", sign: "full", stage: fullCluster},
+		{name: "disk-fills", within: fillTime, sign: "w2 disk_filling", urgent: true, stage: filledDisk},
 	}
 }
 

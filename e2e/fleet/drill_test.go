@@ -96,9 +96,9 @@ func (f fault) drill(b *testing.B, n *night) {
 	report("cleared-s", cured, n.gone[f.sign], 0)
 	report("resolved-s", cured, n.first("resolved").arrived, resolvedWithin)
 
-	// An alert that the first has held back may come out now.
+	// An alert that the first has held back may come out now, and one that is still pending may yet fire.
 	n.watch(time.Now().Add(time.Minute), nil)
-	if !n.watch(time.Now().Add(overtime), n.noAlertIsLeft) {
+	if !n.watch(cured.Add(longestWatch), n.noAlertIsLeft) {
 		b.Error("an alert outlasts the cure")
 	}
 	n.expectSent(firing.title(), firing.CommonLabels["alertname"]+" resolved")
