@@ -81,8 +81,8 @@ func (f fault) drill(b *testing.B, n *night) {
 	n.watch(staged.Add(f.within+overtime), func() bool { return !n.first("firing").arrived.IsZero() })
 	firing := n.first("firing")
 	report("notified-s", staged, firing.arrived, f.within)
-	if err := lacks(firing.text(), phrases); err != nil || len(firing.Alerts) != 1 {
-		b.Errorf("want one alert that names the cause, got %d: %v", len(firing.Alerts), err)
+	if err := lacks(firing.text(), append(phrases, "First step: ")); err != nil || len(firing.Alerts) != 1 {
+		b.Errorf("want one alert that names the cause and the cure, got %d: %v", len(firing.Alerts), err)
 	}
 	if !f.urgent {
 		leaveAlone()
