@@ -221,8 +221,8 @@ groups:
             {{ $labels.yarn_node }} {{ if $value }}is a black hole: YARN keeps sending it containers, and they fail
             {{- else }}has been a black hole more than once, and works for now{{ end }}
           description: >-
-            {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~'containers_cannot_start|starts_refused|containers_fail_here'}"
-            $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}}
+            {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~'containers_cannot_start|starts_refused'}
+            or on () yarn_node:yarn_notice:since{yarn_cluster=%[1]q, yarn_node=%[2]q, condition='containers_fail_here'}" $labels.yarn_cluster $labels.yarn_node | query -}}
             {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}}
             One such node fails jobs across the cluster.
           recovered: *recovered

@@ -103,8 +103,8 @@ func queueLimit(f Facts) *health.Condition {
 	free := f.partitions[slices.IndexFunc(f.partitions, func(p Partition) bool { return p.Name == partitionOf(oldest) })].freeBytes()
 	return &health.Condition{
 		Since: oldest.Started, Cause: oldest.Queue + " " + limit,
-		Summary: fmt.Sprintf("queue %s holds work back by %s%s: %s, for up to %s, with %s free",
-			oldest.Queue, limit, heldBy(holders), count, oldest.Age().Round(time.Second), humanize.IBytesN(uint64(free), 3)),
+		Summary: fmt.Sprintf("queue %s holds work back by %s%s: %s, since %s UTC, with %s free",
+			oldest.Queue, limit, heldBy(holders), count, oldest.Started.UTC().Format("15:04"), humanize.IBytesN(uint64(free), 3)),
 		Cure: "raise that limit and run yarn rmadmin -refreshQueues, or end what holds the queue; of " + oldest.ID + " YARN says: " +
 			yarnlog.QuoteDiagnostics(oldest.Listed, oldest.Diagnostics).Text,
 	}

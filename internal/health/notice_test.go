@@ -78,7 +78,7 @@ func TestASentenceKeepsWhatItsCauseIsAbout(t *testing.T) {
 }
 
 func TestALaterQuoteWithoutASubjectStaysOut(t *testing.T) {
-	quotes := []Quote{{Text: "OutOfMemoryError: Java heap space"}, {Text: "Thread[main,5,main] of org.apache.hadoop.yarn.NodeManager threw an Error at 12:30:01 on an input/output path"}}
+	quotes := []Quote{{Text: "OutOfMemoryError: Java heap space"}, {Text: "Thread[main,5,main] of org.apache.hadoop.yarn.NodeManager threw an Error at A.run(A.java:12) at 12:30:01 on an input/output path"}}
 	if got := (Condition{Summary: "it is down", Quotes: quotes}).Sentence(); got != "it is down: OutOfMemoryError: Java heap space" {
 		t.Errorf("got %q", got)
 	}

@@ -1016,7 +1016,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: '{{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~''containers_cannot_start|starts_refused|containers_fail_here''}" $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}} {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}} One such node fails jobs across the cluster.'
+            description: '{{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~''containers_cannot_start|starts_refused''} or on () yarn_node:yarn_notice:since{yarn_cluster=%[1]q, yarn_node=%[2]q, condition=''containers_fail_here''}" $labels.yarn_cluster $labels.yarn_node | query -}} {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}} One such node fails jobs across the cluster.'
             recovered: '{{ eq $value 0.0 }}'
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeblackhole
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q} and on (yarn_cluster) yarn_node:yarn_compared:info{yarn_node=%q, condition='containers_fail_here'}" $labels.yarn_cluster $labels.yarn_node | query }}{{ .Labels.instance }}{{ else }}{{ $labels.instance }}{{ end }}/

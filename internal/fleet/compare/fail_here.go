@@ -161,7 +161,7 @@ func failHere(f Facts) *health.Condition {
 		Blocks: true, Since: s.first, Cause: "failures", Quotes: f.worker.quoteOfFailures(),
 		Summary: fmt.Sprintf("%d of %d containers of %d applications failed here, against %.0f%% on other workers; the last %s",
 			all.failed, all.total(), len(s.samples), 100*all.expected/float64(all.total()), s.how),
-		Cure: "stop its NodeManager, as it fails jobs across the cluster; then find what this host lacks: its own page has the failed containers; " +
+		Cure: "stop its NodeManager; then find what this host lacks: its own page has the failed containers; " +
 			"this clears when containers succeed there, at a restart, or after 15 minutes without such a failure",
 	}
 }

@@ -240,7 +240,8 @@ func TestRefusalsAreCountedAcrossRestarts(t *testing.T) {
 	w.StartRequests = new(5)
 	w.look()
 	w.start().StartRequests = new(2)
-	if got := w.look().Containers.Totals[ledger.Refused]; got != 7 {
+	w.look()
+	if got := w.wait(15 * time.Second).look().Containers.Totals[ledger.Refused]; got != 7 {
 		t.Errorf("got %d", got)
 	}
 }

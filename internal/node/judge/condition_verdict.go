@@ -181,7 +181,7 @@ func diskFilling(f Facts) *health.Condition {
 	cure := spaceCure(disk.Usage) + "; once too few directories are left, YARN kills every container here"
 	// A notification keeps the first summary of a trouble, so the time that is left would soon be wrong there.
 	if disk.timeToLimit > 0 {
-		state = fmt.Sprintf("will reach YARN's limit within %.0f minutes", diskuse.HeadingTime.Minutes())
+		state = "will soon reach YARN's limit"
 		cure += fmt.Sprintf("; about %s are left", disk.timeToLimit.Round(time.Second))
 	}
 	subject := "the disk " + disk.MountPoint + " " + state

@@ -27,6 +27,8 @@ type counters struct {
 
 	// refused is the excess of start requests over launches, and never falls. refusedAtLaunch is that excess when a start was last accepted.
 	refused, refusedAtLaunch int
+	// isWatched is set if the exporter has been there since about the NodeManager's start, and so can wait for a second sample.
+	isWatched bool
 	// recovered containers count as launched, though nobody has asked for them.
 	recovered int
 	// requests is a count from requestsTime. It is held until the count of launches is sure to have caught up with it.
@@ -75,7 +77,9 @@ func (c counters) next(now time.Time, counts api.ContainerCounts, requests *int)
 	excess := *requests - counts.Launched + c.recovered
 	switch {
 	case c.requestsTime.IsZero():
-		c.refused = max(0, excess)
+		if !c.isWatched { // the count of launches may be from before all of these requests
+			c.refused = max(0, excess)
+		}
 		if excess < counts.Launched {
 			c.refusedAtLaunch = c.refused
 		}
@@ -145,8 +149,9 @@ func (c counters) nextGC(sample GCSample, started time.Time) counters {
 }
 
 // addTo returns the counters after this look.
-func (c counters) addTo(s *Snapshot, seen Observed) counters {
+func (c counters) addTo(s *Snapshot, seen Observed, isFirstLook bool) counters {
 	n := &s.NodeManager
+	c.isWatched = !isFirstLook && s.Time.Sub(n.Started) < evidenceTime
 	if n.Metrics != nil && n.Metrics.Containers != nil {
 		c = c.next(s.Time, *n.Metrics.Containers, seen.StartRequests)
 		if !c.requestsTime.IsZero() {

@@ -58,3 +58,19 @@ func TestARestartForgetsTheCounters(t *testing.T) {
 		t.Errorf("%d starts were refused", *refused)
 	}
 }
+
+func TestABusyRestartIsNoRowOfRefusals(t *testing.T) {
+	for launched, want := range map[int]int{9: 0, 0: 9} {
+		w := newWorker()
+		w.look()
+		w.start().log.Register()
+		w.StartRequests = new(9)
+		if s := w.wait(15 * time.Second).look(); *s.NodeManager.RefusedStarts != 0 {
+			t.Errorf("the cached count of launches gave %s", answers(s))
+		}
+		w.counts.Launched = launched
+		if got := *w.wait(15 * time.Second).look().NodeManager.RefusedStarts; got != want {
+			t.Errorf("%d of 9 were launched, and %d count as refused", launched, got)
+		}
+	}
+}

@@ -111,6 +111,7 @@ func (st State) newSnapshot(seen Observed) *Snapshot {
 }
 
 func (st State) fold(seen Observed) (State, *Snapshot) {
+	isFirstLook := st.time.IsZero()
 	st.time = seen.Time
 	if st.starts != seen.Config.Starts {
 		st.starts, st.dirs, st.counters, st.proven = seen.Config.Starts, nil, counters{}, nil
@@ -120,7 +121,7 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 	s.addShuffle(seen)
 	st.outages = st.outages.addTo(s)
 	refusedBefore := st.counters.refused
-	st.counters = st.counters.addTo(s, seen)
+	st.counters = st.counters.addTo(s, seen, isFirstLook)
 	st.refused += max(0, st.counters.refused-refusedBefore)
 	st = st.addVerdict(s, seen)
 	var trials []Trial
