@@ -1,8 +1,8 @@
-# Alerts on one node or exporter. Joining on yarn_node:yarn_watched:info leaves out maintenance and decommissions.
+# Alerts on one node or exporter. Each leaves out maintenance and decommissions, by yarn_node:yarn_watched:info or instance:yarn_excused:info.
 # Causes are in the text, not in labels, so that a change of cause neither restarts the wait nor notifies again.
 #
 # These alerts end with the cure. Where one is held for longer, its value is 0 meanwhile, and its annotation `recovered` is true.
-# keep_firing_for would hold the old text too, and a notification could not tell the sick from the cured.
+# A long keep_firing_for would hold the old text too, and a notification could not tell the sick from the cured.
 groups:
   # An outage here costs containers, so this group runs more often than the others.
   - name: yarn-node
@@ -10,6 +10,7 @@ groups:
     rules:
       # ---- A node's conditions, and the words for them.
 
+      # Unlike the condition, this needs no more of a worker than that it asks its NodeManager.
       - record: instance:yarn_nodemanager_down:info
         expr: group without () (last_over_time(yarn_nodemanager_up[3m]) == 0)
 
@@ -17,7 +18,7 @@ groups:
       - record: instance:yarn_condition:blocks
         expr: yarn_node_condition_blocking or last_over_time(yarn_node_condition_blocking[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
 
-      # A condition that is back within the hour, and has again lasted for as long as its alert waits.
+      # A condition that is back within the hour, and has again lasted for about as long as its alert waits.
       - record: instance:yarn_relapse:info
         expr: |
           yarn_node_condition_blocking == 1 and changes(yarn_node_condition_start_timestamp_seconds[1h]) > 0 and (
@@ -87,7 +88,7 @@ groups:
       - record: yarn_node:yarn_unhealthy:changes1h
         expr: changes(yarn_node:yarn_unhealthy:bool[1h]) > 0
 
-      # A node that hovers at a limit is held, so that it notifies once. So, for a moment, is one that has just recovered.
+      # A node that hovers at a limit is held, so that it notifies once. One that has just recovered is held for under a minute, in case it begins to.
       - alert: YarnNodeUnhealthy
         expr: |
           yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (yarn_node:yarn_unhealthy:bool and (
