@@ -25,8 +25,10 @@ func GivesReason(line string) bool {
 	return slices.ContainsFunc(strings.Fields(line), reasonWords.MatchString)
 }
 
-// NamesSubject reports whether a text says which host, path or key it is about.
-func NamesSubject(text string) bool { return subject.MatchString(strings.ReplaceAll(text, ".java:", " ")) } // a stack frame has no port
+// NamesSubject reports whether a text says which host, path or key it is about. A stack frame's line number is no port.
+func NamesSubject(text string) bool {
+	return subject.MatchString(strings.ReplaceAll(text, ".java:", " "))
+}
 
 // Gist is Short for a line whose cause may stand anywhere. It keeps the reason and its subject, and then the words that are nearest to those, to the end and to the start.
 func Gist(text string, limit int) string {
