@@ -49,11 +49,11 @@ func Gist(text string, limit int) string {
 		if gapBefore, gapAfter := i > 0 && !kept[i-1], i < len(words)-1 && !kept[i+1]; gapBefore && gapAfter {
 			cost += 2
 		}
-		if cost > room && !NamesSubject(words[i]) { // a subject that is too long must not keep the shorter words out
-			break
-		}
-		if kept[i] = cost <= room; kept[i] {
+		if cost <= room {
+			kept[i] = true
 			room -= cost
+		} else if !NamesSubject(words[i]) { // a subject that is too long must not keep the shorter words out
+			break
 		}
 	}
 	var gist []string

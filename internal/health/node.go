@@ -97,6 +97,14 @@ type Node struct {
 	Local, Log        Tally
 }
 
+// TallyOf is that of the local or of the log directories.
+func (n Node) TallyOf(kind Kind) Tally {
+	if kind == Log {
+		return n.Log
+	}
+	return n.Local
+}
+
 // Undecided is the decision when there are no usable settings.
 func Undecided(reason Reason) Node {
 	return Node{Verdict: Unknown, Enforced: Unknown, Reasons: []Reason{reason}}

@@ -22,9 +22,11 @@ type Notice struct {
 
 // Notice has the condition's present figures.
 func (c Condition) Notice() Notice {
-	step := c.FirstStep()
-	return Notice{Condition: c.Name, Trouble: c.Trouble() + ": " + WithoutFigures(step), Text: c.Sentence(), FirstStep: step}
+	return Notice{Condition: c.Name, Trouble: c.noticeTrouble(), Text: c.Sentence(), FirstStep: c.FirstStep()}
 }
+
+// noticeTrouble changes with the first step too, so that no notice keeps a cure which no longer applies.
+func (c Condition) noticeTrouble() string { return c.Trouble() + ": " + WithoutFigures(c.FirstStep()) }
 
 // Notices holds the conditions' notices steady. It is a value: Next returns another.
 type Notices struct {
@@ -47,13 +49,13 @@ func (h Notices) Next(conditions Conditions, now time.Time) (next Notices, notic
 		return !stillHeld && now.Sub(shown.last) > noticeMemory
 	})
 	for _, condition := range conditions {
-		notice := condition.Notice()
-		since, held := h.troubleSince[notice.Trouble]
+		trouble := condition.noticeTrouble()
+		since, held := h.troubleSince[trouble]
 		if !held {
 			since = now
 		}
-		next.troubleSince[notice.Trouble] = since
-		if i := slices.IndexFunc(next.recent, func(shown shownNotice) bool { return shown.Trouble == notice.Trouble }); i >= 0 {
+		next.troubleSince[trouble] = since
+		if i := slices.IndexFunc(next.recent, func(shown shownNotice) bool { return shown.Trouble == trouble }); i >= 0 {
 			next.recent[i].last = now
 			notices = append(notices, next.recent[i].Notice)
 			continue
@@ -61,6 +63,7 @@ func (h Notices) Next(conditions Conditions, now time.Time) (next Notices, notic
 		if next.countOf(condition.Name) >= noticeBurst && now.Sub(since) < noticeWait {
 			continue // better no words than those of trouble that is over
 		}
+		notice := condition.Notice()
 		next.recent = append(next.recent, shownNotice{notice, now})
 		notices = append(notices, notice)
 	}

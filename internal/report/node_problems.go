@@ -55,11 +55,7 @@ func problems(s *judge.Snapshot) []Problem {
 		}
 	}
 	for _, dir := range s.Dirs {
-		tally := s.Decision.Local
-		if dir.Kind == health.Log {
-			tally = s.Decision.Log
-		}
-		add(dir.State != health.Good && decides(tally.Verdict), dirProblems(dir, s)...)
+		add(dir.State != health.Good && decides(s.Decision.TallyOf(dir.Kind).Verdict), dirProblems(dir, s)...)
 	}
 	for _, one := range s.Scripts {
 		add(one.Counted && decides(one.Verdict), scriptProblems(one, s.Settings)...)

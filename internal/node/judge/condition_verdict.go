@@ -29,8 +29,9 @@ func nodeUnhealthy(f Facts) *health.Condition {
 		}
 		return condition
 	}
-	if dir := f.firstFailedDir(); dir != nil {
-		condition.Cure = f.dirCure(dir) + thenWait
+	dir, disk := f.firstFailedDir(), f.fullDisk()
+	if dir != nil {
+		condition.Cure = dirCure(dir, disk) + thenWait
 	} else if slices.Contains(decision.Reasons, health.ReasonScript) {
 		condition.Cure = "fix what the script reports" + thenWait
 	}
@@ -49,10 +50,10 @@ func nodeUnhealthy(f Facts) *health.Condition {
 		}
 	}
 	condition.Summary = strings.Join(parts, "; ")
-	if disk := f.fullDisk(); disk != nil && condition.Episode == CauseDisks {
+	if disk != nil && condition.Episode == CauseDisks {
 		condition.Cause = health.WithoutFigures(condition.Summary) + disk.Culprit()
 		condition.Summary += "; " + disk.Clause()
-	} else if dir := f.firstFailedDir(); dir != nil && dir.State == health.Errored {
+	} else if dir != nil && dir.State == health.Errored {
 		condition.Summary += "; " + outsideText(dir.Fault.Message)
 	}
 	if !condition.Blocks {
@@ -76,7 +77,7 @@ func (s *Snapshot) isMended(conditions health.Conditions) bool {
 
 // EnforcedScript is zero if the NodeManager runs none.
 func (s *Snapshot) EnforcedScript() Script {
-	if i := slices.IndexFunc(s.Scripts, func(one Script) bool { return one.Enforced }); i >= 0 {
+	if i := slices.IndexFunc(s.Scripts, isEnforced); i >= 0 {
 		return s.Scripts[i]
 	}
 	return Script{}
@@ -85,20 +86,16 @@ func (s *Snapshot) EnforcedScript() Script {
 // firstFailedDir is one of a kind that makes the node unhealthy, or nil.
 func (s *Snapshot) firstFailedDir() *Dir {
 	for i, dir := range s.Dirs {
-		tally := s.Decision.Local
-		if dir.Kind == health.Log {
-			tally = s.Decision.Log
-		}
-		if dir.State.Failed() && tally.Verdict == health.Unhealthy {
+		if dir.State.Failed() && s.Decision.TallyOf(dir.Kind).Verdict == health.Unhealthy {
 			return &s.Dirs[i]
 		}
 	}
 	return nil
 }
 
-func (s *Snapshot) dirCure(dir *Dir) string {
-	if disk := s.fullDisk(); disk != nil {
-		return spaceCure(*disk)
+func dirCure(dir *Dir, fullDisk *diskuse.Usage) string {
+	if fullDisk != nil {
+		return spaceCure(*fullDisk)
 	}
 	if dir.State == health.Full {
 		return "free space on the disk of " + dir.Path
