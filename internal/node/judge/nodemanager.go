@@ -188,10 +188,8 @@ func (s *Snapshot) compareVerdicts(since time.Time) (health.Mismatch, time.Time)
 		Stale: s.missedChecks(1), Hung: s.checkMayHang(), Drifted: s.hasDrifted(),
 		Lasted: s.Time.Sub(since), DiskInterval: s.Settings.Checker.Interval,
 	}
-	if i := slices.IndexFunc(s.Scripts, isEnforced); i >= 0 {
-		enforced := s.Scripts[i]
-		comparison.ScriptInterval = enforced.Interval + enforced.Last.Duration
-	}
+	enforced := s.EnforcedScript()
+	comparison.ScriptInterval = enforced.Interval + enforced.Last.Duration
 	if mismatch := comparison.Explain(); mismatch != "" {
 		return mismatch, since
 	}
