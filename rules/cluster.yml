@@ -183,33 +183,51 @@ groups:
             yarn_cluster_condition_blocking or last_over_time(yarn_cluster_condition_blocking[3m]) unless on (yarn_cluster) yarn_cluster_info
           )
 
+      # The same for one that is back within the hour, and has again lasted for as long as its alert waits. The subquery counts the times that it began and stayed.
+      - record: yarn_cluster:yarn_relapse:blocks
+        expr: |
+          yarn_cluster:yarn_condition:blocks
+          and (sum_over_time(yarn_cluster:yarn_condition:blocks[3m:1m]) >= 3 or count_over_time(yarn_cluster:yarn_condition:blocks[6m:1m]) >= 6)
+          and count_over_time((
+            yarn_cluster:yarn_condition:blocks and yarn_cluster:yarn_condition:blocks offset 1m unless yarn_cluster:yarn_condition:blocks offset 2m
+          )[1h:1m]) > 1
+
       # The sentence of each, in the labels summary and first_step.
       - record: yarn_cluster:yarn_notice:info
         expr: topk by (yarn_cluster, condition) (1, group without (job, instance) (yarn_cluster_trouble_info))
 
-      # The conditions that these two leave out have alerts of their own.
+      # The conditions that these two leave out have alerts of their own. After a relapse each is held, with the value 0;
+      # the page only briefly, because it holds back other pages meanwhile.
       - alert: YarnClusterNotReady
-        expr: yarn_cluster:yarn_condition:blocks{condition!~".*_active_resourcemanagers?|state_store_stalled|no_usable_node|partition_starved"} == 1
+        expr: |
+          yarn_cluster:yarn_condition:blocks{condition!~".*_active_resourcemanagers?|state_store_stalled|no_usable_node|partition_starved"} == 1
+          or 0 * (
+            last_over_time(yarn_cluster:yarn_relapse:blocks{condition!~".*_active_resourcemanagers?|state_store_stalled|no_usable_node|partition_starved"}[5m]) == 1
+          )
         for: 1m
         keep_firing_for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "Work does not get through the cluster: {{ $labels.condition }}"
+          summary: "Work {{ if $value }}does not get through the cluster{{ else }}gets through the cluster for now, after a relapse{{ end }}: {{ $labels.condition }}"
           description: &condition >-
             {{ range printf "yarn_cluster:yarn_notice:info{yarn_cluster=%q, condition=%q}" $labels.yarn_cluster $labels.condition | query -}}
             The exporter says: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}}
             The cluster's page has the evidence.
+          recovered: &recovered "{{ eq $value 0.0 }}"
           status_url: *status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnclusternotready
 
       - alert: YarnClusterDegraded
-        expr: yarn_cluster:yarn_condition:blocks{condition!~"standby_down|writes_given_up"} == 0
+        expr: |
+          group without () (yarn_cluster:yarn_condition:blocks{condition!~"standby_down|writes_given_up"} == 0)
+          or last_over_time(yarn_cluster:yarn_relapse:blocks{condition!~"standby_down|writes_given_up"}[15m]) == 0
         for: 5m
         keep_firing_for: 30s
         labels: {severity: warning}
         annotations:
-          summary: The cluster has the warning {{ $labels.condition }}
+          summary: The cluster {{ if $value }}has{{ else }}is for now without{{ end }} the warning {{ $labels.condition }}
           description: *condition
+          recovered: *recovered
           status_url: *status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnclusterdegraded
 

@@ -147,6 +147,31 @@ func TestRelapses(t *testing.T) {
 	tell(t, "a black hole comes and goes, which is two pages", 25*minute, func(s *story) {
 		upToDate(s, first(1, func(w *target) { w.suffers("containers_cannot_start", every(5*minute, 3*minute)) }), sound)
 	}, fired{alert: "YarnNodeBlackHole", count: 2})
+	found := func(spells []spell, value string, names ...string) func(*story) {
+		return func(s *story) {
+			s.quiet = []time.Duration{spells[0].to + 90*time.Second, s.length}
+			upToDate(s, nothing, func(r *target) {
+				r.set(flips(spells, "1", ""), names[0])
+				r.set(flips(spells, value, ""), names[1:]...)
+			})
+		}
+	}
+	ofNode := func(condition string, spells []spell) func(*story) {
+		return found(spells, "", fmt.Sprintf(`yarn_cluster_node_condition{yarn_node="w0",condition=%q}`, condition))
+	}
+	ofCluster := func(condition, blocks string, spells []spell) func(*story) {
+		labels := fmt.Sprintf("{condition=%q}", condition)
+		return found(spells, blocks, "yarn_cluster_condition"+labels, "yarn_cluster_condition_blocking"+labels)
+	}
+	often := every(8*minute, 4*minute)
+	tell(t, "the comparison finds a black hole four times", 46*minute, ofNode("containers_fail_here", often), fired{alert: "YarnNodeBlackHole", count: 2})
+	tell(t, "a host is out of reach four times", 46*minute, ofNode("unreachable", often), fired{alert: "YarnNodeUnreachable", count: 2})
+	tell(t, "four quick reboots are no relapses", 30*minute, ofNode("unreachable", every(8*minute, 2*minute)))
+	tell(t, "the scheduler is stuck four times", 36*minute, ofCluster("scheduler_stuck", "1", often), fired{alert: "YarnClusterNotReady", count: 2})
+	tell(t, "a queue is at its limit four times", 60*minute, ofCluster("queue_limit", "0", every(12*minute, 7*minute)), fired{alert: "YarnClusterDegraded", count: 2})
+	tell(t, "four short waits in a queue are no relapses", 30*minute, ofCluster("queue_limit", "0", every(7*minute, 5*minute)))
+	tell(t, "a blip before a fault does not put off its end", 12*minute,
+		ofCluster("scheduler_stuck", "1", []spell{{minute, minute + tick}, {4 * minute, 10 * minute}}), fired{alert: "YarnClusterNotReady", count: 1})
 	tell(t, "a slow trend comes and goes, which is one ticket more at most", 55*minute, func(s *story) {
 		upToDate(s, first(1, func(w *target) {
 			w.set(flips(every(13*minute, 11*minute), "7200", ""), `yarn_dir_time_to_limit_seconds{kind="local",path="/d"}`)

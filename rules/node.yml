@@ -42,6 +42,12 @@ groups:
             unless on (yarn_cluster, yarn_node) yarn_node_info
           )
 
+      # A finding that is back within the hour, and has again lasted for two minutes. The subquery counts the times that it began and stayed.
+      - record: yarn_node:yarn_compared_relapse:info
+        expr: |
+          yarn_node:yarn_compared:info and count_over_time(yarn_node:yarn_compared:info[3m:1m]) >= 3
+          and count_over_time((yarn_node:yarn_compared:info and yarn_node:yarn_compared:info offset 1m unless yarn_node:yarn_compared:info offset 2m)[1h:1m]) > 1
+
       # The sentences that notifications quote, by yarn_node and condition, in the labels summary and first_step.
       # The value is when the trouble began, or 0 if the sentence needs no time.
       - record: yarn_node:yarn_notice:since
@@ -185,16 +191,20 @@ groups:
 
       # The wait is short enough for a dead host to be a ticket within 5 minutes.
       - alert: YarnNodeUnreachable
-        expr: yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="unreachable"}
+        expr: |
+          yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (
+            yarn_node:yarn_compared:info{condition="unreachable"} or 0 * last_over_time(yarn_node:yarn_compared_relapse:info{condition="unreachable"}[15m])
+          )
         for: 2m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.yarn_node }} is out of reach"
+          summary: "{{ $labels.yarn_node }} {{ if $value }}is out of reach{{ else }}was out of reach more than once, and answers for now{{ end }}"
           description: >-
             {{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition='unreachable'}"
             $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}}
             {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}}
-            Masters cannot start containers there, or tasks cannot fetch its output.
+            {{ if $value }}Masters cannot start containers there, or tasks cannot fetch its output.{{ else }}Check its network and its load.{{ end }}
+          recovered: *recovered
           status_url: *cluster_status
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeunreachable
 
@@ -207,6 +217,7 @@ groups:
             yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left ()
               max by (yarn_cluster, job, instance) (instance:yarn_not_ready:bool{condition=~"containers_cannot_start|starts_refused"})
             or yarn_node:yarn_compared:info{condition="containers_fail_here"}
+            or 0 * last_over_time(yarn_node:yarn_compared_relapse:info{condition="containers_fail_here"}[15m])
           )
 
       # YARN sends an unhealthy node nothing. The wait lets the cluster find out whether work fails everywhere.

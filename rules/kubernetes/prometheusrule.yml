@@ -273,30 +273,45 @@ spec:
             * on (yarn_cluster, condition) group_left () max by (yarn_cluster, condition) (
               yarn_cluster_condition_blocking or last_over_time(yarn_cluster_condition_blocking[3m]) unless on (yarn_cluster) yarn_cluster_info
             )
+        - record: yarn_cluster:yarn_relapse:blocks
+          expr: |
+            yarn_cluster:yarn_condition:blocks
+            and (sum_over_time(yarn_cluster:yarn_condition:blocks[3m:1m]) >= 3 or count_over_time(yarn_cluster:yarn_condition:blocks[6m:1m]) >= 6)
+            and count_over_time((
+              yarn_cluster:yarn_condition:blocks and yarn_cluster:yarn_condition:blocks offset 1m unless yarn_cluster:yarn_condition:blocks offset 2m
+            )[1h:1m]) > 1
         - record: yarn_cluster:yarn_notice:info
           expr: topk by (yarn_cluster, condition) (1, group without (job, instance) (yarn_cluster_trouble_info))
         - alert: YarnClusterNotReady
-          expr: yarn_cluster:yarn_condition:blocks{condition!~".*_active_resourcemanagers?|state_store_stalled|no_usable_node|partition_starved"} == 1
+          expr: |
+            yarn_cluster:yarn_condition:blocks{condition!~".*_active_resourcemanagers?|state_store_stalled|no_usable_node|partition_starved"} == 1
+            or 0 * (
+              last_over_time(yarn_cluster:yarn_relapse:blocks{condition!~".*_active_resourcemanagers?|state_store_stalled|no_usable_node|partition_starved"}[5m]) == 1
+            )
           for: 1m
           keep_firing_for: 1m
           labels:
             severity: critical
           annotations:
             description: '{{ range printf "yarn_cluster:yarn_notice:info{yarn_cluster=%q, condition=%q}" $labels.yarn_cluster $labels.condition | query -}} The exporter says: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}} The cluster''s page has the evidence.'
+            recovered: '{{ eq $value 0.0 }}'
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnclusternotready
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
-            summary: 'Work does not get through the cluster: {{ $labels.condition }}'
+            summary: 'Work {{ if $value }}does not get through the cluster{{ else }}gets through the cluster for now, after a relapse{{ end }}: {{ $labels.condition }}'
         - alert: YarnClusterDegraded
-          expr: yarn_cluster:yarn_condition:blocks{condition!~"standby_down|writes_given_up"} == 0
+          expr: |
+            group without () (yarn_cluster:yarn_condition:blocks{condition!~"standby_down|writes_given_up"} == 0)
+            or last_over_time(yarn_cluster:yarn_relapse:blocks{condition!~"standby_down|writes_given_up"}[15m]) == 0
           for: 5m
           keep_firing_for: 30s
           labels:
             severity: warning
           annotations:
             description: '{{ range printf "yarn_cluster:yarn_notice:info{yarn_cluster=%q, condition=%q}" $labels.yarn_cluster $labels.condition | query -}} The exporter says: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}} The cluster''s page has the evidence.'
+            recovered: '{{ eq $value 0.0 }}'
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnclusterdegraded
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
-            summary: The cluster has the warning {{ $labels.condition }}
+            summary: The cluster {{ if $value }}has{{ else }}is for now without{{ end }} the warning {{ $labels.condition }}
         - record: yarn_cluster:yarn_unobserved:info
           expr: |
             group by (yarn_cluster) (instance:yarn_exporter:last_seen_timestamp_seconds{yarn_role="cluster"})
@@ -875,6 +890,10 @@ spec:
               last_over_time(yarn_cluster_node_condition{condition="unreachable"}[3m]) and on (yarn_cluster) last_over_time(yarn_cluster_elastic[3m]) == 1
               unless on (yarn_cluster, yarn_node) yarn_node_info
             )
+        - record: yarn_node:yarn_compared_relapse:info
+          expr: |
+            yarn_node:yarn_compared:info and count_over_time(yarn_node:yarn_compared:info[3m:1m]) >= 3
+            and count_over_time((yarn_node:yarn_compared:info and yarn_node:yarn_compared:info offset 1m unless yarn_node:yarn_compared:info offset 2m)[1h:1m]) > 1
         - record: yarn_node:yarn_notice:since
           expr: |
             yarn_node_notice_start_timestamp_seconds
@@ -991,21 +1010,26 @@ spec:
             status_url: http://{{ $labels.instance }}/
             summary: The NodeManager on {{ $labels.yarn_node }} has been restarting again and again
         - alert: YarnNodeUnreachable
-          expr: yarn_node:yarn_watched:info and on (yarn_cluster, yarn_node) yarn_node:yarn_compared:info{condition="unreachable"}
+          expr: |
+            yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left () max by (yarn_cluster, yarn_node) (
+              yarn_node:yarn_compared:info{condition="unreachable"} or 0 * last_over_time(yarn_node:yarn_compared_relapse:info{condition="unreachable"}[15m])
+            )
           for: 2m
           labels:
             severity: warning
           annotations:
-            description: '{{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=''unreachable''}" $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}} {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}} Masters cannot start containers there, or tasks cannot fetch its output.'
+            description: '{{ range printf "yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=''unreachable''}" $labels.yarn_cluster $labels.yarn_node | query | sortByLabel "first_step" -}} {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end -}} {{ if $value }}Masters cannot start containers there, or tasks cannot fetch its output.{{ else }}Check its network and its load.{{ end }}'
+            recovered: '{{ eq $value 0.0 }}'
             runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeunreachable
             status_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/
-            summary: '{{ $labels.yarn_node }} is out of reach'
+            summary: '{{ $labels.yarn_node }} {{ if $value }}is out of reach{{ else }}was out of reach more than once, and answers for now{{ end }}'
         - record: yarn_node:yarn_black_hole:bool
           expr: |
             max by (yarn_cluster, yarn_node) (
               yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left ()
                 max by (yarn_cluster, job, instance) (instance:yarn_not_ready:bool{condition=~"containers_cannot_start|starts_refused"})
               or yarn_node:yarn_compared:info{condition="containers_fail_here"}
+              or 0 * last_over_time(yarn_node:yarn_compared_relapse:info{condition="containers_fail_here"}[15m])
             )
         - alert: YarnNodeBlackHole
           expr: |

@@ -161,6 +161,7 @@ tests:
             exp_annotations:
               summary: b is out of reach
               description: 'Compared with the other workers: the host may be dead. First step: bring the host back. Masters cannot start containers there, or tasks cannot fetch its output.'
+              recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunreachable
       - alertname: YarnClusterNotReady
@@ -170,6 +171,7 @@ tests:
             exp_annotations:
               summary: 'Work does not get through the cluster: scheduler_stuck'
               description: 'The exporter says: the scheduler handles no heartbeat. First step: restart it. The cluster''s page has the evidence.'
+              recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclusternotready
     promql_expr_test:

@@ -39,6 +39,7 @@ tests:
             exp_annotations:
               summary: b is out of reach
               description: 'Compared with the other workers: the host may be dead. Masters cannot start containers there, or tasks cannot fetch its output.'
+              recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunreachable
       - alertname: YarnNodeDegraded
@@ -76,6 +77,7 @@ tests:
             exp_annotations:
               summary: The cluster has the warning work_fails_everywhere
               description: 'The exporter says: 6 of 6 applications fail. The cluster''s page has the evidence.'
+              recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclusterdegraded
       - {alertname: YarnClusterNotReady, eval_time: 9m}
@@ -86,6 +88,7 @@ tests:
             exp_annotations:
               summary: 'Work does not get through the cluster: work_fails_everywhere'
               description: 'The exporter says: 6 of 6 applications fail. The cluster''s page has the evidence.'
+              recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclusternotready
       - {alertname: YarnClusterDegraded, eval_time: 20m}
