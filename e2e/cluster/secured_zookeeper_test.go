@@ -171,7 +171,10 @@ func TestOversizedWriteOnAFullySecuredCluster(t *testing.T) {
 		})
 		securedCall(t, tickets, http.MethodPut, apps+"/"+created.ID+"/state", fmt.Sprintf(`{"state":"KILLED","diagnostics":%q}`, strings.Repeat("x", lab.Oversized)))
 		for _, e := range []*lab.Exporter{full, least} {
-			must(t, e.Await(t, 1, suspect, "application", created.ID, "user", "carl").Is(1, stallCause, "cause", "write_size"))
+			// This ResourceManager shows no buffer pool. So the cause rests on ZooKeeper's reconnections, and may come a poll after the suspect.
+			awaitAll(t, e, "the suspect and its cause", func(m lab.Metrics) []error {
+				return []error{m.Is(1, suspect, "application", created.ID, "user", "carl"), m.Is(1, stallCause, "cause", "write_size")}
+			})
 			blamesOnly(t, e, created.ID)
 		}
 	})
