@@ -125,7 +125,8 @@ func (w *worker) forger() string {
 func TestInnocentNodes(t *testing.T) {
 	runIncidents(t, map[string]func(*worker){
 		"a job's text in statuses and names, under DEBUG": func(w *worker) {
-			w.loggers = "log4j.rootLogger=DEBUG,RFA"
+			// Jetty would log so much about our own requests that a few checks push the containers out of what the next one reads.
+			w.loggers = "log4j.rootLogger=DEBUG,RFA\nlog4j.logger.org.eclipse.jetty=INFO"
 			w.site[nm+"recovery.enabled"], w.site[nm+"recovery.dir"] = "true", lab.Dir(w)
 			w.start()
 			exporter := lab.StartExporter(w)
