@@ -58,7 +58,8 @@ func (s *state) noteAvailability(index int, now time.Time, err error) {
 	rm, history := s.ResourceManagers[index], &s.history[index]
 	switch cause := webclient.CauseOf(err); {
 	case cause == webclient.Refused:
-		history.silent = false
+		// The next answer is that of another process, however long it takes.
+		history.lastAnswer, history.silent = time.Time{}, false
 		s.failovers.note(trouble{Restart, rm.ID, now, now, rm.ID + " was not running"})
 	case cause == webclient.Timeout:
 		history.silent = !history.lastAnswer.IsZero()
@@ -110,6 +111,7 @@ func (s *state) noteJVM(index int, now time.Time, reading jvmReading) {
 	} else if !process.Started.IsZero() {
 		if !rm.process.Started.IsZero() && !rm.process.Started.Equal(process.Started) {
 			s.failovers.note(trouble{Restart, rm.ID, history.processRead, now, rm.ID + " was restarted"})
+			history.jvm = api.JVM{} // the new process's pauses are not the old one's
 		}
 		history.processRead = now
 	}
