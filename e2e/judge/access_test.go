@@ -187,8 +187,11 @@ func readWriteValidator(t *testing.T, c *cluster) {
 	files := disk.UseUpInodes(t)
 	lab.Must(t, os.Chmod(dir, 0o755))
 	n.judge("no inodes", unhealthy(checkFails(dir)...))
-	lab.Must(t, os.RemoveAll(files))
+	// When a directory turns good, the NodeManager creates all that it holds to be good. So it must have missed this one first.
 	lab.Must(t, os.Rename(missing, missing+".moved"))
+	_, err := n.awaitNodeManager(unhealthy(checkFails(dir, missing)...))
+	lab.Must(t, err)
+	lab.Must(t, os.RemoveAll(files))
 	n.judgeWithHistory("removed while running", unhealthy(checkFails(missing)...))
 }
 
