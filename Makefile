@@ -29,7 +29,7 @@ LONG_TESTS := TestOutage TestRecoveryMistakes TestSecured TestDisagreement TestV
               TestWhyWorkWaits TestWorkWaitsForALabelThatNoNodeHas TestTheHeapIsFull TestSubmissionsFail TestOneUsersBadSubmissions \
               TestALogThatIsClosedToUs TestReportsAboutResourceManagers
 # The commit from which `make e2e-upgrade` and `make e2e-systemd` upgrade.
-LAST_RELEASE := 1b500d3
+LAST_RELEASE := 09bc6dc
 # The judge runs on each; the other tests take the first.
 ALL_RELEASES := 3.4.2 2.10.2 3.3.6 3.5.0
 

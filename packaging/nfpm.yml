@@ -22,6 +22,7 @@ contents:
   - {src: examples, dst: /usr/share/yarn_health_exporter/examples, type: tree}
   - {src: dashboards, dst: /usr/share/yarn_health_exporter/dashboards, type: tree}
   - {src: docs, dst: /usr/share/doc/yarn-health-exporter, type: tree}
+  - {src: CHANGELOG.md, dst: /usr/share/doc/yarn-health-exporter/CHANGELOG.md}
   - {src: LICENSE, dst: /usr/share/doc/yarn-health-exporter/copyright}
 scripts:
   postinstall: ../../packaging/postinstall.sh

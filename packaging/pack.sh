@@ -6,7 +6,7 @@ stage=dist/$name
 
 mkdir "$stage"
 mv dist/yarn_health_exporter "$stage"
-cp -R --parents LICENSE README.md docs/*.md docs/*.png examples rules/*.yml rules/kubernetes \
+cp -R --parents LICENSE README.md CHANGELOG.md docs/*.md docs/*.png examples rules/*.yml rules/kubernetes \
   dashboards/*.json dashboards/provisioning.yml packaging/systemd "$stage"
 chmod -R u=rwX,go=rX "$stage"
 
