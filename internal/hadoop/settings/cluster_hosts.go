@@ -55,8 +55,11 @@ func readHosts(path string) (map[string]bool, error) {
 		text = strings.ReplaceAll(strings.Join(file.Names, "\n"), ",", " ")
 	}
 	hosts := map[string]bool{}
-	for line := range strings.Lines(text) {
-		for word := range strings.FieldsSeq(line) {
+	// Java also ends a line at a lone CR, and takes no Unicode space for a separator.
+	endsLine := func(char rune) bool { return char == '\n' || char == '\r' }
+	isBlank := func(char rune) bool { return char <= ' ' }
+	for line := range strings.FieldsFuncSeq(text, endsLine) {
+		for word := range strings.FieldsFuncSeq(line, isBlank) {
 			if strings.HasPrefix(word, "#") {
 				break
 			}

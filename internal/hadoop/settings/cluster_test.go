@@ -152,6 +152,17 @@ func TestHostsFiles(t *testing.T) {
 	}
 }
 
+func TestAHostsFileIsCutAsJavaCutsIt(t *testing.T) {
+	for text, want := range map[string]string{
+		"# workers\ra\rb # old\rc": "[a b c]", "# workers\r\na\r\n\r\nb\r\n": "[a b]", "a\fb\n\t#c\n": "[a b]", "a\u00a0b\n": "[a\u00a0b]",
+	} {
+		hosts, err := readHosts(testenv.WriteFile(t, filepath.Join(t.TempDir(), "include"), text, 0o644))
+		if got := fmt.Sprint(slices.Sorted(maps.Keys(hosts))); got != want || err != nil {
+			t.Errorf("%q: got %s and %v, want %s", text, got, err, want)
+		}
+	}
+}
+
 func TestTheLaterNameOfAZooKeeperSettingWins(t *testing.T) {
 	for _, site := range []string{"~zk-num-retries=1 hadoop.zk.num-retries=2", "hadoop.zk.num-retries=1 ~zk-num-retries=2"} {
 		if cluster, status := LoadCluster(clusterWith(t, site)); status.Err != nil || cluster.Store.Retries != 2 {
