@@ -49,7 +49,7 @@ func detailsOf(s *judge.Snapshot) *digest.Details {
 	}
 	_, port, _ := net.SplitHostPort(n.Info.ID) // without one, the ResourceManager's list stands in
 	details.Port, details.UpSeconds = portNumber(port), int32(s.Time.Sub(n.Started).Seconds())
-	values := map[string]string{"the version of Hadoop": n.Info.Version, "the version of Java": n.JavaVersion, "the version of the exporter": version.Version}
+	values := map[string]string{"the version of Hadoop": n.Info.Version, "the version of Java": n.JavaVersion, digest.ExporterVersion: version.Version}
 	maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
 	if s.Settings != nil && !s.Settings.ClientOnly && s.CannotJudge == nil {
 		maps.Copy(values, s.Settings.Shared)

@@ -19,11 +19,12 @@ type ballot struct {
 type votes map[ballot]map[digest.Name]int
 
 // settings has each key once, however often the worker has sent it.
+// The exporter's own version is left out: it changes nothing for YARN, and differs in any canary.
 func (w *Worker) settings() (settings []digest.Setting) {
 	if w.Details == nil {
 		return nil
 	}
-	seen := map[digest.Name]bool{}
+	seen := map[digest.Name]bool{digest.NameOf(digest.ExporterVersion): true}
 	for _, setting := range w.Details.Settings {
 		if !seen[setting.Key] {
 			settings, seen[setting.Key] = append(settings, setting), true
@@ -82,6 +83,6 @@ func configDiffers(f Facts) *health.Condition {
 	}
 	return &health.Condition{
 		Cause: strings.Join(keys, " "), Summary: strings.Join(differences, "; "),
-		Cure: "unless a rollout is under way, give it what the others have and restart its NodeManager",
+		Cure: "unless a rollout is under way, give it what the others have; that takes a restart of its NodeManager, which can kill its containers, so drain it first",
 	}
 }

@@ -21,6 +21,8 @@ const (
 	MaxValue = 200
 	// Proof is how many applications must have succeeded on a node for it to be proven.
 	Proof = 2
+	// ExporterVersion is the key of the one setting that is not the NodeManager's.
+	ExporterVersion = "the version of the exporter"
 
 	maxSettings, maxPorts = 50, 8
 )
