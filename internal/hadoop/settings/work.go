@@ -20,6 +20,8 @@ const (
 type Work struct {
 	// Trackers has the HOST:PORT at which it registers and heartbeats, for each ResourceManager.
 	Trackers []string
+	// IdlesBetweenHeartbeats is set if they are so far apart that its connection is closed between two.
+	IdlesBetweenHeartbeats bool
 	// MemoryMB is what it offers, or negative if it works that out by itself. Memory is the key that says so.
 	MemoryMB int64
 	Memory   conf.Value
@@ -37,6 +39,7 @@ func (r *reader) work(source NodeSource) Work {
 		Trackers: r.trackers(), MemoryMB: r.integerIfResolved(keyMemory), Memory: r.get(keyMemory),
 		NoAuxServices: len(r.get(keyAuxServices).Strings()) == 0 && !r.usesManifest(source),
 	}
+	work.IdlesBetweenHeartbeats = r.idlesBetweenHeartbeats()
 	// We have no use for these, but the NodeManager does not start unless they are numbers.
 	r.integerIfResolved(nodePrefix + "resource.cpu-vcores")
 	if ratio := r.get(nodePrefix + "vmem-pmem-ratio"); ratio.Unresolved == "" && !(r.float(ratio.Key, 1) > 0.99) {
@@ -61,6 +64,13 @@ func (r *reader) work(source NodeSource) Work {
 		work.JavaHome = "" // only the container's shell can resolve it
 	}
 	return work
+}
+
+// idlesBetweenHeartbeats goes by the worker's copy of a key that only the ResourceManager reads. So a bad value is no error here.
+func (r *reader) idlesBetweenHeartbeats() bool {
+	heartbeat, heartbeatErr := r.getUnused(rmPrefix + "nodemanagers.heartbeat-interval-ms").Int(1000)
+	idle, idleErr := r.getUnused("ipc.client.connection.maxidletime").Int(10_000)
+	return heartbeatErr == nil && idleErr == nil && heartbeat >= idle
 }
 
 // text is for a key whose bad value we leave to the daemon.

@@ -51,7 +51,7 @@ func notHeartbeating(f Facts) *health.Condition {
 		condition.Summary = "the NodeManager has lost the ResourceManager at " + f.trackers()
 	case failures.Count >= 3 && f.Time.Sub(failures.Last) < 5*time.Second:
 		condition.Summary = "the NodeManager's heartbeats to " + f.trackers() + " fail"
-	case disconnected && !log.Detailed:
+	case disconnected && !log.Detailed && !f.Settings.Work.IdlesBetweenHeartbeats:
 		condition.Summary = "the NodeManager has no connection to the ResourceManager at " + f.trackers()
 	case f.heartbeatsUnanswered():
 		condition.Summary = "the NodeManager gets no answer to its heartbeats from " + f.trackers()
