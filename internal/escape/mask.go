@@ -18,6 +18,7 @@ var (
 	namedSecret = regexp.MustCompile(`(?i)` + strings.Join([]string{
 		`(://[^\s/:@]+:)[^\s@]+@`,
 		`(\b(?:https?|ftps?|ssh|git|s3[an]?)://)[^\s/:@]+@`, // Azure's abfs and wasb have a container's name there
+		`(\bjdbc:[\w:]+:\w+/)\S+@`,
 		`(\b(?:Bearer|Basic|Negotiate) )[\w+/=.~-]{8,}`,
 		`(\bIdent: )(?:\([^)]*\)|[0-9a-f ]+)`,
 		`(` + secretName + `(?:[._-][\w.-]*)?["']? ?= ?)` + secretValue,
@@ -34,8 +35,9 @@ var (
 )
 
 // Secrets masks what looks like a password or a token, by its name or by its shape.
+// It is for the words of daemons and operators, which must stay readable. For what a job has written there is JobText.
 func Secrets(text string) string {
-	text = namedSecret.ReplaceAllString(text, "$1$2$3$4$5$6$7$8"+masked)
+	text = namedSecret.ReplaceAllString(text, "$1$2$3$4$5$6$7$8$9"+masked)
 	text = urlQuery.ReplaceAllStringFunc(text, func(url string) string {
 		address, query, _ := strings.Cut(url, "?")
 		return address + queryValue.ReplaceAllStringFunc("?"+query, func(parameter string) string {
