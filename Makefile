@@ -27,7 +27,8 @@ LONG_TESTS := TestOutage TestRecoveryMistakes TestSecured TestDisagreement TestV
               TestApplicationsInAClosedCacheAreNamed TestAWalkThatHangsHoldsUpNoOtherDiskForGood TestTheOnlyNodeOfAPartitionDies TestPaging \
               TestSubtlerDifferences TestWorkersOutOfReach TestADrainingNode TestARollout TestWorkFailsEverywhere \
               TestWhyWorkWaits TestWorkWaitsForALabelThatNoNodeHas TestTheHeapIsFull TestSubmissionsFail TestOneUsersBadSubmissions \
-              TestALogThatIsClosedToUs TestReportsAboutResourceManagers
+              TestALogThatIsClosedToUs TestReportsAboutResourceManagers \
+              TestLogIncidents TestADeadDeviceShowsWithoutAFlag TestAScriptThatLeavesNoRoomIsRelayed TestAScriptIsNotRunWhereYARNsScheduleIsInDoubt
 # The commit from which `make e2e-upgrade` and `make e2e-systemd` upgrade.
 LAST_RELEASE := 09bc6dc
 # The judge runs on each; the other tests take the first.

@@ -51,7 +51,10 @@ func TestNodeOutput(t *testing.T) {
 	unconfigured := exposition(t, Node().Gather, nodetest.Unconfigured())
 	testenv.Golden(t, "testdata/troubled.prom", troubled)
 	testenv.Golden(t, "testdata/unconfigured.prom", unconfigured)
-	requireAll(t, Node().Metrics(), troubled, unconfigured)
+
+	relaying := nodetest.Troubled(t, "../fixtures/troubled")
+	relaying.Scripts[0].NotRunReason = "the NodeManager is running it"
+	requireAll(t, Node().Metrics(), troubled, unconfigured, exposition(t, Node().Gather, relaying))
 }
 
 func TestExporterOutput(t *testing.T) {

@@ -9,12 +9,14 @@ import (
 
 // scripts is the health scripts' cached results.
 type scripts struct {
-	healthy, enforced, ineffective, result, exitCode, duration, lastRun, interval, timeout, runs Metric
+	healthy, relayed, enforced, ineffective, result, exitCode, duration, lastRun, interval, timeout, runs Metric
 }
 
 func newScripts(c *catalog) scripts {
 	return scripts{
-		healthy:  c.gauge("yarn_script_healthy", "The script's latest result. Absent before the first, and for one that the policy skips.", "script"),
+		healthy: c.gauge("yarn_script_healthy", "The script's latest result. Absent before the first, and for one that the policy skips.", "script"),
+		relayed: c.gauge("yarn_script_relayed", "1 while yarn_script_healthy is from the NodeManager's report, because the exporter does not run the script itself. "+
+			"The status page says why.", "script"),
 		enforced: c.gauge("yarn_script_enforced", "Whether the NodeManager acts on the script.", "script"),
 		ineffective: c.gauge("yarn_script_ineffective", "1 while the script cannot make YARN mark the node unhealthy. "+
 			"Causes: error_ignored, always_crashes, not_first, unusable_at_start, not_listed.", "script", "cause"),
@@ -36,11 +38,19 @@ func (m scripts) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 	for _, one := range s.Scripts {
 		m.healthy.sendAnswer(ch, one.Verdict.IsHealthy(), one.Name)
 		m.enforced.sendBool(ch, one.Enforced, one.Name)
+		if one.IsRelayed() {
+			m.relayed.send(ch, 1, one.Name)
+		}
 		for _, cause := range one.Ineffective() {
 			m.ineffective.send(ch, 1, one.Name, cause)
 		}
 		m.interval.send(ch, one.Interval.Seconds(), one.Name)
 		m.timeout.send(ch, one.Timeout.Seconds(), one.Name)
+		if one.Runs != nil {
+			for _, outcome := range script.Outcomes() {
+				m.runs.send(ch, float64(one.Runs[outcome]), one.Name, string(outcome))
+			}
+		}
 		if one.Last.Outcome == "" {
 			continue
 		}
@@ -50,8 +60,5 @@ func (m scripts) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 		}
 		m.duration.send(ch, one.Last.Duration.Seconds(), one.Name)
 		m.lastRun.sendTime(ch, one.Last.Ended, one.Name)
-		for _, outcome := range script.Outcomes() {
-			m.runs.send(ch, float64(one.Runs[outcome]), one.Name, string(outcome))
-		}
 	}
 }

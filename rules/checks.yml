@@ -126,12 +126,14 @@ groups:
           runbook_url: http://{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query }}{{ .Labels.instance }}{{ end }}/runbooks#yarndirhazard
 
       # A plain non-zero exit is left out: a healthy script that ends in `grep -q` has one.
+      # In textfile mode the result is relayed around each of the NodeManager's own runs. Its report does not show an ignored ERROR.
       - alert: YarnScriptFailing
         expr: |
           group without (result) (
             last_over_time(yarn_script_healthy[3m]) == 0
             or yarn_script_result{result=~"error_ignored|killed"}
             or last_over_time(yarn_script_result{result=~"error_ignored|killed"}[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+            or last_over_time(yarn_script_result{result=~"error_ignored|killed"}[3m]) and ignoring (result) yarn_script_relayed
           )
           unless on (yarn_cluster, job, instance) instance:yarn_excused:info
         for: 15m

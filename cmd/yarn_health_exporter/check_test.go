@@ -15,10 +15,10 @@ func TestATextfileKeepsItsNoticeWhileTheTroubleIsTheSame(t *testing.T) {
 	file, first := filepath.Join(t.TempDir(), "yarn.prom"), nodetest.Unconfigured()
 	first.Readiness.Conditions = health.Conditions{{Name: judge.NodeManagerDown}}
 	first.Notices = []health.Notice{{Condition: judge.NodeManagerDown, Trouble: "frozen", Text: old}}
-	must(t, writeOutput(file, func(w io.Writer) error { return writeTextfile(w, first) }))
+	must(t, writeOutput(file, func(w io.Writer) error { return writeTextfile(w, first, textfileMemory{}) }))
 	for trouble, want := range map[string]string{"frozen": old, "killed": "new"} {
 		next := &judge.Snapshot{Notices: []health.Notice{{Condition: judge.NodeManagerDown, Trouble: trouble, Text: "new"}}}
-		keepNotices(next, file)
+		keepNotices(next, readTextfile(file))
 		if next.Notices[0].Text != want {
 			t.Errorf("%s: got %q", trouble, next.Notices[0].Text)
 		}

@@ -104,7 +104,7 @@ func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) 
 	if unlisted := gate.Unlisted(snapshot.Nodes); len(unlisted) > 0 {
 		return exitFailure, fmt.Errorf("--workers.only: the ResourceManager does not list %s; give the names that `yarn node -list -all` shows", strings.Join(unlisted, ", "))
 	}
-	view := report.OfCluster(snapshot)
+	view := report.OfClusterOnce(snapshot)
 	if f.workers.isGate() {
 		view = view.WithGate(gate, snapshot.Passage(gate))
 	}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"time"
 
 	"github.com/alecthomas/kingpin/v2"
 
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/account"
+	"yarn_health_exporter/internal/auth"
 	"yarn_health_exporter/internal/fleet/digest"
 	"yarn_health_exporter/internal/node"
 	"yarn_health_exporter/internal/node/judge"
@@ -18,9 +20,15 @@ import (
 	"yarn_health_exporter/internal/server"
 )
 
+// nodeOptions are the monitor's options, and the Kerberos identity of its client. That is nil without one.
+type nodeOptions struct {
+	node.Options
+	Identity *auth.Identity
+}
+
 // addNodeFlags adds what node and check share, and returns the function that turns it into options.
-func addNodeFlags(cmd *kingpin.CmdClause, shared *sharedFlags) func() (node.Options, error) {
-	var options node.Options
+func addNodeFlags(cmd *kingpin.CmdClause, shared *sharedFlags) func() (nodeOptions, error) {
+	var options nodeOptions
 	policy := cmd.Flag("scripts.policy", "documented runs every script; nodemanager only the one that the NodeManager runs; "+
 		"relay runs none and takes the result from the NodeManager's report.").
 		Default(string(judge.Documented)).Enum(string(judge.Documented), string(judge.LikeNodeManager), string(judge.Relay))
@@ -29,15 +37,16 @@ func addNodeFlags(cmd *kingpin.CmdClause, shared *sharedFlags) func() (node.Opti
 	cmd.Flag("collector.nodemanager", "Ask the NodeManager's web server.").Default("true").BoolVar(&options.Enabled.NodeManager)
 	cmd.Flag("collector.shuffle", "Probe the shuffle services.").Default("true").BoolVar(&options.Enabled.Shuffle)
 	cmd.Flag("collector.log", "Read the end of the NodeManager's log, for causes.").Default("true").BoolVar(&options.Enabled.Log)
-	cmd.Flag("collector.stderr", "Read the end of a failed container's own stderr. A line of it is shown only if three applications have printed it alike.").
+	cmd.Flag("collector.stderr", "Read the end of a failed container's own stderr. A line of it is served, masked, only if jobs of two users have printed it alike.").
 		Default("true").BoolVar(&options.ReadsStderr)
 	cmd.Flag("nodemanager.log-file", "The NodeManager's log. Default: the one that its process names, else the newest where packages put it.").
 		PlaceHolder("FILE").StringVar(&options.LogFile)
-	cmd.Flag("dirs.write-probe", "Write and sync 16 bytes in each directory on every check, to find a dead device.").BoolVar(&options.WriteProbe)
+	cmd.Flag("dirs.write-probe", "Write and sync 16 bytes in each directory on every check, instead of once a minute for each filesystem.").
+		BoolVar(&options.WriteProbe)
 	cmd.Flag("maintenance.file", "While this file exists, the node is in maintenance.").
 		Default("/etc/yarn_health_exporter/maintenance").StringVar(&options.MaintenanceFile)
 
-	return func() (node.Options, error) {
+	return func() (nodeOptions, error) {
 		if options.Policy = judge.Policy(*policy); options.Policy == judge.Relay && !options.Enabled.NodeManager {
 			return options, errors.New("--scripts.policy=relay needs the NodeManager's report; drop --no-collector.nodemanager")
 		}
@@ -46,6 +55,7 @@ func addNodeFlags(cmd *kingpin.CmdClause, shared *sharedFlags) func() (node.Opti
 			return options, err
 		}
 		options.Source, options.Client, options.Logger = started.source, started.client, started.logger
+		options.Identity = started.identity
 		options.UserNamed = shared.user != ""
 		// As in node_exporter: the work is small, and spreading it over a worker's many cores costs CPU and threads.
 		runtime.GOMAXPROCS(1)
@@ -71,14 +81,15 @@ func (f *sharedFlags) becomeLikeNodeManager(user account.User) error {
 
 func addNode(app *kingpin.Application, shared *sharedFlags) command {
 	cmd := app.Command("node", "Serve this worker's health. This is the default command.").Default()
-	nodeOptions, web := addNodeFlags(cmd, shared), addWebFlags(cmd, shared, ":10842")
+	readOptions, web := addNodeFlags(cmd, shared), addWebFlags(cmd, shared, ":10842")
 
 	return func(ctx context.Context) (int, error) {
-		options, err := nodeOptions()
+		options, err := readOptions()
 		if err != nil {
 			return exitFailure, err
 		}
-		monitor := node.Start(ctx, options)
+		options.ServingSince = time.Now()
+		monitor := node.Start(ctx, options.Options)
 		go monitor.Watch(ctx)
 		site := server.Site[*judge.Snapshot]{Snapshot: monitor.Snapshot, Ready: monitor.Ready, Gather: collector.Node().Gather}
 		site.Pages = append(site.Pages, server.Page[*judge.Snapshot]{

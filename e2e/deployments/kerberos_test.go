@@ -83,6 +83,7 @@ func TestKerberosAsSitesHaveIt(t *testing.T) {
 			expectLogin(t, kdc.NamingKeyVersion(t, 3), partial, "partial")
 		})
 
+		kdc.Admin(t, "addpol", "-maxfailure", "2", "strict")
 		t.Run("a keytab that comes late, and a wrong one", func(t *testing.T) {
 			late := filepath.Join(lab.Dir(t), "late.keytab")
 			expectCheck(t, exporter(t, nil, conf, append([]string{"check"}, flags("/absent", late)...)...), 0, "--kerberos.keytab", late)
@@ -90,7 +91,6 @@ func TestKerberosAsSitesHaveIt(t *testing.T) {
 			m := e.Await(t, 1, "yarn_nodemanager_request_error", "api", "info", "cause", "credentials")
 			expect(t, m.Is(1, healthy), m.Absent(nodeManagerUp))
 
-			kdc.Admin(t, "addpol", "-maxfailure", "2", "strict")
 			stale, fresh := kdc.Keytab(t, "late"), lab.Dir(t)+"/keytab"
 			kdc.Admin(t, "modprinc", "-policy", "strict", "late")
 			kdc.Rekey(t, "late", fresh)
@@ -108,6 +108,24 @@ func TestKerberosAsSitesHaveIt(t *testing.T) {
 			}
 			lab.Exec(t, "install", "-o", lab.User, fresh, late)
 			e.Await(t, 1, ready)
+		})
+
+		t.Run("a wrong keytab in textfile mode", func(t *testing.T) {
+			keytab, fresh, textfile := kdc.Keytab(t, "timer"), lab.Dir(t)+"/keytab", lab.Dir(t)+"/yarn.prom"
+			kdc.Admin(t, "modprinc", "-policy", "strict", "timer")
+			kdc.Rekey(t, "timer", fresh)
+			tick := func() lab.Metrics {
+				expectCheck(t, exporter(t, nil, conf, append([]string{"check", "--output=prometheus", "--output.file=" + textfile}, flags(kdc.Config, keytab)...)...), 0)
+				return lab.ParseMetrics(t, lab.Exec(t, "cat", textfile))
+			}
+			for range 5 {
+				expect(t, tick().Is(1, "yarn_nodemanager_request_error", "api", "info", "cause", "credentials"))
+			}
+			if account := kdc.Admin(t, "getprinc", "timer"); !strings.Contains(account, "Failed password attempts: 1") {
+				t.Errorf("want one failed login:\n%s", account)
+			}
+			lab.Exec(t, "install", "-o", lab.User, fresh, keytab)
+			expect(t, tick().Is(1, ready))
 		})
 
 		t.Run("single sign-on that takes curl for a browser", func(t *testing.T) {

@@ -3,11 +3,14 @@
 package faults
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -152,8 +155,76 @@ func TestWriteFailed(t *testing.T) {
 		backing.LeaveFree(t, 0)
 		exporter.Await(t, 1, hazard, "path", dir, "hazard", "write_failed")
 		check(t, probing, 0, dir, "write_failed")
-		all(t, lab.StartExporter(t, flags...).Scrape(t).Absent(hazard, "hazard", "write_failed"))
+		check(t, flags, 0, dir, "write_failed")
 	})
+}
+
+func TestADeadDeviceShowsWithoutAFlag(t *testing.T) {
+	inLab(t, func() {
+		image := filepath.Join(lab.Dir(t), "image")
+		disk := lab.Ext4Image(t, image, 32*lab.MiB)
+		dir, logs := lab.Mkdir(t, disk.Path, "local"), lab.Mkdir(t, disk.Path, "logs")
+		// These refuse writes too, and YARN sees that itself.
+		full, closed := lab.Ext4(t, 8*lab.MiB), lab.Mkdir(t, lab.Tmpfs(t, lab.MiB).Path, "closed")
+		full.LeaveFree(t, 0)
+		lab.Must(t, os.Chmod(closed, 0o555))
+		flags := configure(t, lab.Site{localDirs: list(dir, full.Path, closed), logDirs: logs})
+		writes := countWrites(t, dir, logs)
+		exporter := lab.StartExporter(t, flags...)
+		throughout(t, 10*time.Second, func() error { return scrape(t, exporter).Absent(hazard) })
+		if got := writes(); got != 1 {
+			t.Errorf("%d writes to one filesystem in 10 s of scrapes", got)
+		}
+
+		lab.Exec(t, "sync", "-f", disk.Path)
+		lab.Must(t, os.Truncate(image, 0))
+		lab.Exec(t, "losetup", "-c", strings.TrimSpace(lab.Exec(t, "findmnt", "-no", "SOURCE", disk.Path)))
+		time.Sleep(time.Minute) // without a scrape, so that none can have caused the write
+		metrics := scrape(t, exporter)
+		all(t, metrics.Is(1, hazard, "path", dir), metrics.Is(1, hazard, "path", logs), metrics.Is(1, "yarn_node_healthy"))
+		check(t, flags, 0, "hazard ")
+	})
+}
+
+func TestAWriteThatHangsHoldsUpNoScrape(t *testing.T) {
+	inLab(t, func() {
+		disk := lab.Ext4(t, 8*lab.MiB)
+		flags := configure(t, lab.Site{localDirs: disk.Path})
+		lab.Exec(t, "fsfreeze", "--freeze", disk.Path)
+		defer lab.Exec(t, "fsfreeze", "--unfreeze", disk.Path)
+		exporter, single := lab.StartExporter(t, flags...), lab.Start(t, "check", lab.ExporterCommand(t, append(flags, "check")...))
+		single.AwaitLog(t, "a write of 16 bytes has not returned")
+		// A backup may freeze a filesystem for a few seconds.
+		metrics := scrape(t, exporter)
+		all(t, metrics.Absent(hazard), metrics.Is(1, "yarn_node_healthy"), metrics.Is(1, "yarn_health_exporter_collector_success", "collector", "dirs"))
+	})
+}
+
+// countWrites returns a function that counts the files written and closed in the directories so far, nameless ones too.
+func countWrites(t *testing.T, dirs ...string) func() int {
+	t.Helper()
+	events, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
+	lab.Must(t, err)
+	t.Cleanup(func() { _ = unix.Close(events) })
+	for _, dir := range dirs {
+		// Open events keep two closes apart, which the kernel would merge.
+		_, err := unix.InotifyAddWatch(events, dir, unix.IN_OPEN|unix.IN_CLOSE_WRITE)
+		lab.Must(t, err)
+	}
+	return func() (count int) {
+		buffer := make([]byte, 1<<20)
+		size, err := unix.Read(events, buffer)
+		lab.Must(t, err)
+		for queue := bytes.NewBuffer(buffer[:size]); queue.Len() > 0; {
+			var event unix.InotifyEvent
+			lab.Must(t, binary.Read(queue, binary.NativeEndian, &event))
+			queue.Next(int(event.Len))
+			if event.Mask&unix.IN_CLOSE_WRITE != 0 {
+				count++
+			}
+		}
+		return count
+	}
 }
 
 func TestUnresponsiveInCheck(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"testing"
 	"time"
 
@@ -29,10 +30,14 @@ type node struct {
 	env        []string
 	background bool // our verdict comes from a script or a tree walk, so it may trail the fault
 	noChecks   bool // the NodeManager checks nothing after its start
+	// runsScripts gives the exporter a host of its own, as beside this NodeManager it would find no time for a run.
+	runsScripts bool
 
 	nodeManager *lab.Process
 	exporter    *lab.Exporter
-	last        verdict
+	// relaying is nil, or a second exporter that sees the NodeManager, and so takes the script's result from its report.
+	relaying *lab.Exporter
+	last     verdict
 }
 
 func (n *node) exporterCommand(args ...string) *exec.Cmd {
@@ -43,7 +48,18 @@ func (n *node) exporterCommand(args ...string) *exec.Cmd {
 	}
 	cmd := lab.ExporterCommand(n.t, args...)
 	cmd.Env = append(cmd.Env, n.env...)
+	if n.runsScripts {
+		n.hideNodeManagers(cmd)
+	}
 	return cmd
+}
+
+// hideNodeManagers takes away each sign of one: its process, its web port, and what it leaves in a local directory.
+func (n *node) hideNodeManagers(cmd *exec.Cmd) {
+	cmd.Path, cmd.SysProcAttr = "/usr/bin/unshare", nil // the exporter gives up root by itself
+	cmd.Args = slices.Concat([]string{"unshare", "--pid", "--mount-proc", "--kill-child"}, cmd.Args, []string{
+		"--hadoop.property=yarn.nodemanager.webapp.address=127.0.0.1:1", "--hadoop.property=" + localDirs + "=" + lab.Dir(n.t),
+	})
 }
 
 func (n *node) check() lab.Result {
@@ -110,6 +126,9 @@ func (n *node) scenario(name string, want expectation, check func() lab.Result) 
 	if err := n.exporterAgrees(theirs, want); err != nil {
 		n.t.Errorf("%s: the exporter disagrees: %v", name, err)
 	}
+	if err := n.relayAgrees(theirs); err != nil {
+		n.t.Errorf("%s: the exporter beside the NodeManager disagrees: %v", name, err)
+	}
 	if check != nil {
 		if err := checkAgrees(theirs, check()); err != nil {
 			n.t.Errorf("%s: check disagrees: %v", name, err)
@@ -173,6 +192,16 @@ func (n *node) exporterAgrees(theirs verdict, want expectation) error {
 			errs = append(errs, metrics.Is(0, "yarn_dir_healthy", "path", failed.dir))
 		}
 		return errors.Join(errs...)
+	})
+}
+
+func (n *node) relayAgrees(theirs verdict) error {
+	if n.relaying == nil {
+		return nil
+	}
+	return lab.Within(settleLimit, func() error {
+		status, err := lab.Get(n.relaying.URL + "/status.json")
+		return errors.Join(err, jsonAgrees(theirs, status), n.relaying.Scrape(n.t).Absent("yarn_script_runs_total"))
 	})
 }
 

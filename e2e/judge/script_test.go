@@ -42,11 +42,12 @@ func scriptTrials() map[string]trial {
 func (c *cluster) startScripts(t *testing.T, site lab.Site) *node {
 	t.Helper()
 	n := c.configure(t, lab.Site{diskInterval: "3600000", scriptInterval: "150"}.With(site))
-	n.background = true
+	n.background, n.runsScripts = true, true
 	n.start()
+	n.relaying = lab.StartExporter(t, "--hadoop.conf-dir="+n.confDir, "--scripts.policy=nodemanager")
 	// The exporter notes which scripts are executable when it finds the process, so a test may change that only afterwards.
-	n.exporter.Until(t, "the NodeManager's process", func() error {
-		status, err := lab.GetJSON[struct{ NodeManager struct{ PID int } }](n.exporter.URL + "/status.json")
+	n.relaying.Until(t, "the NodeManager's process", func() error {
+		status, err := lab.GetJSON[struct{ NodeManager struct{ PID int } }](n.relaying.URL + "/status.json")
 		if err == nil && status.NodeManager.PID == 0 {
 			return errors.New("not found yet")
 		}

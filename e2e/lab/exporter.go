@@ -4,6 +4,7 @@ package lab
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -92,6 +93,19 @@ func (e *Exporter) AwaitMetrics(t testing.TB, what string, check func(Metrics) e
 		return check(metrics)
 	})
 	return metrics
+}
+
+// AwaitPage waits until a route has the text, and returns the reply.
+func (e *Exporter) AwaitPage(t testing.TB, route, text string) string {
+	t.Helper()
+	var page []byte
+	e.Until(t, route, func() (err error) {
+		if page, err = Get(e.URL + route); err == nil && !strings.Contains(string(page), text) {
+			err = fmt.Errorf("no %q in %s", text, page)
+		}
+		return err
+	})
+	return string(page)
 }
 
 // Result is what a finished command left.

@@ -41,7 +41,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 			"yarn.nodemanager.health-checker.script.path": script,
 		}))
 		exporter.Await(t, 0, "yarn_script_healthy")
-		openBrowser(t).visit(t, "markup", exporter.URL, append(dirs, "is unhealthy", script, "ERROR "+markup, "stderr "+markup, unbroken)...)
+		openBrowser(t).visit(t, "markup", exporter.URL, append(dirs, "is unhealthy", script, "ERROR "+markup, "stderr ***", unbroken)...)
 	})
 }
 

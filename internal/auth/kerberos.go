@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jcmturner/gokrb5/v8/client"
@@ -29,6 +30,8 @@ type Identity struct {
 	keytab, principal, cache, config string
 	// turn holds the last failed login, and whoever takes that out may log in. So a wrong key is tried once, not once for each service.
 	turn chan retry
+	// lastFailure is what turn last held.
+	lastFailure atomic.Pointer[retry]
 }
 
 // NewIdentity refuses only flags that contradict each other. It returns nil for an anonymous client.
@@ -103,7 +106,7 @@ func (id *Identity) login(session *client.Client, keys fingerprint, services []s
 
 func (id *Identity) getTGT(session *client.Client, keys fingerprint) error {
 	failure := <-id.turn
-	defer func() { id.turn <- failure }()
+	defer func() { id.endTurn(failure) }()
 	if failure.holds(keys) {
 		return failure.err
 	}
@@ -120,6 +123,11 @@ func (id *Identity) getTGT(session *client.Client, keys fingerprint) error {
 		failure = failure.after(err, keys)
 	}
 	return failure.err
+}
+
+func (id *Identity) endTurn(failure retry) {
+	id.lastFailure.Store(&failure)
+	id.turn <- failure
 }
 
 func (id *Identity) fromCache(data []byte, conf *config.Config) (_ *client.Client, err error) {

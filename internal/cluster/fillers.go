@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"regexp"
 
 	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/fleet"
@@ -14,6 +15,8 @@ const (
 	maxFillerRequests = 5
 	maxAppName        = 100
 )
+
+var plainName = regexp.MustCompile(`^[\pL\d_.-]*$`)
 
 // fillers asks about the applications that the workers name, as a worker sees only an id and a user. Each is asked about once.
 func (p *probes) fillers(active target, workers []fleet.Worker, known map[string]string) map[string]string {
@@ -31,13 +34,21 @@ func (p *probes) fillers(active target, workers []fleet.Worker, known map[string
 			return rm.AppIdentity(ctx, id)
 		})
 		if err == nil { // or else the worker's own words have to do
-			fillers[id] = fmt.Sprintf("%s is \"%s\" of user %s in queue %s", id, appText(app.Name), appText(app.User), appText(app.Queue))
+			fillers[id] = fmt.Sprintf("%s is \"%s\" of user %s in queue %s", id, appName(app.Name), appText(app.User), appText(app.Queue))
 		}
 	}
 	return fillers
 }
 
-// appText is for what a job's owner chooses. Hive, for one, names an application after its query.
+// appText is for what a job's owner chooses.
 func appText(text string) string { return escape.Short(escape.Secrets(text), maxAppName) }
+
+// appName keeps a plain name as it is. But Hive names an application after its query, and other tools after their command line.
+func appName(name string) string {
+	if plainName.MatchString(name) {
+		return appText(name)
+	}
+	return appText(escape.JobText(name))
+}
 
 func (s *state) afterFillers(r result[map[string]string]) { s.Fillers = r.value }

@@ -23,7 +23,7 @@ func TestAFillerIsAskedAboutOnce(t *testing.T) {
 	workers := []fleet.Worker{{Filler: "application_1_0001"}, {}, {Filler: "../../conf"}, {Filler: "application_1_0001"}, {Filler: "application_1_0002"}}
 
 	first := p.fillers(active, workers, nil)
-	want := map[string]string{"application_1_0001": `application_1_0001 is "load password=***" of user bob in queue root.etl`, "application_1_0002": ""}
+	want := map[string]string{"application_1_0001": `application_1_0001 is "load ***" of user bob in queue root.etl`, "application_1_0002": ""}
 	if !maps.Equal(first, want) || rm.requests.Load() != 2 {
 		t.Errorf("%d requests gave %q", rm.requests.Load(), first)
 	}

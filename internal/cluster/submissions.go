@@ -30,7 +30,11 @@ var (
 		`invalid resource request|does not have (permission|privilege)|renewer \S+ |token .*(is expired|can't be found in cache)`)
 	// deadRenewer is no user's doing.
 	deadRenewer = regexp.MustCompile(`^Timer already cancelled`)
-	letters     = regexp.MustCompile(`\pL+`)
+	// refusalClass is the ResourceManager's fixed words for a refusal. They say why, and have nothing that a user wrote.
+	refusalClass = regexp.MustCompile(`(?i)unknown queue|(non-|not a )leaf queue|cannot submit applications to queue|queue placement|maximum allowed size|` +
+		`illegal queue name|invalid resource request|does not have (permission|privilege)|is STOPPED|cannot accept submission|` +
+		`Failed to renew token|Timer already cancelled|Error launching`)
+	letters = regexp.MustCompile(`\pL+`)
 )
 
 // isRejection reports whether a FAILED application never got as far as a running master.
@@ -122,7 +126,7 @@ func submissionsRejected(f Facts) *health.Condition {
 	condition := &health.Condition{
 		Blocks: rank == 2 && !f.Waiting.acceptedSinceRejections, Since: alike[0].Finished, Cause: whose(alike),
 		Summary: fmt.Sprintf("%d submissions %s have failed before a master ran", len(alike), whose(alike)),
-		Quotes:  append([]health.Quote{yarnlog.QuoteDiagnostics(latest.Finished, latest.Diagnostics)}, f.activeManager().log.CauseOf(latest.Diagnostics)...),
+		Quotes:  quoteRejections(alike, f.activeManager().log),
 		Cure:    "fix what is quoted; this clears when another application is accepted, or after 10 minutes without such a failure",
 	}
 	switch {
@@ -136,6 +140,28 @@ func submissionsRejected(f Facts) *health.Condition {
 		condition.Cause += " and others"
 	}
 	return condition
+}
+
+// quoteRejections has the latest one's diagnostics, and what the log says is behind them. Others may read those only if two users' are alike.
+func quoteRejections(alike []api.App, log logReading) []health.Quote {
+	latest := alike[len(alike)-1]
+	diagnostics := yarnlog.QuoteDiagnostics(latest.Finished, latest.Diagnostics)
+	causes := log.CauseOf(latest.Diagnostics)
+	ofOthers := slices.DeleteFunc(slices.Clone(alike), func(app api.App) bool { return app.User == latest.User })
+	forOthers := health.Quote.Masked
+	if len(ofOthers) > 0 {
+		other := ofOthers[len(ofOthers)-1]
+		diagnostics = diagnostics.SharedWith(yarnlog.QuoteDiagnostics(other.Finished, other.Diagnostics).Text)
+	} else {
+		forOthers = health.Quote.OfOneUser
+		diagnostics = diagnostics.OfOneUser()
+		diagnostics.Text = cmp.Or(refusalClass.FindString(latest.Diagnostics), diagnostics.Text)
+	}
+	quotes := []health.Quote{diagnostics}
+	for _, cause := range causes {
+		quotes = append(quotes, forOthers(cause))
+	}
+	return append(quotes, log.ThreadDeath()...)
 }
 
 func submissionsWait(f Facts) *health.Condition {

@@ -13,12 +13,6 @@ type ConditionName string
 // EpisodeCause is the kind of trouble with which an episode began. It is fit for a label.
 type EpisodeCause string
 
-// Quote is Hadoop's own words on one line, with secrets masked. Time is as the log has it, so that it can be searched for.
-type Quote struct {
-	Time time.Time `json:"time"`
-	Text string    `json:"text"`
-}
-
 // Condition is something that keeps work off a node or a cluster, or that may come to.
 type Condition struct {
 	Name ConditionName `json:"name"`

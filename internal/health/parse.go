@@ -63,7 +63,7 @@ func ParseReport(text string) Report {
 	if script := scriptStart.FindStringIndex(other); script != nil {
 		// A script's output can come before its ERROR line, and only a semicolon sets it off from an exception.
 		cut := strings.LastIndex(other[:script[0]+1], ";") + 1
-		other, report.Script = other[:cut], strings.Trim(other[cut:], "; ")
+		other, report.Script = other[:cut], strings.TrimRight(other[cut:], "; ")
 	}
 	report.Other = strings.Trim(other, "; ")
 	return report

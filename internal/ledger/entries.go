@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/health"
 )
 
@@ -88,7 +89,7 @@ func (e Entries) Alike() []Entries {
 	return e.groupBy(func(entry *Entry) string { return entry.likeness })
 }
 
-// AlikeInPublic is Alike, but for the containers' own output.
+// AlikeInPublic is Alike, but goes by no more of the containers' own output than the error's class.
 func (e Entries) AlikeInPublic() []Entries {
 	return e.groupBy(func(entry *Entry) string {
 		public, _, _ := strings.Cut(entry.likeness, "\n")
@@ -113,7 +114,7 @@ func (e Entries) groupBy(key func(*Entry) string) (groups []Entries) {
 // particulars are what differs between two containers that fail for one reason: YARN's own paths and ids, and numbers.
 var particulars = regexp.MustCompile(`\S*(/usercache|/nmPrivate|/filecache|application_\d|container_[e\d])\S*|\d+`)
 
-// likeness has what the NodeManager says on its first line, and the container's output on its second.
+// likeness has what anybody may know on its first line, and the container's output on its second.
 func likeness(entry Entry) string {
 	general := func(text string) string {
 		words := strings.Fields(particulars.ReplaceAllString(text, "#"))
@@ -127,28 +128,21 @@ func likeness(entry Entry) string {
 	}
 	reason := ""
 	if len(entry.Quotes) > 0 && !entry.Ran {
-		reason = general(entry.Quotes[0].Text)
+		reason = general(entry.Quotes[0].Whole())
 	}
-	return fmt.Sprintf("%s %d %s\n%s", entry.Cause, entry.ExitCode, reason, general(entry.Output))
+	return fmt.Sprintf("%s %d %s %s\n%s", entry.Cause, entry.ExitCode, reason, escape.ErrorClass(entry.Output), general(entry.Output))
 }
 
-// printedBy is how many applications must print a line alike before it is nobody's secret.
-const printedBy = 3
-
-// CommonOutput is the only way in which a container's output leaves the ledger. It is for one group of Alike,
-// and is nil unless three applications have printed the line. Words in which they differ are left out.
-func (e Entries) CommonOutput() []health.Quote {
-	if len(e.Applications()) < printedBy || e[0].Output == "" {
+// QuoteOutput is for one group of Alike, and is nil if they have printed nothing. Others may read the line only if jobs of two users printed it.
+func (e Entries) QuoteOutput() []health.Quote {
+	latest := e.Latest()
+	if latest.Output == "" {
 		return nil
 	}
-	words := strings.Fields(e[0].Output)
-	for _, entry := range e {
-		others := strings.Fields(entry.Output)
-		for i := range words {
-			if i >= len(others) || others[i] != words[i] {
-				words[i] = "…"
-			}
-		}
+	quote := health.Quote{Time: latest.Last, Text: latest.Output}
+	ofOthers := e.Where(func(entry *Entry) bool { return entry.User != "" && entry.User != latest.User })
+	if latest.User == "" || len(ofOthers) == 0 {
+		return []health.Quote{quote.OfOneUser()}
 	}
-	return []health.Quote{{Time: e.Latest().Last, Text: strings.Join(words, " ")}}
+	return []health.Quote{quote.SharedWith(ofOthers.Latest().Output)}
 }

@@ -76,7 +76,7 @@ type Entry struct {
 	Origin Origin
 	// Quotes are the NodeManager's words, the root cause first.
 	Quotes []health.Quote
-	// Output is the line of its own stderr that says why. It is its owner's: only Entries.CommonOutput may show it.
+	// Output is the line of its own stderr that says why. It is its owner's: others get only Entries.QuoteOutput, or its class.
 	Output string
 	// TokenLate is by how much the token of a refused start had expired.
 	TokenLate time.Duration

@@ -54,17 +54,15 @@ func TestVeryManyApplicationsAreBounded(t *testing.T) {
 	}
 }
 
-func TestOutputLeavesOnlyWhatThreeApplicationsShare(t *testing.T) {
+func TestOutputLeavesOnlyWhatTwoUsersShare(t *testing.T) {
 	var book Ledger
-	for i, want := range []string{"", "", "", "no account … for …"} {
-		application, user := fmt.Sprint(max(1, i)), []string{"ann", "bob"}[i%2]
-		book = book.Add([]Entry{{Application: application, User: user, Cause: ExitCode, Output: fmt.Sprintf("no account 471%d for %s", i, user), Last: noon()}}, noon())
-		got := ""
-		for _, quote := range book.Entries.Alike()[0].CommonOutput() {
-			got = quote.Text
-		}
-		if got != want {
-			t.Errorf("after %d containers: got %q, want %q", i+1, got, want)
+	for i, step := range []struct{ user, want string }{
+		{"ann", "LookupError"}, {"ann", "LookupError"}, {"ann", "LookupError"}, {"", "LookupError"}, {"bob", "LookupError: no account … here"},
+	} {
+		output, ended := fmt.Sprintf("LookupError: no account 471%d here", i), noon().Add(time.Duration(i)*time.Second)
+		book = book.Add([]Entry{{Application: fmt.Sprint(i), User: step.user, Cause: ExitCode, Output: output, Last: ended}}, ended)
+		if got := book.Entries.Alike()[0].QuoteOutput()[0]; got.Text != step.want || got.Whole() != output {
+			t.Errorf("after %d containers: got %+v, want %q", i+1, got, step.want)
 		}
 	}
 }

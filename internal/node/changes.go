@@ -67,6 +67,11 @@ func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
 		}
 	}
 	recordService("NodeManager", s.NodeManager.Liveness, s.NodeManager.InfoErr)
+	if skipped := s.NodeManager.LogSkipped; skipped != nil {
+		changes.Trouble("NodeManager's log", "read in part", skipped.Error())
+	} else {
+		changes.Fine("NodeManager's log", "no longer skipped")
+	}
 	for _, aux := range s.Shuffle {
 		recordService(aux.Name, aux.Liveness, aux.Err)
 	}

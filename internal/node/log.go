@@ -1,7 +1,6 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -22,9 +21,9 @@ import (
 
 // logReader follows the log in the background. Its gate lets one read run at a time, and the other fields belong to that read.
 type logReader struct {
-	gate    probe.Gate[judge.Reply[judge.LogReading]]
-	tail    logfile.Tail
-	parser  *yarnlog.Parser
+	gate probe.Gate[judge.Reply[judge.LogReading]]
+	// sources has the files that were taken for the log, the latest last.
+	sources []*logSource
 	ledger  ledger.Ledger
 	options Options
 
@@ -32,11 +31,35 @@ type logReader struct {
 	stderr probe.Gate[[]ledger.Entry]
 }
 
+// logSource is one file, and what has been made of it so far.
+type logSource struct {
+	tail   logfile.Tail
+	parser *yarnlog.Parser
+}
+
+// sourceFor goes on where a file was left. While the log is away another file may be taken for it, and reading the log anew would count its containers twice.
+func (r *logReader) sourceFor(path string) *logSource {
+	const kept = 4
+	source := &logSource{parser: &yarnlog.Parser{Zone: time.Local}}
+	i := slices.IndexFunc(r.sources, func(known *logSource) bool { return known.tail.Path == path })
+	if i < 0 { // it may be a known file under a new name
+		i = slices.IndexFunc(r.sources, func(known *logSource) bool { return known.tail.ContinuesIn(path) })
+	}
+	if i >= 0 {
+		source = r.sources[i]
+		r.sources = slices.Delete(r.sources, i, i+1)
+	}
+	source.tail.Path = path
+	r.sources = append(r.sources[max(0, len(r.sources)+1-kept):], source)
+	return source
+}
+
 // Log aggregation deletes a failed master's stderr a heartbeat later. So between the regular reads, the log is read whenever it has grown.
 const glanceInterval = 250 * time.Millisecond
 
-// glanceAtLog leaves a log storm to the regular reads, which skip most of it.
+// glanceAtLog leaves a log storm to the regular reads, which limit what it costs.
 func (m *Monitor) glanceAtLog(config *activeConfig) {
+	const stormGrowth = 128 << 10
 	last, before := m.log.gate.Last().Value, m.log.glance.Last().Value
 	if last == nil || last.Err != nil {
 		return
@@ -46,7 +69,7 @@ func (m *Monitor) glanceAtLog(config *activeConfig) {
 		if err != nil {
 			return 0
 		}
-		if before != nil && info.Size() > *before && info.Size()-*before < logfile.LaterRead/8 {
+		if before != nil && info.Size() > *before && info.Size()-*before < stormGrowth {
 			m.readLog(config)
 		}
 		return info.Size()
@@ -119,7 +142,9 @@ func (r *logReader) readSafely(config *activeConfig) (reply judge.Reply[judge.Lo
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.options.Logger.Error("Reading the NodeManager's log has panicked; please report this", "panic", cause, "stack", string(debug.Stack()))
-			r.parser = &yarnlog.Parser{Zone: time.Local}
+			for _, source := range r.sources {
+				source.parser = &yarnlog.Parser{Zone: time.Local}
+			}
 			reply = judge.Reply[judge.LogReading]{Value: &judge.LogReading{}, Err: fmt.Errorf("the exporter has met a bug of its own: %v", cause)}
 		}
 	}()
@@ -133,19 +158,17 @@ func (r *logReader) read(config *activeConfig) (judge.LogReading, error) {
 		File: r.options.LogFile, Process: config.Process, Properties: source.Properties, Env: source.Env, ConfDir: config.Status.Dir, Host: config.MachineName,
 	})
 	if err != nil {
-		return judge.LogReading{}, err
+		return judge.LogReading{Ledger: r.ledger}, err
 	}
-	if files.Log != r.tail.Path {
-		r.tail, r.parser = logfile.Tail{Path: files.Log}, &yarnlog.Parser{Zone: time.Local}
-	}
+	log := r.sourceFor(files.Log)
 	if config.Process != nil {
-		r.parser.Zone = config.Process.Zone
+		log.parser.Zone, log.parser.IsDaemonsFile = config.Process.Zone, true
 	}
-	modified, err := r.tail.CopyNew(r.parser)
-	log, ended := r.parser.Flush(cmp.Or(modified, time.Now()), time.Now())
+	modified, err := log.tail.CopyNew(log.parser)
+	parsed, ended := log.parser.Flush(modified, time.Now())
 	r.ledger = r.ledger.Add(r.withStderr(ended, config.Settings), time.Now())
 	output := logfile.ReadOutput(files.Output)
-	reading := judge.LogReading{Path: files.Log, Log: log, Ledger: r.ledger, OutputStarts: output.Starts}
+	reading := judge.LogReading{Path: files.Log, Log: parsed, Ledger: r.ledger, Skipped: log.tail.Skipped, OutputStarts: output.Starts}
 	hasRecords := !reading.Log.LastRecord.IsZero()
 	// What the JVM printed long before the last record did not end it.
 	printedLast := files.Output != files.Log && output.Modified.After(modified.Add(-5*time.Second))

@@ -36,16 +36,21 @@ type Options struct {
 	LogFile string
 	// ReadsStderr allows reading the end of a failed container's own output.
 	ReadsStderr bool
-	Client      *webclient.Client
-	Threads     *probe.Threads
-	Logger      *slog.Logger
+	// ServingSince is zero for a single check, and Earlier is what the check before that one has left.
+	ServingSince time.Time
+	Earlier      Memory
+	Client       *webclient.Client
+	Threads      *probe.Threads
+	Logger       *slog.Logger
 }
 
 // Monitor is safe for concurrent use.
 type Monitor struct {
 	options  Options
 	follower *follow.Follower
-	active   atomic.Pointer[activeConfig]
+	// config is set before the probes for it are started, as a script's guard reads it at once. active is set after.
+	config atomic.Pointer[follow.Config]
+	active atomic.Pointer[activeConfig]
 
 	info          probe.Gate[judge.Reply[api.NodeInfo]]
 	metrics       probe.Gate[judge.Reply[api.NodeMetrics]]
@@ -57,6 +62,7 @@ type Monitor struct {
 	log           logReader
 	physicalMB    int64
 	ext4          disk.Ext4
+	writes        disk.BackgroundWrites
 	// disks is from Watch, and latest is the last snapshot that changed the state.
 	disks   atomic.Pointer[judge.Disks]
 	latest  atomic.Pointer[judge.Snapshot]
@@ -85,14 +91,15 @@ func Start(ctx context.Context, options Options) *Monitor {
 		options: options, looks: make(chan look), stopped: make(chan struct{}),
 		log: logReader{options: options}, physicalMB: physicalMB(), state: judge.New(options.Policy, options.Enabled),
 	}
+	m.writes.Threads = options.Threads
 	m.disks.Store(&judge.Disks{})
 	m.active.Store(&activeConfig{probes: &probeSet{}})
 	m.follower = follow.Start(ctx, follow.Options{
 		Source: options.Source, UserNamed: options.UserNamed, Client: options.Client, Logger: options.Logger,
 		AsksNodeManager: options.Enabled.NodeManager, ProbesShuffle: options.Enabled.Shuffle, RunsScripts: options.runsScripts(),
 		Publish: func(config follow.Config, nodeManager *api.NodeManager) {
-			probes := updateProbes(ctx, m.active.Load().probes, config, nodeManager, options)
-			m.active.Store(&activeConfig{config, probes})
+			m.config.Store(&config)
+			m.active.Store(&activeConfig{config, m.updateProbes(ctx, config, nodeManager)})
 		},
 	})
 	go m.run(ctx)

@@ -181,7 +181,8 @@ func TestConcurrentScrapesAndReloadsWithASilentNodeManager(t *testing.T) {
 	defer silent.Close()
 	_, port, _ := net.SplitHostPort(silent.Addr().String())
 	properties := []string{
-		scriptPrefix + "script.path=/bin/true", scriptPrefix + "interval-ms=50", settings.KeyContentCheck + "=true",
+		// Something listens on the NodeManager's port, so only a script that YARN ignores may run.
+		scriptPrefix + "script=a", scriptPrefix + "a.path=/bin/true", scriptPrefix + "interval-ms=50", settings.KeyContentCheck + "=true",
 		"yarn.nodemanager.webapp.address=" + silent.Addr().String(), "yarn.nodemanager.aux-services=tez", "tez.shuffle.port=" + port,
 		"yarn.nodemanager.aux-services.tez.class=org.apache.tez.auxservices.ShuffleHandler",
 	}
@@ -233,5 +234,33 @@ func TestTheFleetCostsAScrapedNodeManagerNoRequest(t *testing.T) {
 	}
 	if added := requests.Load() - before; added > 2 { // the follower's own may still be under way
 		t.Errorf("%d rounds made %d requests", rounds, added)
+	}
+}
+
+func TestAScriptIsNotRunBesideANodeManagerWhoseProcessIsHidden(t *testing.T) {
+	nodeManager := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"nodeInfo":{"nodeHealthy":false,"healthReport":"ERROR its own","id":"localhost:1","nodeHostName":"localhost","nodeManagerVersion":"3.4.2"}}`)
+	}))
+	defer nodeManager.Close()
+	for isAsked, want := range map[bool]health.Verdict{true: health.Unhealthy, false: health.Unknown} {
+		w := newWorker(t, "yarn.nodemanager.webapp.address="+nodeManager.Listener.Addr().String(), scriptPrefix+"script.path=${w}/good.sh")
+		w.options.Enabled.NodeManager = isAsked
+		var err error
+		if w.options.Client, err = webclient.New(webclient.Options{}); err != nil {
+			t.Fatal(err)
+		}
+		got := w.start().Snapshot(t.Context()).Scripts[0]
+		if _, err := os.Stat(filepath.Join(w.dir, "good.sh.runs")); err == nil || got.Verdict != want || !strings.Contains(got.NotRunReason, "web port") {
+			t.Errorf("it has run (%v), or got %+v", err, got)
+		}
+	}
+}
+
+func TestAServiceOnAWorkerWaitsForTheNodeManagerToStart(t *testing.T) {
+	w := newWorker(t, scriptPrefix+"script.path=${w}/good.sh")
+	w.write("local/nmPrivate/x", "")
+	w.options.ServingSince = time.Now()
+	if got := w.start().Snapshot(t.Context()).Scripts[0]; got.Runs != nil || !strings.Contains(got.NotRunReason, "about to start") {
+		t.Errorf("got %+v", got)
 	}
 }

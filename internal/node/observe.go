@@ -36,7 +36,7 @@ func (m *Monitor) observe(ctx context.Context, ask asking) judge.Observed {
 	config := m.active.Load()
 	probes := config.probes
 	seen := judge.Observed{
-		Time: time.Now(), Config: config.Config, PhysicalMB: m.physicalMB,
+		Time: time.Now(), Config: config.Config, PhysicalMB: m.physicalMB, EarlierFailures: m.options.Earlier.Failures,
 		Dirs:    make(map[string]probe.Outcome[disk.Observation], len(probes.dirs)),
 		Content: map[string]disk.Content{}, Scripts: map[string]script.History{},
 	}
@@ -75,7 +75,7 @@ func (m *Monitor) observe(ctx context.Context, ask asking) judge.Observed {
 		m.follower.Tell(*seen.Info.Value)
 	}
 	seen.Exited = config.Alive && seen.Info != nil && !answers && config.Process.Exited()
-	seen.Disks = *m.disks.Load()
+	seen.Disks, seen.WriteHazards = *m.disks.Load(), m.latestWriteHazards()
 	seen.Log = m.latestLog(ctx, config, answers)
 	for location, watch := range probes.content {
 		seen.Content[location] = watch.Latest()

@@ -40,6 +40,11 @@ func (m *Monitor) Once(ctx context.Context, readinessOnly bool) *judge.Snapshot 
 	gc := <-measured
 	seen.GC = gc
 	snapshot := m.submit(seen)
+	m.startDueWrites(snapshot, slowDiskWait)
+	if hazards := m.writes.Hazards(waiting); len(hazards) > 0 {
+		seen.WriteHazards = hazards
+		snapshot = m.submit(seen)
+	}
 	if readinessOnly || snapshot.Decision.Verdict != health.Unknown || !snapshot.HasUnresponsiveDir() {
 		return snapshot
 	}

@@ -13,6 +13,7 @@ import (
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/node/follow"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/node/scriptguard"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/script"
@@ -37,8 +38,8 @@ type probeSet struct {
 
 // updateProbes starts and stops probes to match the settings in force. It keeps those that have not changed,
 // so that a reload strands no second thread on a hung mount and a script keeps its schedule.
-func updateProbes(ctx context.Context, old *probeSet, config follow.Config, nodeManager *api.NodeManager, options Options) *probeSet {
-	node := config.Settings
+func (m *Monitor) updateProbes(ctx context.Context, config follow.Config, nodeManager *api.NodeManager) *probeSet {
+	old, options, node := m.active.Load().probes, m.options, config.Settings
 	judged := config.Valid && config.HasOwnSettings()
 	if node == old.settings && judged == old.judged && reflect.DeepEqual(config.Shuffle, old.shuffleTargets) {
 		return old
@@ -53,7 +54,7 @@ func updateProbes(ctx context.Context, old *probeSet, config follow.Config, node
 	}
 	if judged {
 		next.addDirs(ctx, old, options)
-		next.addScripts(ctx, old, config, options)
+		m.addScripts(ctx, next, old, config)
 	}
 	for location, watch := range old.content {
 		if next.content[location] != watch {
@@ -110,9 +111,9 @@ func (p *probeSet) addDirs(ctx context.Context, old *probeSet, options Options) 
 	}
 }
 
-func (p *probeSet) addScripts(ctx context.Context, old *probeSet, config follow.Config, options Options) {
+func (m *Monitor) addScripts(ctx context.Context, p, old *probeSet, config follow.Config) {
 	for _, configured := range p.settings.Scripts {
-		if !options.runsScripts() || !options.Policy.Counts(configured) || configured.Location == "" {
+		if !m.options.runsScripts() || !m.options.Policy.Counts(configured) || configured.Location == "" {
 			continue
 		}
 		command := script.Command{
@@ -122,13 +123,17 @@ func (p *probeSet) addScripts(ctx context.Context, old *probeSet, config follow.
 		if config.Process != nil {
 			command.Dir, command.Env = config.Process.WorkDir, config.Process.Env
 		}
+		guard := scriptguard.New(scriptguard.Options{
+			Name: configured.Name, Config: func() follow.Config { return *m.config.Load() }, UserNamed: m.options.UserNamed,
+			ServingSince: m.options.ServingSince, LastDuration: m.options.Earlier.ScriptDurations[configured.Name],
+		})
 		switch previous := old.scripts[configured.Name]; {
 		case previous == nil || previous.Command.Path != command.Path || !slices.Equal(previous.Command.Args, command.Args):
-			p.scripts[configured.Name] = script.Start(ctx, command, script.History{})
+			p.scripts[configured.Name] = script.Start(ctx, command, guard, nil)
 		case reflect.DeepEqual(previous.Command, command):
 			p.scripts[configured.Name] = previous
 		default:
-			p.scripts[configured.Name] = script.Start(ctx, command, previous.History())
+			p.scripts[configured.Name] = script.Start(ctx, command, guard, previous)
 		}
 	}
 }

@@ -79,12 +79,14 @@ func (w *watcher) round(ctx context.Context) time.Duration {
 	if w.Ready() {
 		w.lookIfDue(ctx, last)
 	}
+	// On a busy disk a sync can take many seconds, so a write hangs only when the next is due.
+	pause := min(watchInterval, w.startDueWrites(w.latest.Load(), disk.WriteInterval))
 	for _, d := range w.watched {
 		if d.TimeToLimit > 0 && d.TimeToLimit < diskuse.RushTime {
-			return watchInterval / 4
+			pause = min(pause, watchInterval/4)
 		}
 	}
-	return watchInterval
+	return pause
 }
 
 // lookIfDue spends the watch's one request on the NodeManager's verdict, or on its counters for the next look.
@@ -199,7 +201,8 @@ func (w *watcher) changeFingerprint(config *activeConfig) string {
 		}
 	}
 	for name, runner := range config.probes.scripts {
-		parts = append(parts, name+string(runner.History().Last.Outcome))
+		history := runner.History()
+		parts = append(parts, fmt.Sprint(name, history.Last.Outcome, history.Hold != nil))
 	}
 	slices.Sort(parts)
 	return fmt.Sprint(parts)

@@ -43,8 +43,13 @@ type Cluster struct {
 	namedWorkersOnly bool
 }
 
-// OfCluster prepares a snapshot for showing.
-func OfCluster(s cluster.Snapshot) Cluster {
+// OfCluster prepares a snapshot for the status page.
+func OfCluster(s cluster.Snapshot) Cluster { return clusterFor(anybody, s) }
+
+// OfClusterOnce is OfCluster for cluster --once. It has the applications' own diagnostics.
+func OfClusterOnce(s cluster.Snapshot) Cluster { return clusterFor(localUser, s) }
+
+func clusterFor(to reader, s cluster.Snapshot) Cluster {
 	status, problems := s.Status()
 	view := Cluster{
 		Time: s.Time, ID: s.ID, Status: status, Healthy: status.Verdict().IsHealthy(), Ready: s.Readiness().Ready(),
@@ -52,7 +57,7 @@ func OfCluster(s cluster.Snapshot) Cluster {
 		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers),
 		NoActive: s.NoActive, Store: s.Store, ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
 	}
-	view.Conditions, view.Nodes = shownConditions(s.Conditions), nodesOf(s)
+	view.Conditions, view.Nodes = to.conditions(s.Conditions), nodesOf(s)
 	if s.Fleet != nil {
 		view.Workers, view.Failing = workersOf(s), s.Fleet.Failing
 	}

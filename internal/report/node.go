@@ -84,6 +84,9 @@ type Script struct {
 	Output          string           `json:"output"`
 	Stderr          string           `json:"stderr"`
 	Recent          []script.Outcome `json:"recent,omitempty"`
+	// Relayed is set if Healthy is from the NodeManager's report. NotRunReason says why the exporter has no result of its own.
+	Relayed      bool   `json:"relayed,omitempty"`
+	NotRunReason string `json:"not_run_reason,omitempty"`
 }
 
 // NodeManager is the daemon's own view.
@@ -127,15 +130,20 @@ type Setting struct {
 	Source string `json:"source"`
 }
 
-// OfNode prepares a snapshot for showing.
-func OfNode(s *judge.Snapshot) Node {
+// OfNode prepares a snapshot for the status page.
+func OfNode(s *judge.Snapshot) Node { return nodeFor(anybody, s) }
+
+// OfCheck is OfNode for the check command. It has the jobs' and the scripts' own lines.
+func OfCheck(s *judge.Snapshot) Node { return nodeFor(localUser, s) }
+
+func nodeFor(to reader, s *judge.Snapshot) Node {
 	view := Node{
 		Healthy: s.Decision.Verdict.IsHealthy(), EnforcedHealthy: s.Decision.Enforced.IsHealthy(),
-		Ready: s.Readiness.Ready(), ReadyUnknownReason: s.Readiness.Doubt, Conditions: shownConditions(conditionsOf(s)),
+		Ready: s.Readiness.Ready(), ReadyUnknownReason: s.Readiness.Doubt, Conditions: to.conditions(conditionsOf(s)),
 		Status: s.Status, Headline: s.Status.Words(), HeadlineReason: statusReason(s),
 		Summary: summary(s), Report: s.Decision.Report, Host: s.Host, Time: s.Time,
 		HadoopVersion: s.Release.String(), ScriptsPolicy: s.Policy, Maintenance: s.Maintenance,
-		Problems: problems(s), DirsSummary: dirsSummary(s), NodeManager: nodeManagerOf(s), Containers: containersOf(s),
+		Problems: problems(s), DirsSummary: dirsSummary(s), NodeManager: nodeManagerOf(s), Containers: containersOf(s, to),
 		Config:   Config{Dir: s.Config.Dir, Drift: append([]string{}, s.Drift...)},
 		Findings: findings(s.Config), Changes: s.Changes, Usage: s.Usage, TimeToUnhealthySeconds: s.TimeToUnhealthy.Seconds(),
 		Dirs: []Dir{}, Scripts: []Script{}, Shuffle: []Shuffle{}, Settings: []Setting{},
@@ -150,10 +158,12 @@ func OfNode(s *judge.Snapshot) Node {
 		view.Dirs = append(view.Dirs, dirOf(dir))
 	}
 	for _, one := range s.Scripts {
+		stdout, stderr := to.scriptOutput(one.Last)
 		view.Scripts = append(view.Scripts, Script{
 			Name: one.Name, Path: one.Path.Text, Healthy: one.Verdict.IsHealthy(), Enforced: one.Enforced,
 			Result: one.Last.Outcome, ExitCode: one.Last.ExitCode, LastRun: one.Last.Ended, DurationSeconds: one.Last.Duration.Seconds(),
-			Output: cmp.Or(one.Last.Stdout, one.Report), Stderr: one.Last.Stderr, Recent: one.Recent,
+			Output: cmp.Or(stdout, one.Report), Stderr: stderr, Recent: one.Recent,
+			Relayed: one.IsRelayed(), NotRunReason: one.NotRunReason,
 		})
 	}
 	for _, service := range s.Shuffle {
@@ -204,6 +214,17 @@ func (n Node) Verdict() health.Verdict { return health.VerdictIfKnown(n.Healthy)
 
 // Verdict is Healthy in words.
 func (s Script) Verdict() health.Verdict { return health.VerdictIfKnown(s.Healthy) }
+
+// Source says where the result is from. It is empty for the exporter's own run.
+func (s Script) Source() string {
+	switch {
+	case s.Relayed:
+		return "The result of " + s.Name + " is from the NodeManager's report. The exporter has not run it, because " + s.NotRunReason + "."
+	case s.NotRunReason != "":
+		return "The exporter has not run " + s.Name + ", because " + s.NotRunReason + "."
+	}
+	return ""
+}
 
 // WriteJSON writes the report for a script.
 func (n Node) WriteJSON(w io.Writer) error { return writeJSON(w, n) }

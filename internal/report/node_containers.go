@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/judge"
 )
@@ -14,7 +15,7 @@ import (
 // maxGroups and maxOwners bound the report, however many containers have failed.
 const maxGroups, maxOwners = 10, 10
 
-// Containers is how a worker's containers have ended lately. It has none of their own output.
+// Containers is how a worker's containers have ended lately.
 type Containers struct {
 	Since   time.Time            `json:"since"`
 	Ends    map[ledger.Cause]int `json:"ends"`
@@ -34,7 +35,7 @@ type Failures struct {
 	// RunSeconds is the mean.
 	RunSeconds float64 `json:"run_seconds"`
 	Summary    string  `json:"summary"`
-	// Reason is the NodeManager's words on the latest.
+	// Reason is about the latest: its own error, or else the NodeManager's words.
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -44,7 +45,7 @@ func (c Containers) LatestFirst() []Failures {
 }
 
 // containersOf is nil if none has ended.
-func containersOf(s *judge.Snapshot) *Containers {
+func containersOf(s *judge.Snapshot, to reader) *Containers {
 	recent := s.Containers.Recent
 	if len(recent) == 0 {
 		return nil
@@ -64,8 +65,11 @@ func containersOf(s *judge.Snapshot) *Containers {
 	add(recent.Failures().Count(), "failed")
 	view.Summary = fmt.Sprintf("In the last %s, %d ended: %s.", secondsText(max(1, s.Time.Sub(view.Since).Seconds())), recent.Count(), english.OxfordWordSeries(ends, "and"))
 	groups := recent.Failures().AlikeInPublic()
+	if to == localUser {
+		groups = recent.Failures().Alike()
+	}
 	for _, group := range groups[:min(len(groups), maxGroups)] {
-		view.Failures = append(view.Failures, failuresOf(group))
+		view.Failures = append(view.Failures, failuresOf(group, to))
 	}
 	if len(groups) > maxGroups {
 		view.Summary += fmt.Sprintf(" These are the %d most common of %d kinds of failure.", maxGroups, len(groups))
@@ -73,7 +77,7 @@ func containersOf(s *judge.Snapshot) *Containers {
 	return view
 }
 
-func failuresOf(group ledger.Entries) Failures {
+func failuresOf(group ledger.Entries, to reader) Failures {
 	latest, applications, users := group.Latest(), group.Applications(), group.Users()
 	view := Failures{
 		Cause: latest.Cause, ExitCode: latest.ExitCode, Count: group.Count(), Last: latest.Last,
@@ -86,9 +90,14 @@ func failuresOf(group ledger.Entries) Failures {
 	if latest.Cause == ledger.VirtualMemory {
 		view.Summary += " If they are small: " + judge.VirtualMemoryAdvice + "."
 	}
-	// Of a command's exit, the NodeManager's log has only the code.
-	if len(latest.Quotes) > 0 && latest.Cause != ledger.ExitCode && latest.Cause != ledger.Signal {
-		view.Reason = latest.Quotes[0].Text
+	switch {
+	case latest.Output != "" && to == localUser:
+		view.Reason = latest.Output
+	case latest.Output != "": // the line itself leaves only as a condition's evidence
+		view.Reason = escape.ErrorClass(latest.Output)
+	case latest.Cause == ledger.ExitCode, latest.Cause == ledger.Signal: // of these, the NodeManager's log has only the code
+	case len(latest.Quotes) > 0:
+		view.Reason = to.quote(latest.Quotes[0]).Text
 	}
 	return view
 }

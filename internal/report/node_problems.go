@@ -58,7 +58,7 @@ func problems(s *judge.Snapshot) []Problem {
 		add(dir.State != health.Good && decides(s.Decision.TallyOf(dir.Kind).Verdict), dirProblems(dir, s)...)
 	}
 	for _, one := range s.Scripts {
-		add(one.Counted && decides(one.Verdict), scriptProblems(one, s.Settings)...)
+		add(one.Counted && decides(one.Verdict), scriptProblems(one, s)...)
 	}
 	if daemon := s.NodeManager; daemon.RecoveryDirUsable == health.Unhealthy {
 		add(false, Problem{
@@ -169,7 +169,8 @@ func hazardCure(kind disk.HazardKind) string {
 	return "read the kernel's log; the disk refuses writes although it looks fine"
 }
 
-func scriptProblems(one judge.Script, config *settings.Node) []Problem {
+func scriptProblems(one judge.Script, s *judge.Snapshot) []Problem {
+	config := s.Settings
 	var list []Problem
 	add := func(value conf.Value, cause, cure string) {
 		list = append(list, problemOf("script "+one.Name, cause, value, cure))
@@ -183,13 +184,15 @@ func scriptProblems(one judge.Script, config *settings.Node) []Problem {
 		add(one.Path, one.Last.Summary, "make it exist and be executable, with an installed interpreter and no CRLF after #!")
 	case outcome == script.ExporterError:
 		add(one.Path, one.Last.Summary, limitsCure)
+	case one.NotRunReason != "" && one.Verdict == health.Unknown:
+		add(one.Path, "it has no result: the exporter has not run it, because "+one.NotRunReason, noResultCure(s))
 	case one.Verdict == health.Unhealthy:
 		add(one.Path, fmt.Sprintf("%.500s", cmp.Or(one.Last.Summary, one.Report)), "fix what it reports; the node recovers when the script next passes")
 	}
 	for _, cause := range one.Ineffective() {
 		switch cause {
 		case string(settings.NotFirst):
-			add(one.Path, "the NodeManager runs only the first usable script", "call this script from the first one")
+			add(one.Path, "the NodeManager runs only the first usable script", "call this script from the first one, and take it off the list")
 		case string(settings.UnusableAtStart):
 			add(one.Path, "the NodeManager skips a script that is missing or not executable when it starts", "fix the file, then restart the NodeManager")
 		case string(settings.NotListed):
@@ -201,4 +204,15 @@ func scriptProblems(one judge.Script, config *settings.Node) []Problem {
 		}
 	}
 	return list
+}
+
+// noResultCure is for a script whose result would come from the NodeManager's report.
+func noResultCure(s *judge.Snapshot) string {
+	switch daemon := s.NodeManager; {
+	case !s.Enabled.NodeManager:
+		return "drop --no-collector.nodemanager, so that the exporter can take the result from the NodeManager's report"
+	case daemon.InfoErr != nil && daemon.Liveness != health.Down:
+		return "let the exporter read the NodeManager's report, which has the result: " + daemon.InfoErr.Error()
+	}
+	return "wait until the NodeManager has run it and reports the result"
 }

@@ -101,6 +101,9 @@ func daemonSummary(s *judge.Snapshot) []string {
 	if daemon.LogErr != nil {
 		add("Its log is not read: %v.", daemon.LogErr)
 	}
+	if daemon.LogSkipped != nil {
+		add("Its log is not read whole: %v. The containers that ended there are not counted.", daemon.LogSkipped)
+	}
 	for _, service := range s.Shuffle {
 		lines = append(lines, shuffleSummary(service, s.Settings.Tez))
 	}

@@ -36,6 +36,11 @@ func (n Node) WriteText(w io.Writer) error {
 		t.linef("%s", line)
 	}
 	t.table(n.scriptRows())
+	for _, one := range n.Scripts {
+		if source := one.Source(); source != "" {
+			t.linef("%s", source)
+		}
+	}
 	t.section("NodeManager", n.NodeManager.Summary)
 	t.containers(order.NotFailingNow)
 	t.findings(n.Findings)

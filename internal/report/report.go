@@ -39,15 +39,6 @@ func findings(status settings.Status) []Finding {
 	return list
 }
 
-// shownConditions leaves out the fields that JSON does not have, so that no format can come to depend on them.
-func shownConditions(conditions health.Conditions) []health.Condition {
-	shown := make([]health.Condition, len(conditions))
-	for i, c := range conditions {
-		shown[i] = health.Condition{Name: c.Name, Blocks: c.Blocks, Since: c.Since, Summary: c.Summary, Quotes: c.Quotes, Cure: c.Cure}
-	}
-	return shown
-}
-
 func writeJSON[View any](w io.Writer, view View) error {
 	encoded, err := json.MarshalIndent(view, "", "  ")
 	if err == nil {

@@ -100,6 +100,7 @@ spec:
               last_over_time(yarn_script_healthy[3m]) == 0
               or yarn_script_result{result=~"error_ignored|killed"}
               or last_over_time(yarn_script_result{result=~"error_ignored|killed"}[3m]) unless on (yarn_cluster, job, instance) yarn_node_info
+              or last_over_time(yarn_script_result{result=~"error_ignored|killed"}[3m]) and ignoring (result) yarn_script_relayed
             )
             unless on (yarn_cluster, job, instance) instance:yarn_excused:info
           for: 15m

@@ -135,6 +135,25 @@ tests:
           - {labels: '{alertname="YarnScriptFailing"}', value: 1}
           - {labels: '{alertname="YarnScriptNotEnforced"}', value: 1}
 
+  - name: in textfile mode, the result is missing around each of the NodeManager's own runs
+    interval: 1m
+    input_series:
+      - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x20}
+      - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x20}
+      - {series: 'yarn_script_result{instance="a:1",script="net",result="error_ignored"}', values: 1x8 stale 1x10}
+      - {series: 'yarn_script_result{instance="a:1",script="mended",result="error_ignored"}', values: 1x13 stale}
+      - {series: 'yarn_script_result{instance="a:1",script="mended",result="ok"}', values: _x14 1x6}
+      - {series: 'yarn_script_relayed{instance="a:1",script="net"}', values: _x9 1 stale}
+    promql_expr_test:
+      - expr: *firings
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="YarnScriptFailing"}', value: 1}
+      - expr: ALERTS{alertname="YarnScriptFailing"}
+        eval_time: 15m
+        exp_samples:
+          - {labels: 'ALERTS{alertname="YarnScriptFailing",alertstate="firing",instance="a:1",script="net",severity="warning"}', value: 1}
+
   - name: a second script fails, which the NodeManager never runs
     interval: 1m
     input_series:

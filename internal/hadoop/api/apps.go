@@ -85,6 +85,9 @@ type App struct {
 	Unmanaged bool
 }
 
+// schedulersWords begin the diagnostics of an ACCEPTED application that waits. Those of one whose attempt has just failed have its own stderr instead.
+var schedulersWords = regexp.MustCompile(`^\s*(\[\w{3} \w{3} [^\]]{10,40}\] |AM container is launched|Application is |Scheduler has assigned )`)
+
 // Age is the time since its submission, or 0 if that is unknown.
 func (a App) Age() time.Duration { return max(0, a.Listed.Sub(a.Started)) }
 
@@ -116,7 +119,7 @@ func (r ResourceManager) apps(ctx context.Context, filter string) ([]App, error)
 		}
 		app := App{ID: e.ID, User: e.User, State: e.State, Queue: e.Queue, Unmanaged: e.UnmanagedApplication}
 		app.Started, app.Launched, app.Finished = epochMillis(e.StartedTime), epochMillis(e.LaunchTime), epochMillis(e.FinishedTime)
-		if e.State == Accepted || e.State == Failed {
+		if e.State == Failed || e.State == Accepted && schedulersWords.MatchString(e.Diagnostics) {
 			app.Diagnostics = fmt.Sprintf("%.1000s", strings.TrimSpace(e.Diagnostics))
 		}
 		if e.State == Accepted {

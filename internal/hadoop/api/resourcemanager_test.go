@@ -144,3 +144,18 @@ func TestClippingKeepsJSONValid(t *testing.T) {
 		}
 	})
 }
+
+func TestAWaitingApplicationKeepsOnlyTheSchedulersWords(t *testing.T) {
+	for diagnostics, isKept := range map[string]bool{
+		"[Fri Jan 02 12:00:00 +0000 2026] Application is added to the scheduler and is not yet activated.":                 true,
+		"AM container is launched, waiting for AM container to Register with RM":                                           true,
+		"AM Container for appattempt_1_0001_000001 exited with  exitCode: 1. Last 4096 bytes of stderr : --password tiger": false,
+		"[2026-01-02 12:00:00.000]Container exited with a non-zero exit code 1. Last 4096 bytes of stderr : tiger":         false,
+	} {
+		body := `{"apps":{"app":[{"id":"application_1_0001","state":"ACCEPTED","diagnostics":"` + diagnostics + `"}]}}`
+		apps, err := resourceManagerReplying(t, body).apps(t.Context(), "")
+		if err != nil || (apps[0].Diagnostics != "") != isKept {
+			t.Errorf("%s: got %+v, %v", diagnostics, apps, err)
+		}
+	}
+}

@@ -113,3 +113,37 @@ func (r *reader) schedule(script *Script, version release.Version) {
 	}
 	script.Interval, script.Timeout, script.TimeoutKey = interval, max(timeout, 0), timeoutKey
 }
+
+// ScriptDrift is how a running NodeManager's health script may differ from the settings.
+type ScriptDrift struct {
+	// Interval is set if it may run its script at another rate.
+	Interval bool
+	// Paths are those that it was started with, if it may have chosen another script.
+	Paths []string
+}
+
+// IsScriptInterval reports whether the key says how often a health script runs.
+func IsScriptInterval(key string) bool {
+	return strings.HasPrefix(key, scriptPrefix) && strings.HasSuffix(key, "interval-ms")
+}
+
+func isScriptPath(key string) bool {
+	return strings.HasPrefix(key, scriptPrefix) && strings.HasSuffix(key, ".path")
+}
+
+// ScriptDrift takes the site values that a NodeManager runs with.
+func (n *Node) ScriptDrift(running map[string]string) (drift ScriptDrift) {
+	changed := n.Drift(running)
+	listChanged := slices.Contains(changed, keyScripts)
+	drift.Interval = slices.ContainsFunc(changed, IsScriptInterval)
+	for key, value := range running {
+		if isScriptPath(key) && (listChanged || slices.Contains(changed, key)) {
+			drift.Paths = append(drift.Paths, value)
+		}
+		// With another list, the interval of another script may be in force.
+		if IsScriptInterval(key) && key != keyScriptInterval && listChanged {
+			drift.Interval = true
+		}
+	}
+	return drift
+}

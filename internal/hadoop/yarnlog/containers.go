@@ -67,6 +67,11 @@ func (t *tracker) add(e event) {
 		*t = tracker{stories: map[string]*story{}, masters: map[string]*master{}, starts: t.starts + 1, ended: t.ended}
 	}
 	switch s := t.stories[e.container]; {
+	case e.kind == gap: // a container's end or the answer to a call may be in it
+		t.stories, t.calls, t.unclaimed, t.reporting = map[string]*story{}, nil, nil, nil
+		for _, m := range t.masters {
+			m.unanswered = 0
+		}
 	case e.kind == masterConnected:
 		t.calls = append(t.calls[max(0, len(t.calls)-maxEvents):], e)
 		caller := t.master(e.name, e.time)

@@ -137,3 +137,40 @@ func TestQuoteOutput(t *testing.T) {
 		}
 	}
 }
+
+func TestALogInAnotherZoneIsPutOnOurClock(t *testing.T) {
+	for _, test := range []struct {
+		isDaemonsFile        bool
+		fileIsLater, wantAge time.Duration
+	}{
+		{true, 5 * time.Hour, 0},
+		{true, 3*time.Hour + 30*time.Minute, 0},
+		{true, 26 * time.Hour, 0},
+		{true, 40 * time.Minute, 40 * time.Minute}, // the JVM has printed into the same file since
+		{true, 48 * time.Hour, 48 * time.Hour},
+		{false, 5 * time.Hour, 5 * time.Hour}, // a copy of an old log
+	} {
+		log := new(yarnlogtest.Log).Accept("ann", 1).Run().Succeed()
+		parser, modified := &yarnlog.Parser{Zone: time.UTC, IsDaemonsFile: test.isDaemonsFile}, log.Now().Add(test.fileIsLater)
+		_, _ = io.WriteString(parser, log.String())
+		if _, ended := parser.Flush(modified, modified); len(ended) != 1 || modified.Sub(ended[0].Last) != test.wantAge {
+			t.Errorf("%+v: got %+v", test, ended)
+		}
+	}
+}
+
+// BenchmarkParser shows what the limit on a log's growth can cost.
+func BenchmarkParser(b *testing.B) {
+	log := new(yarnlogtest.Log)
+	for i := range 1000 {
+		log.Accept("ann", i).Run().Succeed()
+		for range 20 {
+			log.Add("DEBUG", "ipc.Server", "IPC Server handler 3 on default port 8041: responding to Call#%d Retry#0 from 10.0.0.7:41234", i)
+		}
+	}
+	text := log.String()
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		yarnlogtest.Parse(text, log.Now())
+	}
+}

@@ -27,6 +27,8 @@ const (
 type Parser struct {
 	// Zone is the one in which the NodeManager writes its times.
 	Zone *time.Location
+	// IsDaemonsFile is set if a known NodeManager has written the file. The file's time is then that of its last record, whatever the zone.
+	IsDaemonsFile bool
 
 	line []byte
 	// open is the latest record, to which more lines may belong. openIsTaken is set once it has given its event.
@@ -37,12 +39,17 @@ type Parser struct {
 	echoes      echoes
 	// shift is how far the log's times are ahead of ours.
 	shift time.Duration
+	// aligned is the record by which shift was last set.
+	aligned *record
 
 	daemon     []event
 	containers tracker
 	// lastError is the latest error that is no event in itself, but may explain the next one.
 	lastError event
 	sawInfo   bool
+	// inGap is set from a Skip until the next record, and afterGap is that record's time.
+	inGap    bool
+	afterGap time.Time
 }
 
 func (p *Parser) Write(text []byte) (int, error) {
@@ -68,6 +75,9 @@ func (p *Parser) addLine(line string) {
 		return
 	}
 	p.closeRecord(next.time)
+	if p.inGap {
+		p.fresh, p.inGap = append(p.fresh, event{kind: gap, time: next.time}), false
+	}
 	p.open, p.openIsTaken = next, false
 	p.sawInfo = p.sawInfo || next.level == "INFO"
 }
@@ -87,12 +97,12 @@ func (p *Parser) Skip() {
 	}
 	p.open = nil
 	p.line = append(p.line[:0], ' ') // what follows is the rest of a line, and must not pass for the start of one
-	p.fresh = append(p.fresh, event{kind: gap})
+	p.inGap = true
 }
 
-// Flush takes the time at which the file was last written. It returns what the log says so far, and the containers that have ended since the last call.
+// Flush takes the time at which the file was last written, or zero if it could not be read. It returns what the log says so far, and the containers that have ended since the last call.
 func (p *Parser) Flush(modified, now time.Time) (Log, []ledger.Entry) {
-	if modified.After(now) {
+	if modified.After(now) || modified.IsZero() {
 		modified = now
 	}
 	// log4j writes a record at once, unless it is longer than its buffer. Then the text ends in the middle of a line.
@@ -114,22 +124,39 @@ func (p *Parser) Flush(modified, now time.Time) (Log, []ledger.Entry) {
 	for _, one := range own {
 		p.take(one)
 	}
-	log := Log{events: slices.Clone(p.daemon), detailed: p.sawInfo, work: p.containers.work(now)}
+	log := Log{events: slices.Clone(p.daemon), detailed: p.sawInfo, afterGap: p.afterGap, work: p.containers.work(now)}
+	if p.inGap {
+		log.afterGap = now
+	}
 	if p.open != nil {
 		log.LastRecord = p.open.time.Add(-p.shift)
 	}
 	return log, p.containers.takeEnded()
 }
 
-// alignTo moves the log's times back if they are ahead of the file's, as the JVM then has another clock or zone than we think.
-// Times that are behind may just be old, and stay.
+// shiftFor takes the time at which the file was last written, and compares its latest record's time with that.
+// Where the record's is ahead, the JVM has another clock or zone than we think. Where it is behind, the record may just be old.
+// But a difference of whole quarter hours is a zone: Java has many ways to be given one, and names that Go does not know.
+func (p *Parser) shiftFor(modified time.Time) time.Duration {
+	const zoneStep, widestZones = 15 * time.Minute, 26 * time.Hour
+	ahead := p.open.time.Sub(modified)
+	zones := ahead.Round(zoneStep)
+	switch {
+	case ahead >= clockSlack:
+		return ahead
+	case p.IsDaemonsFile && (ahead-zones).Abs() < clockSlack && zones >= -widestZones:
+		return zones
+	}
+	return min(p.shift, 0) // other output has followed the record, which changes no zone
+}
+
+// alignTo puts the log's times on our clock.
 func (p *Parser) alignTo(modified time.Time) {
 	if p.open == nil {
 		return
 	}
-	p.shift = p.open.time.Sub(modified)
-	if p.shift < clockSlack {
-		p.shift = 0
+	if p.open != p.aligned || p.open.time.Add(-p.shift).Sub(modified) >= clockSlack {
+		p.shift, p.aligned = p.shiftFor(modified), p.open
 	}
 	for i := range p.fresh {
 		p.fresh[i].time = p.fresh[i].time.Add(-p.shift)
@@ -154,6 +181,9 @@ func (p *Parser) take(e event) {
 	if e.kind == otherError || e.kind == exhaustion || e.kind == warning {
 		p.lastError = e
 	}
+	if e.kind == gap && e.time.After(p.afterGap) {
+		p.afterGap = e.time
+	}
 	p.containers.add(e)
 	if !e.kind.isDaemons() {
 		return
@@ -175,4 +205,5 @@ type Log struct {
 	// LastRecord is zero if the text has no log4j record.
 	LastRecord time.Time
 	detailed   bool
+	afterGap   time.Time
 }

@@ -96,12 +96,16 @@ func (l ResourceManagerLog) StoreFailure() []health.Quote {
 	return l.latest(func(r *record) bool { return strings.HasSuffix(r.class, "StateStore") })
 }
 
-// CauseOf is the root of the exception whose message has become an application's diagnostics, and the death of a thread that may lie behind it.
+// CauseOf is the root of the exception whose message has become an application's diagnostics. It can hold the user's text.
 func (l ResourceManagerLog) CauseOf(diagnostics string) []health.Quote {
 	start, _, _ := strings.Cut(diagnostics[:min(len(diagnostics), 60)], "\n")
 	cause := l.latest(func(r *record) bool { return r.trace.root != "" && strings.Contains(r.trace.outer, start) })
-	death := l.latest(func(r *record) bool { return r.class == "YarnUncaughtExceptionHandler" })
-	return slices.Concat(cause[:min(1, len(cause))], death)
+	return cause[:min(1, len(cause))]
+}
+
+// ThreadDeath is the exception with which one of its threads has last ended.
+func (l ResourceManagerLog) ThreadDeath() []health.Quote {
+	return l.latest(func(r *record) bool { return r.class == "YarnUncaughtExceptionHandler" })
 }
 
 // QuoteDiagnostics is for YARN's words about an application.

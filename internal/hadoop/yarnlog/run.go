@@ -17,6 +17,8 @@ type Run struct {
 
 	// Logged is false if the process has not written a record. Detailed is set if it logs at INFO, as containers and registration are.
 	Logged, Detailed bool
+	// AfterGap is the time from which no text was skipped. It is zero if the whole log was read.
+	AfterGap time.Time
 	// UnregisteredSince is zero unless the log shows this start, and nothing since that would follow a registration.
 	// WouldShowRegistration is set if the log since then is whole, and has records of the logger that would tell of one.
 	UnregisteredSince     time.Time
@@ -94,7 +96,7 @@ func (l Log) Summarize(processStart time.Time, alive bool, trackerPorts []string
 	previous.addLifecycle(l.events[previousBegin:begin], trackerPorts, now)
 	run.addLifecycle(l.events[begin:], trackerPorts, now)
 	run.addAggregation(l.events[begin:])
-	run.PreviousEnd, run.Work = previous.End, l.work
+	run.PreviousEnd, run.Work, run.AfterGap = previous.End, l.work, l.afterGap
 	if !run.UnregisteredSince.IsZero() && run.LastAccepted.After(run.UnregisteredSince) { // only a registered node is sent containers
 		run.UnregisteredSince = time.Time{}
 	}

@@ -22,7 +22,8 @@ var (
 // WithOutput adds what a container that has exited with an error has printed itself.
 func WithOutput(entry ledger.Entry, output stderr.Output) ledger.Entry {
 	line := cmp.Or(tellingLine(output.Command), tellingLine(output.Script))
-	entry.Output = newQuote(entry.Last, scriptError.ReplaceAllString(line, "launch_container.sh: ${1}…$2")).Text
+	line = scriptError.ReplaceAllString(line, "launch_container.sh: ${1}…$2")
+	entry.Output = newQuote(entry.Last, line).Text
 	if strings.HasPrefix(output.Steps, "Setting up ") && !strings.Contains(output.Steps, "Launching container") {
 		entry.Cause, entry.Ran, entry.RunTime = ledger.Launch, false, 0
 	}

@@ -31,6 +31,8 @@ var (
 	executorRoutine = regexp.MustCompile(`^(Exception from container-launch|Exit code: |Stack trace: |at |main : |Nonzero exit code|Launch container failed|` +
 		`Writing to tmp file|Wrote the exit code|Docker \w+ command|Reacquiring )|^$|(:|\.\.\.)$`)
 	executorLabel = regexp.MustCompile(`^(Exception message|Shell (error )?output): *`)
+	// localResource is how the NodeManager names a file to download. In its braces, the URL would be masked as a payload.
+	localResource = regexp.MustCompile(`\{ (\S+), \d+, [A-Z]+, \S+ \}`)
 	// launching is the setuid binary's last word before it runs the container's launch script.
 	launching = regexp.MustCompile(`^Launching (\w+ )?container`)
 	// jobsOwnMistake matches requests that fail on every node. Users share their recipes, so two of them can make the same one.
@@ -145,6 +147,12 @@ func (s *story) explainFailure(entry *ledger.Entry) {
 		return
 	}
 	entry.RunTime, entry.Origin = 0, originOf(entry)
+	// The NodeManager's words have the job's own in them: its files' URLs, its variables, its image.
+	entry.Quotes = slices.Clone(entry.Quotes)
+	for i, quote := range entry.Quotes {
+		quote.Text = localResource.ReplaceAllString(quote.Text, "$1")
+		entry.Quotes[i] = quote.Masked()
+	}
 }
 
 func rank(line health.Quote) int {

@@ -21,6 +21,8 @@ type Config struct {
 	Status settings.Status
 	// Drift is the keys that have changed on disk since the NodeManager started.
 	Drift []string
+	// ScriptDrift is how the script that the NodeManager runs may differ from Settings.
+	ScriptDrift settings.ScriptDrift
 	// CannotJudge says why the exporter does not see what the NodeManager sees, and so gives no verdict. It is usually nil.
 	CannotJudge *settings.Finding
 	Shuffle     []ShuffleTarget
@@ -52,6 +54,10 @@ func (s state) config() Config {
 	}
 	if s.startedWith != nil && s.onDisk.node != nil {
 		config.Drift = s.onDisk.node.Drift(s.startedWith)
+	}
+	if s.alive && s.startedWith != nil && s.inForce.node != nil {
+		config.ScriptDrift = s.inForce.node.ScriptDrift(s.startedWith)
+		config.ScriptDrift.Interval = config.ScriptDrift.Interval || s.startedWithIsDoubtful
 	}
 	if s.found != nil && s.found.OwnErr == nil {
 		config.OwnProcesses = new(len(s.found.Own))

@@ -138,6 +138,9 @@ func (f *Follower) run(ctx context.Context) {
 func (f *Follower) publish() {
 	config := f.state.config()
 	config.MachineName, config.Shuffle = f.machineName, f.shuffleTargets()
+	for _, override := range f.options.Source.Overrides { // they change the exporter's settings alone
+		config.ScriptDrift.Interval = config.ScriptDrift.Interval || settings.IsScriptInterval(override.Key)
+	}
 	f.options.Publish(config, f.nodeManager())
 }
 
@@ -224,6 +227,7 @@ func (f *Follower) readIfDue(ctx context.Context) *conf.Error {
 		return r.usableScripts[path]
 	}
 	r.node, r.status = settings.LoadNode(source)
+	r.changed = lastChange(stampFiles(r.node))
 	if p := f.state.process; p != nil && f.state.alive {
 		confDir := p.ConfDir
 		if f.options.Source.Dir != "" { // candidate has checked it
@@ -257,7 +261,7 @@ func (f *Follower) syncWithNodeManager(ctx context.Context, info api.NodeInfo) {
 	if cause := webclient.CauseOf(err); cause.Down() || cause == webclient.ExporterError {
 		f.confDue = time.Now().Add(confRetryInterval)
 	} else if err == nil {
-		f.state.startedWith = values
+		f.state.startedWith, f.state.startedWithIsDoubtful = values, false
 	}
 }
 

@@ -1,6 +1,8 @@
 package follow
 
 import (
+	"time"
+
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/hadoop/settings"
@@ -20,4 +22,13 @@ func stampFiles(node *settings.Node) (stamps []fileStamp) {
 		stamps = append(stamps, fileStamp{stat.Ino, stat.Size, stat.Ctim})
 	}
 	return stamps
+}
+
+func lastChange(stamps []fileStamp) (last time.Time) {
+	for _, stamp := range stamps {
+		if changed := time.Unix(stamp.changed.Unix()); changed.After(last) {
+			last = changed
+		}
+	}
+	return last
 }

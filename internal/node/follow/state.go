@@ -30,7 +30,8 @@ const (
 
 // reading is one reading of the configuration files.
 type reading struct {
-	time time.Time
+	// time is that of the reading, and changed that of the latest change to one of the files.
+	time, changed time.Time
 	// node is nil if the files could not be read.
 	node    *settings.Node
 	status  settings.Status
@@ -69,6 +70,8 @@ type state struct {
 	// info is the first reply of this start of the NodeManager, and startedWith the site values that it read, if known.
 	info        api.NodeInfo
 	startedWith map[string]string
+	// startedWithIsDoubtful is set while startedWith is only a guess from files that were changed after that start.
+	startedWithIsDoubtful bool
 }
 
 // afterSearch takes the oldest NodeManager that may be followed, or nil, and whether the known one has exited.
@@ -161,7 +164,9 @@ func (s state) afterReading(r reading) state {
 	}
 	running := s.alive || s.info.ID != ""
 	if running && s.startedWith == nil && s.inForce.node != nil { // a guess, until /conf answers
+		const readsFilesAfter = 2 * time.Second // Process.Started can be a second early, and a JVM takes a moment
 		s.startedWith = s.inForce.node.SiteValues()
+		s.startedWithIsDoubtful = s.alive && s.inForce.changed.Sub(s.process.Started) > readsFilesAfter
 	}
 	r.node = cmp.Or(r.node, s.onDisk.node) // so that the same files are watched
 	s.onDisk, s.due = r, noRead

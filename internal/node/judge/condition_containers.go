@@ -22,6 +22,9 @@ func containersCannotStart(f Facts) *health.Condition {
 	if !f.NodeManager.running() {
 		return nil
 	}
+	if condition := noWritableDir(f); condition != nil {
+		return condition
+	}
 	var unproven *health.Condition
 	for _, trial := range f.Containers.trials {
 		if !trial.Fails {
@@ -42,6 +45,22 @@ func containersCannotStart(f Facts) *health.Condition {
 		return condition
 	}
 	return unproven
+}
+
+// noWritableDir needs no failed container as proof: each one needs a local and a log directory.
+func noWritableDir(f Facts) *health.Condition {
+	for _, kind := range []health.Kind{health.Local, health.Log} {
+		inUse := slices.DeleteFunc(slices.Clone(f.Dirs), func(dir Dir) bool { return dir.Kind != kind || dir.State.Failed() })
+		if len(inUse) == 0 || slices.ContainsFunc(inUse, func(dir Dir) bool { return !dir.refusesWrites() }) {
+			continue
+		}
+		return &health.Condition{
+			Blocks:  true,
+			Summary: fmt.Sprintf("containers cannot start: no %s directory can be written, although YARN counts %s as good", kind, inUse[0].Path),
+			Cure:    "read the kernel's log, then repair the filesystem of " + inUse[0].Path + " or replace its disk",
+		}
+	}
+	return nil
 }
 
 // failedTrial blocks only once the fault has been seen to matter: a cluster of Docker jobs needs no Java on the host, for one.
@@ -86,9 +105,9 @@ func failedStarts(f Facts) *health.Condition {
 	return nil
 }
 
-// quotesOf has the containers' own line first, if that may be shown.
+// quotesOf has the containers' own line first.
 func quotesOf(group ledger.Entries) []health.Quote {
-	return slices.Concat(group.CommonOutput(), group.Latest().Quotes)
+	return slices.Concat(group.QuoteOutput(), group.Latest().Quotes)
 }
 
 // containersFailing is for failures that do not prove the node broken. It never blocks.

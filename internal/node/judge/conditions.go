@@ -2,6 +2,7 @@ package judge
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"yarn_health_exporter/internal/health"
@@ -79,6 +80,7 @@ func (f Facts) doubt() string {
 		cause := webclient.CauseOf(service.Err)
 		return cause == webclient.ExporterError || cause == webclient.ScrapeTimeout
 	}
+	const withoutLog = "the exporter does not find them in the NodeManager's log, so it cannot tell"
 	n := &f.NodeManager
 	switch {
 	case !f.Enabled.NodeManager:
@@ -95,10 +97,12 @@ func (f Facts) doubt() string {
 		return "the exporter could not finish its checks"
 	case f.HasUnresponsiveDir():
 		return "a directory does not answer, and containers that use it will hang"
-	case errors.Is(n.LogErr, ErrNoAnswer) && f.counters.failedInARow() > 0: // or a log that hangs would clear a black hole
+	case errors.Is(n.LogErr, ErrNoAnswer) && f.counters.failures.InARow > 0: // or a log that hangs would clear a black hole
 		return "containers fail, and the log that would say why does not answer"
 	case f.Containers.unexplained >= inARow:
-		return "no container ends well, and the exporter finds none of them in the NodeManager's log, which could say whether the node or the jobs are at fault"
+		return fmt.Sprintf("the last %d containers failed; %s whether the node or the jobs are at fault", f.Containers.unexplained, withoutLog)
+	case f.Containers.unexplained+f.Containers.unordered >= inARow:
+		return fmt.Sprintf("%d containers have failed since the NodeManager's start; %s whether any has succeeded since", f.counters.failures.Failed, withoutLog)
 	}
 	return ""
 }

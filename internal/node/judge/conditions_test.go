@@ -163,11 +163,15 @@ func linkSituations() map[string]situation {
 		"heartbeats fail":                 {func(w *worker) { retry(w); retry(w); retry(w) }, lost, "heartbeats to rm:8031 fail"},
 		"an idle link is shut":            {disconnect, "healthy", ""},
 		"the same, and no log":            {func(w *worker) { disconnect(w); w.state.enabled.Log = false }, lost, "has no connection"},
-		"it is stopping":                  {func(w *worker) { disconnect(w); w.log.Add("ERROR", "NodeManager", "RECEIVED SIGNAL 15") }, lost, "is stopping"},
-		"no answer":                       {func(w *worker) { w.checkAge = 5 * time.Minute }, lost, "gets no answer"},
-		"one slow check":                  {func(w *worker) { w.checkAge = 3 * time.Minute }, "healthy", ""},
-		"a new interval on disk":          {func(w *worker) { w.checkAge, w.Config.Drift = time.Hour, []string{settings.KeyMaxUtilization} }, "healthy", ""},
-		"Hadoop's default address":        {func(w *worker) { w.start().Config.Settings.Work.Trackers = []string{"0.0.0.0:8031"} }, lost, "set yarn.resourcemanager.hostname"},
+		"slow heartbeats, and no log": {func(w *worker) {
+			disconnect(w)
+			w.state.enabled.Log, w.Config.Settings.Work.IdlesBetweenHeartbeats = false, true
+		}, "healthy", ""},
+		"it is stopping":           {func(w *worker) { disconnect(w); w.log.Add("ERROR", "NodeManager", "RECEIVED SIGNAL 15") }, lost, "is stopping"},
+		"no answer":                {func(w *worker) { w.checkAge = 5 * time.Minute }, lost, "gets no answer"},
+		"one slow check":           {func(w *worker) { w.checkAge = 3 * time.Minute }, "healthy", ""},
+		"a new interval on disk":   {func(w *worker) { w.checkAge, w.Config.Drift = time.Hour, []string{settings.KeyMaxUtilization} }, "healthy", ""},
+		"Hadoop's default address": {func(w *worker) { w.start().Config.Settings.Work.Trackers = []string{"0.0.0.0:8031"} }, lost, "set yarn.resourcemanager.hostname"},
 		"its only banner lies in the future": {func(w *worker) {
 			log, _ := new(yarnlogtest.Log).Wait(2 * time.Hour).Start().Parsed()
 			w.Log = &Reply[LogReading]{Value: &LogReading{Log: log}}
@@ -219,5 +223,18 @@ func TestAConditionKeepsItsStart(t *testing.T) {
 	s := w.wait(time.Hour).look()
 	if conditions := s.Readiness.Conditions; !conditions[0].Since.Equal(s.Time) || !conditions[1].Since.Equal(first) {
 		t.Errorf("got %+v", conditions)
+	}
+}
+
+func TestADeadDeviceBlocksOnlyIfNoOtherIsLeft(t *testing.T) {
+	w := newWorker()
+	w.Dirs["/d"].Value.Device, w.WriteHazards = 1, map[uint64]disk.Hazard{1: {Kind: disk.WriteFailed}}
+	if s := w.look(); answers(s) != blackHole || s.Decision.Verdict != health.Healthy || s.Dirs[0].Hazards[0].Kind != disk.WriteFailed {
+		t.Errorf("the only disk: got %s and %+v", answers(s), s.Dirs[0])
+	}
+	w.Config.Settings.Dirs = append(w.Config.Settings.Dirs, settings.Dir{Kind: health.Local, Path: "/e", Location: "/e", Copies: 1})
+	w.Dirs["/e"] = used(50)
+	if s := w.look(); answers(s) != "healthy" || len(s.Dirs[0].Hazards) != 1 || len(s.Dirs[1].Hazards) != 0 {
+		t.Errorf("one of two: got %s and %+v", answers(s), s.Dirs)
 	}
 }

@@ -23,14 +23,18 @@ type Containers struct {
 	Totals map[ledger.Cause]int
 	// Proven counts the applications of which a container has succeeded since the NodeManager's start, up to digest.Proof.
 	Proven int
+	// FailureHistory is from the NodeManager's counters.
+	FailureHistory FailureHistory
 
-	// evidence is the part of Recent since the NodeManager's start, without the failures whose cause has been mended.
+	// evidence is the part of Recent since the NodeManager's start and the last gap in its log, without the failures whose cause has been mended.
 	evidence ledger.Entries
 	trials   []Trial
 	// lastStart is when the NodeManager last accepted a container whose command then ran.
 	lastStart time.Time
 	// unexplained is how many containers have failed in a row by the counters, if the log does not account for them.
 	unexplained int
+	// unordered is how many more may have, where the counters give only a total and the log does not show the order.
+	unordered int
 }
 
 // addContainers takes refused, the count of refused starts over all of the NodeManager's starts.
@@ -49,14 +53,24 @@ func (s *Snapshot) addContainers(seen Observed, trials []Trial, counters counter
 		// Most refusals leave no line in the log, and only the counters have them.
 		c.Totals[ledger.Refused] = max(c.Totals[ledger.Refused], refused)
 	}
-	sinceStart := c.Recent.After(n.Started)
-	c.evidence, c.lastStart = withoutMended(sinceStart, trials), sinceStart.LastStart()
+	// The containers that ended well may be in a gap. So the failures before one prove nothing together with those after it.
+	unbroken := c.Recent.After(n.Started).Where(func(entry *ledger.Entry) bool { return !entry.First.Before(n.Log.AfterGap) })
+	c.evidence, c.lastStart = withoutMended(unbroken, trials), unbroken.LastStart()
 	if n.Log.LastRunning.After(c.lastStart) {
 		c.lastStart = n.Log.LastRunning
 	}
-	logKeepsUp := book.LastEnd.After(n.Started) && book.LastEnd.After(counters.lastFailure.notBefore)
-	if !logKeepsUp && s.Time.Sub(counters.lastFailure.seen) < evidenceTime {
-		c.unexplained = counters.failedInARow()
+
+	failures := counters.failures
+	c.FailureHistory = failures
+	hasRecentGap := n.Log.AfterGap.After(n.Started) && s.Time.Sub(n.Log.AfterGap) < evidenceTime
+	showsTooLittle := hasRecentGap && unbroken.Count() == unbroken.Failures().Count() && unbroken.Count() < inARow
+	logKeepsUp := book.LastEnd.After(n.Started) && book.LastEnd.After(failures.FailedAfter) && !showsTooLittle
+	if logKeepsUp || s.Time.Sub(failures.FailedBefore) >= evidenceTime {
+		return
+	}
+	c.unexplained = failures.InARow
+	if !n.Log.Detailed || hasRecentGap { // or else the log shows that they are old
+		c.unordered = failures.Unordered
 	}
 }
 

@@ -18,12 +18,8 @@ const (
 // counters follows the NodeManager's counters through one of its starts.
 type counters struct {
 	// latest is nil before the first reply.
-	latest  *api.ContainerCounts
-	sampled time.Time
-	// failedAtSuccess is its count of failures when a container last ended well.
-	failedAtSuccess int
-	// lastFailure is when that count was last seen to rise, and the earliest time at which the failure may have been. That is zero in a first sample.
-	lastFailure struct{ seen, notBefore time.Time }
+	latest   *api.ContainerCounts
+	failures FailureHistory
 
 	// refused is the excess of start requests over launches, and never falls. refusedAtLaunch is that excess when a start was last accepted.
 	refused, refusedAtLaunch int
@@ -54,22 +50,10 @@ func (c counters) next(now time.Time, counts api.ContainerCounts, requests *int)
 	if c.latest != nil && counts.Launched < c.latest.Launched {
 		c = counters{} // a restart that nothing else has shown
 	}
-	// The first sample has only totals. Treat its failures as consecutive only if successes are at most a tenth of them.
-	before, slack := cmp.Or(c.latest, &api.ContainerCounts{}), 0
-	if c.latest == nil {
-		slack = counts.Failed / 10
-	}
+	before := cmp.Or(c.latest, &api.ContainerCounts{})
+	c.latest = &counts
 	// An ApplicationMaster stops its containers by killing them.
-	if counts.Completed+counts.Killed > before.Completed+before.Killed+slack {
-		c.failedAtSuccess = counts.Failed
-	}
-	if counts.Failed > before.Failed {
-		c.lastFailure.seen = now
-		if c.latest != nil {
-			c.lastFailure.notBefore = c.sampled.Add(-2 * JMXCacheTime)
-		}
-	}
-	c.latest, c.sampled = &counts, now
+	c.failures = c.failures.next(now, counts.Completed+counts.Killed, counts.Failed)
 	if requests == nil {
 		return c
 	}
@@ -96,14 +80,6 @@ func (c counters) next(now time.Time, counts api.ContainerCounts, requests *int)
 		c.refusedAtLaunch = max(c.refused, excess)
 	}
 	return c
-}
-
-// failedInARow is how many containers have failed since one ended well.
-func (c counters) failedInARow() int {
-	if c.latest == nil {
-		return 0
-	}
-	return c.latest.Failed - c.failedAtSuccess
 }
 
 // refusedInARow is how many starts have been refused since one was accepted.
@@ -153,7 +129,11 @@ func (c counters) addTo(s *Snapshot, seen Observed, isFirstLook bool) counters {
 	n := &s.NodeManager
 	c.isWatched = !isFirstLook && s.Time.Sub(n.Started) < evidenceTime
 	if n.Metrics != nil && n.Metrics.Containers != nil {
+		if c.latest == nil && seen.EarlierFailures.isOf(n.Started) {
+			c.failures = seen.EarlierFailures
+		}
 		c = c.next(s.Time, *n.Metrics.Containers, seen.StartRequests)
+		c.failures.NodeManagerStarted = n.Started
 		if !c.requestsTime.IsZero() {
 			c = c.remember(s.Time)
 			n.RefusedStarts = new(c.refused)

@@ -29,7 +29,7 @@ func TestCountersOverTime(t *testing.T) {
 	} {
 		now = now.Add(15 * time.Second)
 		c = c.next(now, step.counts, &step.requests)
-		if failed, inARow := c.failedInARow(), c.refusedInARow(); failed != step.failed || inARow != step.inARow || c.refused != step.refusals {
+		if failed, inARow := c.failures.InARow, c.refusedInARow(); failed != step.failed || inARow != step.inARow || c.refused != step.refusals {
 			t.Errorf("%s: got %d, %d and %d", step.name, failed, inARow, c.refused)
 		}
 	}

@@ -29,6 +29,10 @@ func judgeDirs(seen Observed, before map[dirKey]dirHistory, nodeManager *NodeMan
 	for i, dir := range node.Dirs {
 		key := dirKey{dir.Kind, dir.Path, dir.Location}
 		dirs[i], after[key] = before[key].next(node.Checker, dir, seen.Dirs[dir.Location], seen.Content[dir.Location], nodeManager)
+		// A directory whose trouble is known already needs no second hazard.
+		if hazard, found := seen.WriteHazards[dirs[i].Device]; found && dirs[i].State == health.Good && len(dirs[i].Hazards) == 0 {
+			dirs[i].Hazards = []disk.Hazard{hazard}
+		}
 	}
 	return dirs, after
 }
@@ -64,6 +68,7 @@ func (h dirHistory) next(
 	}
 	dir.State, dir.Fault = checker.JudgeDir(dir.Path, facts, health.DirHistory{Failed: h.failed, Created: h.everExisted || nodeManager.Info != nil})
 	dir.MountPoint, dir.Recovering = probed.Value.MountPoint, h.failed
+	dir.Device, dir.Exists = probed.Value.Device, !facts.Missing
 	if dir.State == health.Full {
 		dir.ToRecover = -checker.Limits.Headroom(facts.Space, checker.Limits.Recover)
 	}
@@ -74,6 +79,11 @@ func (h dirHistory) next(
 		h.failed = dir.State.Failed()
 	}
 	return dir, h
+}
+
+// refusesWrites reports whether the directory's disk, or what the kernel has left of its filesystem, takes no write.
+func (d Dir) refusesWrites() bool {
+	return slices.ContainsFunc(d.Hazards, func(h disk.Hazard) bool { return h.Kind == disk.WriteFailed || h.Kind == disk.FilesystemError })
 }
 
 func dirsResult(seen Observed) probe.CollectorResult {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
@@ -14,6 +16,7 @@ import (
 	"yarn_health_exporter/internal/node/follow"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/logfile"
 	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/webclient"
 )
@@ -49,7 +52,9 @@ type NodeManager struct {
 	// LogFile is empty if no log was found, and LogErr says why none is read.
 	LogFile string
 	LogErr  error
-	Log     yarnlog.Run
+	// LogSkipped is nil unless a part of the log was left out lately.
+	LogSkipped error
+	Log        yarnlog.Run
 	// Output is what its JVM has printed last, if that is no older than its log.
 	Output []health.Quote
 }
@@ -125,7 +130,11 @@ func judgeRecoveryDir(dir *probe.Outcome[disk.Observation]) (usable health.Verdi
 
 func (s *Snapshot) addLog(reply Reply[LogReading], alive bool) {
 	n, reading := &s.NodeManager, reply.Value
-	s.addCollector("log", reply.Took, reply.Err)
+	if skipped := reading.Skipped; s.Time.Sub(skipped.Last) < evidenceTime {
+		n.LogSkipped = fmt.Errorf("%s were skipped between %s and %s, as it grew by more than %s between two reads",
+			humanize.IBytes(uint64(skipped.Bytes)), skipped.First.Format(time.TimeOnly), skipped.Last.Format(time.TimeOnly), humanize.IBytes(logfile.MaxRead))
+	}
+	s.addCollector("log", reply.Took, cmp.Or(reply.Err, n.LogSkipped))
 	n.LogFile, n.LogErr = reading.Path, reply.Err
 	n.Log = reading.Log.Summarize(n.Started, alive || n.Info != nil, Ports(s.Settings.Work.Trackers), s.Time)
 	if len(reading.Output) > 0 && !reading.Output[0].Time.Before(n.Started) {

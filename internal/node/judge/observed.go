@@ -12,6 +12,7 @@ import (
 	"yarn_health_exporter/internal/node/follow"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/probe/logfile"
 	"yarn_health_exporter/internal/probe/process"
 	"yarn_health_exporter/internal/probe/script"
 )
@@ -35,6 +36,8 @@ type Observed struct {
 	Scripts     map[string]script.History
 	RecoveryDir *probe.Outcome[disk.Observation]
 	Disks       Disks
+	// WriteHazards has, by device, what the latest background write to a filesystem has met.
+	WriteHazards map[uint64]disk.Hazard
 	// Maintenance has the marker file's time, or no value if there is no such file.
 	Maintenance Reply[time.Time]
 
@@ -43,6 +46,8 @@ type Observed struct {
 	// StartRequests is nil if its call failed, and GC is measured only for a single check.
 	StartRequests *int
 	GC            *GCWindow
+	// EarlierFailures is what the last run has left, in textfile mode.
+	EarlierFailures FailureHistory
 	// Shuffle has a reply for each of Config.Shuffle.
 	Shuffle    []Reply[struct{}]
 	Log        *Reply[LogReading]
@@ -71,6 +76,8 @@ type LogReading struct {
 	Path   string
 	Log    yarnlog.Log
 	Ledger ledger.Ledger
+	// Skipped is the text that was left out because the log grew too fast.
+	Skipped logfile.Skipped
 	// Output is from the .out file, and OutputStarts are the starts that its copies show.
 	Output       []health.Quote
 	OutputStarts []time.Time

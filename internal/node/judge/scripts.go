@@ -30,27 +30,39 @@ func (p Policy) Counts(configured settings.Script) bool {
 func (s *Snapshot) addScripts(seen Observed) {
 	for _, configured := range s.Settings.Scripts {
 		history := seen.Scripts[configured.Name]
-		verdict := health.ScriptVerdict{Verdict: history.Last.Outcome.Verdict(), Report: history.Last.Report, Enforced: configured.SkipReason == ""}
-		s.Scripts = append(s.Scripts, Script{configured, verdict, history, s.Policy.Counts(configured)})
+		one := Script{Script: configured, Counted: s.Policy.Counts(configured)}
+		if hold := history.Hold; hold != nil && (history.Last.Outcome == "" || hold.NodeManagerRan.After(history.Last.Ended)) {
+			// The NodeManager's result is the newer one, so ours no longer counts.
+			one.NotRunReason, history.Last, history.Recent = hold.Reason, script.Result{}, nil
+		}
+		one.History = history
+		one.ScriptVerdict = health.ScriptVerdict{Verdict: history.Last.Outcome.Verdict(), Report: history.Last.Report, Enforced: configured.SkipReason == ""}
+		s.Scripts = append(s.Scripts, one)
 	}
 	if !s.Enabled.Scripts {
 		return
 	}
-	if s.Policy == Relay && s.NodeManager.Info != nil && len(s.Scripts) > 0 {
-		s.relay()
+	if len(s.Scripts) > 0 {
+		s.relay(&s.Scripts[max(0, slices.IndexFunc(s.Scripts, isEnforced))])
 	}
 	s.addCollector("scripts", 0, scriptsError(s.Scripts))
 }
 
-// relay copies the script result from the NodeManager's report. A failure always counts.
-// No failure counts as healthy only while the report is fresh.
-func (s *Snapshot) relay() {
-	script := &s.Scripts[max(0, slices.IndexFunc(s.Scripts, isEnforced))]
+// relay copies the result from the NodeManager's report, if the exporter does not run the script itself.
+// A failure always counts. The report says healthy before the first run too, so that counts only after one, and while the report is fresh.
+func (s *Snapshot) relay(one *Script) {
+	if s.Policy == Relay {
+		one.NotRunReason = "it was started with --scripts.policy=relay"
+	}
+	if one.NotRunReason == "" || s.NodeManager.Info == nil {
+		return
+	}
+	awaitsFirstRun := one.Hold != nil && one.Hold.NodeManagerRan.IsZero()
 	if report := s.NodeManager.Report.Script; report != "" {
-		script.ScriptVerdict = health.ScriptVerdict{Verdict: health.Unhealthy, Report: report, Enforced: true}
-		script.Counted, script.SkipReason = true, ""
-	} else if script.Enforced && !s.missedChecks(1) {
-		script.Verdict = health.Healthy
+		one.ScriptVerdict = health.ScriptVerdict{Verdict: health.Unhealthy, Report: report, Enforced: true}
+		one.Counted, one.SkipReason = true, ""
+	} else if one.Enforced && !awaitsFirstRun && !s.missedChecks(1) {
+		one.Verdict = health.Healthy
 	}
 }
 

@@ -68,6 +68,9 @@ func (s *Snapshot) Notice() health.Notice {
 type Dir struct {
 	health.Dir
 	Location, MountPoint string
+	// Device is its filesystem's. A directory that does not exist is good if the NodeManager could create it.
+	Device uint64
+	Exists bool
 	// Space has a total of 0 when the directory did not answer or its filesystem has no size.
 	Space health.Space
 	// Headroom is against the limits of a good directory. ToRecover is the bytes that a failed one needs freed.
@@ -88,7 +91,12 @@ type Script struct {
 	script.History
 	// Counted is set if the policy counts the script towards the verdict.
 	Counted bool
+	// NotRunReason says why the exporter has no current result of its own. The verdict is then from the NodeManager's report, or unknown.
+	NotRunReason string
 }
+
+// IsRelayed reports whether the verdict is from the NodeManager's report.
+func (s Script) IsRelayed() bool { return s.NotRunReason != "" && s.Verdict != health.Unknown }
 
 // Ineffective lists what keeps the script from ever making YARN mark the node unhealthy.
 func (s Script) Ineffective() []string {

@@ -76,7 +76,7 @@ func (t Trial) isInFailedDir(dirs []Dir) bool {
 // explains reports whether the failure is one that this trial's fault would cause.
 func (t Trial) explains(failure *ledger.Entry) bool {
 	const cannotExecuteScript, cannotExecute, notFound = 7, 126, 127
-	namesIt := func(quote health.Quote) bool { return strings.Contains(quote.Text, t.Path) }
+	namesIt := func(quote health.Quote) bool { return strings.Contains(quote.Whole(), t.Path) }
 	switch t.Kind {
 	case TrialJava:
 		notRun := failure.Cause == ledger.ExitCode && (failure.ExitCode == cannotExecute || failure.ExitCode == notFound)

@@ -36,6 +36,8 @@ type Observation struct {
 	Facts      health.DirFacts
 	Hazards    []Hazard
 	MountPoint string
+	// Device tells its filesystem from others, also where one is mounted in several places.
+	Device uint64
 	// NoExec is the mount option.
 	NoExec bool
 	// Err is set if a check was left out because the exporter is out of descriptors, memory or threads.
@@ -142,7 +144,7 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 	if why, err := p.mount.update(p.path, existing, stat.Dev); !diskFault(err) && why != "" {
 		hazard(Unmounted, why)
 	}
-	seen.MountPoint = p.mount.current
+	seen.MountPoint, seen.Device = p.mount.current, stat.Dev
 
 	if facts.Access == "" && !facts.Missing {
 		facts.RoundTripFails = round.Validator && diskFault(roundTrip(p.path, false))

@@ -14,6 +14,11 @@ func roundTrip(dir string, sync bool) error {
 	if err != nil {
 		return err
 	}
+	return writeAndReadBack(file, sync)
+}
+
+// writeAndReadBack closes the file.
+func writeAndReadBack(file *os.File, sync bool) error {
 	defer file.Close()
 	var written, read [16]byte
 	_, _ = rand.Read(written[:]) // documented never to fail
@@ -36,8 +41,8 @@ func roundTrip(dir string, sync bool) error {
 
 // namelessFile leaves nothing behind after a crash, and nothing for the NodeManager's content check to trip over.
 func namelessFile(dir string) (*os.File, error) {
-	file, err := os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, 0o600)
-	if !errors.Is(err, unix.EOPNOTSUPP) && !errors.Is(err, unix.EISDIR) { // the filesystem or the kernel lacks O_TMPFILE
+	file, err := openTmpfile(dir)
+	if !lacksTmpfile(err) {
 		return file, err
 	}
 	if file, err = os.CreateTemp(dir, ".yarn_health_exporter-"); err != nil {
@@ -47,4 +52,13 @@ func namelessFile(dir string) (*os.File, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
+}
+
+func openTmpfile(dir string) (*os.File, error) {
+	return os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, 0o600)
+}
+
+// lacksTmpfile reports whether the error is from a filesystem or a kernel without O_TMPFILE.
+func lacksTmpfile(err error) bool {
+	return errors.Is(err, unix.EOPNOTSUPP) || errors.Is(err, unix.EISDIR)
 }

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"pgregory.net/rapid"
+
 	"yarn_health_exporter/internal/probe/process"
 	"yarn_health_exporter/internal/testenv"
 )
@@ -68,13 +70,78 @@ func TestTailReadsOnlyTheEndOfAHugeLog(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "nm.log")
 	tail := &Tail{Path: path}
 	appendTo(t, path, "")
-	for i, limit := range []int{firstRead, LaterRead} {
+	for i, limit := range []int{firstRead, stormRead} {
 		must(t, os.Truncate(path, int64(i+1)*10<<30))
 		appendTo(t, path, "end")
 		if text, skipped := strings.CutPrefix(copyNew(t, tail), "…"); !skipped || len(text) != limit || !strings.HasSuffix(text, "end") {
 			t.Errorf("read %d: got %d bytes, want a gap and the last %d", i, len(text), limit)
 		}
 	}
+}
+
+func TestTailReadsUpToItsLimitAndSaysWhatItSkips(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "nm.log")
+	tail := &Tail{Path: path}
+	appendTo(t, path, strings.Repeat("old\n", firstRead))
+	copyNew(t, tail)
+	appendTo(t, path, strings.Repeat("x", MaxRead))
+	if text := copyNew(t, tail); len(text) != MaxRead || tail.Skipped.Bytes != 0 {
+		t.Errorf("at the limit: got %d bytes, and %+v", len(text), tail.Skipped)
+	}
+	appendTo(t, path, strings.Repeat("y", MaxRead+1))
+	if text := copyNew(t, tail); !strings.HasPrefix(text, "…") || tail.Skipped.Bytes != MaxRead+1-stormRead {
+		t.Errorf("past the limit: got %d bytes, and %+v", len(text), tail.Skipped)
+	}
+}
+
+func TestTailReadsEachLineOnceWhateverHappensToTheFile(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Check(t, func(r *rapid.T) {
+		folder, err := os.MkdirTemp(dir, "")
+		must(t, err)
+		path := filepath.Join(folder, "nm.log")
+		tail := &Tail{Path: path}
+		var written, read strings.Builder
+		write := func(path string) {
+			line := fmt.Sprintf("record at %d\n", written.Len())
+			written.WriteString(line)
+			appendTo(t, path, line)
+		}
+		copyTo := func(to string) {
+			text, err := os.ReadFile(path)
+			must(t, errors.Join(err, os.WriteFile(to, text, 0o644)))
+		}
+		write(path)
+		read.WriteString(copyNew(t, tail))
+		for i, event := range rapid.SliceOfN(rapid.SampledFrom([]string{"rolled", "copied and truncated", "away", "replaced by a copy"}), 1, 6).Draw(r, "events") {
+			write(path)
+			older := fmt.Sprintf("%s.%d", path, 9-i)
+			switch event {
+			case "rolled":
+				must(t, os.Rename(path, older))
+			case "copied and truncated":
+				copyTo(older)
+				must(t, os.Truncate(path, 0))
+			case "away":
+				must(t, os.Rename(path, path+".away"))
+				write(path + ".away")
+				if _, err := tail.CopyNew(&sink{}); err == nil {
+					r.Fatal("no error for a file that is away")
+				}
+				must(t, os.Rename(path+".away", path))
+			case "replaced by a copy":
+				copyTo(path + ".copy")
+				must(t, os.Rename(path+".copy", path))
+			}
+			for range rapid.IntRange(1, 5).Draw(r, "records") {
+				write(path)
+			}
+			read.WriteString(copyNew(t, tail))
+		}
+		if read.String() != written.String() {
+			r.Fatalf("read:\n%s\nwritten:\n%s", &read, &written)
+		}
+	})
 }
 
 func TestAFIFOIsNotOpened(t *testing.T) {

@@ -18,8 +18,14 @@ import (
 const (
 	// firstRead holds about a thousand containers.
 	firstRead = 4 << 20
-	// LaterRead is all that a log storm can cost at a time.
-	LaterRead = 1 << 20
+	// MaxRead is how much a log may grow between two reads. That is far more than a NodeManager writes, even at DEBUG.
+	MaxRead = 20 << 20
+	// stormRead is how much is read of a log that has grown by more, so that a storm costs little.
+	stormRead = 1 << 20
+	// markSize takes in several records with their times.
+	markSize = 1024
+	// skipPause ends a run of skips.
+	skipPause = 15 * time.Minute
 )
 
 // Sink takes a log's text.
@@ -30,11 +36,29 @@ type Sink interface {
 }
 
 // Tail follows one log through rotation. It keeps no file open, so it never holds on to a deleted file or a mount.
+// It knows its place by the text there and not by an inode, because a log may be copied, moved away or put back.
 type Tail struct {
-	Path string
-	// last is the file that was read last, and offset how far.
-	last   fs.FileInfo
-	offset int64
+	Path    string
+	Skipped Skipped
+	// mark is the text that ends at offset in the file that was read last, and modified is that file's time then.
+	mark     string
+	offset   int64
+	modified time.Time
+}
+
+// Skipped is the latest run of reads that have left text out. The part of a log from before the first read does not count.
+type Skipped struct {
+	Bytes       int64
+	First, Last time.Time
+}
+
+func (s Skipped) add(bytes int64, now time.Time) Skipped {
+	if now.Sub(s.Last) > skipPause {
+		s = Skipped{First: now}
+	}
+	s.Bytes += bytes
+	s.Last = now
+	return s
 }
 
 // section is the part of a file that has not been read.
@@ -44,53 +68,87 @@ type section struct {
 	from int64
 }
 
-// CopyNew copies what has been written since the last call, or the end of that if it is much. It returns when the log was last written.
+// CopyNew copies what has been written since the last call, or the end of that if it is too much. It returns when the log was last written.
 func (t *Tail) CopyNew(sink Sink) (modified time.Time, err error) {
-	current, err := statRegular(t.Path)
+	file, current, err := openRegular(t.Path)
 	if err != nil {
 		return modified, err
 	}
-	sections, excess := t.unread(current), int64(-LaterRead)
-	if t.last == nil {
-		excess = -firstRead
-	}
-	for _, s := range sections {
-		excess += s.info.Size() - s.from
-	}
+	defer file.Close() // held until the end, as the name may pass to a new file meanwhile
+	sections := t.unread(file, current)
+	excess := t.excess(sections)
 	if excess > 0 {
 		sink.Skip()
 	}
 	for _, s := range sections {
-		skipped := max(0, min(excess, s.info.Size()-s.from))
+		skipped := min(excess, s.info.Size()-s.from)
 		excess -= skipped
-		// A rotated file may have been removed meanwhile.
-		if err := copyRange(sink, s.path, s.from+skipped, s.info.Size()); err != nil && s.path == t.Path {
+		if s.path != t.Path {
+			_ = copyRange(sink, s.path, s.from+skipped, s.info.Size()) // a rotated file may have been removed meanwhile
+		} else if err := copySection(sink, file, s.from+skipped, s.info.Size()); err != nil {
 			return modified, err
 		}
 	}
-	t.last, t.offset = current, current.Size()
+	t.mark, t.offset, t.modified = markAt(file, current.Size()), current.Size(), current.ModTime()
 	return current.ModTime(), nil
 }
 
+// excess is how many of the sections' bytes to leave out.
+func (t *Tail) excess(sections []section) int64 {
+	var unread int64
+	for _, s := range sections {
+		unread += s.info.Size() - s.from
+	}
+	switch {
+	case t.modified.IsZero():
+		return max(0, unread-firstRead)
+	case unread > MaxRead:
+		t.Skipped = t.Skipped.add(unread-stormRead, time.Now())
+		return unread - stormRead
+	}
+	return 0
+}
+
+// ContinuesIn reports whether the file has the text that was read last, in the same place.
+func (t *Tail) ContinuesIn(path string) bool {
+	file, _, err := openRegular(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return t.mark != "" && markAt(file, t.offset) == t.mark
+}
+
+// markAt is the text before the offset. It is empty if the file is shorter.
+func markAt(file *os.File, offset int64) string {
+	mark := make([]byte, min(offset, markSize))
+	if _, err := file.ReadAt(mark, offset-int64(len(mark))); err != nil {
+		return ""
+	}
+	return string(mark)
+}
+
 // unread is oldest first.
-func (t *Tail) unread(current fs.FileInfo) []section {
+func (t *Tail) unread(file *os.File, current fs.FileInfo) []section {
 	whole := section{path: t.Path, info: current}
-	if t.last != nil && os.SameFile(t.last, current) {
-		if current.Size() >= t.offset { // or else it has been copied and truncated
-			whole.from = t.offset
-		}
+	if t.mark != "" && markAt(file, t.offset) == t.mark {
+		whole.from = t.offset
 		return []section{whole}
 	}
 	older := rotated(t.Path)
-	if t.last != nil {
-		i := slices.IndexFunc(older, func(s section) bool { return os.SameFile(t.last, s.info) })
-		if i < 0 {
-			return []section{whole}
-		}
-		older = older[i:]
-		older[0].from = min(t.offset, older[0].info.Size())
+	if t.modified.IsZero() {
+		return append(older, whole)
 	}
-	return append(older, whole)
+	for i, s := range slices.Backward(older) {
+		if t.ContinuesIn(s.path) {
+			older[i].from = min(t.offset, s.info.Size())
+			return append(older[i:], whole)
+		}
+	}
+	if t.mark == "" { // the log was empty, and may have filled and rolled over since
+		return append(slices.DeleteFunc(older, func(s section) bool { return !s.info.ModTime().After(t.modified) }), whole)
+	}
+	return []section{whole}
 }
 
 // rotatedSuffix is a number or a date, which leaves out compressed files.
@@ -122,15 +180,37 @@ func statRegular(path string) (fs.FileInfo, error) {
 	return info, err
 }
 
+func openRegular(path string) (*os.File, fs.FileInfo, error) {
+	if _, err := statRegular(path); err != nil {
+		return nil, nil, err
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, info, nil
+}
+
 func copyRange(to io.Writer, path string, from, until int64) error {
 	if from == until {
 		return nil
 	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, _, err := openRegular(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	_, err = io.CopyBuffer(to, io.NewSectionReader(file, from, until-from), make([]byte, min(until-from, 32<<10)))
+	return copySection(to, file, from, until)
+}
+
+func copySection(to io.Writer, file *os.File, from, until int64) error {
+	if from >= until {
+		return nil
+	}
+	_, err := io.CopyBuffer(to, io.NewSectionReader(file, from, until-from), make([]byte, min(until-from, 32<<10)))
 	return err
 }

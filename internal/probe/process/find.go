@@ -180,16 +180,6 @@ func (p Process) getenv(name string) string {
 	return ""
 }
 
-// zone is ours unless the process names one that we know.
-func (p Process) zone() *time.Location {
-	if name := cmp.Or(p.Properties["user.timezone"], strings.TrimPrefix(p.getenv("TZ"), ":")); name != "" {
-		if zone, err := time.LoadLocation(name); err == nil {
-			return zone
-		}
-	}
-	return time.Local
-}
-
 var errNotNodeManager = errors.New("not a NodeManager")
 
 // describe reads no more than the ids of another user's NodeManager.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Foreign is a process that calls itself a NodeManager, and that we do not follow. Any user can start one,
@@ -14,6 +15,7 @@ import (
 type Foreign struct {
 	PID, UID, GID int
 	Groups        []int
+	Started       time.Time
 	// User and Group are names, or else the numbers.
 	User, Group string
 	// OtherRoot is set if it has another root filesystem than we have, as when either of us is in a container.
@@ -27,6 +29,7 @@ var groupsLine = regexp.MustCompile(`(?m)^Groups:(.*)`)
 // AsForeign describes a process from outside.
 func (p Process) AsForeign() Foreign {
 	s := Foreign{PID: p.PID, UID: p.uid, GID: p.gid, User: strconv.Itoa(p.uid), Group: strconv.Itoa(p.gid), OtherRoot: !p.Mounts().Shared("/")}
+	s.Started = timeOfTick(p.startTicks)
 	s.Readable = p.WorkDir != ""
 	if account, err := user.LookupId(s.User); err == nil {
 		s.User = account.Username

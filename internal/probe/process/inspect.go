@@ -68,17 +68,9 @@ func (p Process) Sockets(ports []string, previous Sockets) (Sockets, error) {
 		target, _ := os.Readlink(link) // it may have been closed meanwhile
 		links[target] = link
 	}
-	namespace, err := procfs.NewFS(dir)
-	if err != nil {
-		return Sockets{}, err
-	}
-	v4, err := namespace.NetTCP()          //nolint:staticcheck // netlink would show our network namespace, and this shows the process's
-	v6, v6Err := namespace.NetTCP6()       //nolint:staticcheck // as above
-	if !errors.Is(v6Err, fs.ErrNotExist) { // a kernel may have no IPv6
-		err = cmp.Or(err, v6Err)
-	}
+	sockets, err := tcpSockets(dir)
 	var found Sockets
-	for _, socket := range append(v4, v6...) {
+	for _, socket := range sockets {
 		switch target := fmt.Sprintf("socket:[%d]", socket.Inode); {
 		case links[target] == "":
 		case socket.St == listening:
@@ -92,4 +84,29 @@ func (p Process) Sockets(ports []string, previous Sockets) (Sockets, error) {
 		}
 	}
 	return found, err
+}
+
+// IsListenedOn reports whether any process in our network namespace listens on the port. It makes no connection.
+func IsListenedOn(port string) (bool, error) {
+	sockets, err := tcpSockets("/proc/self")
+	for _, socket := range sockets {
+		if socket.St == listening && strconv.FormatUint(socket.LocalPort, 10) == port {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// tcpSockets lists those in the network namespace of the process with this directory in /proc.
+func tcpSockets(dir string) (procfs.NetTCP, error) {
+	namespace, err := procfs.NewFS(dir)
+	if err != nil {
+		return nil, err
+	}
+	v4, err := namespace.NetTCP()          //nolint:staticcheck // netlink would show our network namespace, and this shows the process's
+	v6, v6Err := namespace.NetTCP6()       //nolint:staticcheck // as above
+	if !errors.Is(v6Err, fs.ErrNotExist) { // a kernel may have no IPv6
+		err = cmp.Or(err, v6Err)
+	}
+	return append(v4, v6...), err
 }

@@ -71,7 +71,7 @@ type Result struct {
 }
 
 // run publishes the result as soon as it is known, but returns only when every process of the run has gone.
-// It publishes nothing for a run that ended past its timeout only because the exporter was paused:
+// It publishes nothing once the context has ended, nor for a run that ended past its timeout only because the exporter was paused:
 // whether the script itself was late is then unknown.
 func (c Command) run(ctx context.Context, publish func(Result)) {
 	started := time.Now()

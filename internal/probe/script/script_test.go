@@ -1,6 +1,7 @@
 package script
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,6 +29,13 @@ func command(t *testing.T, text string) Command {
 		Path: testenv.WriteFile(t, filepath.Join(dir, "script"), text, 0o755), Dir: dir,
 		Env: []string{"PATH=" + os.Getenv("PATH"), "GORACE=atexit_sleep_ms=0"}, Interval: time.Hour, Timeout: time.Minute,
 	}
+}
+
+type unguarded struct{}
+
+func (unguarded) Do(ctx context.Context, _ time.Duration, run func(context.Context)) *Hold {
+	run(ctx)
+	return nil
 }
 
 func runOnce(t *testing.T, c Command) (result Result) {
@@ -117,7 +125,7 @@ func TestCaptureDoesNotDependOnChunking(t *testing.T) {
 func TestTheNextGoodRunRecovers(t *testing.T) {
 	c := command(t, "#!/bin/sh\n[ -e mended ] || echo ERROR")
 	c.Interval = 10 * time.Millisecond
-	runner := Start(t.Context(), c, History{})
+	runner := Start(t.Context(), c, unguarded{}, nil)
 	defer runner.Stop()
 	<-runner.Ran
 	if got := runner.History(); got.Last.Outcome != ErrorLine || got.AlwaysCrashes() {
@@ -127,5 +135,20 @@ func TestTheNextGoodRunRecovers(t *testing.T) {
 	testenv.Eventually(t, "it has long recovered", func() bool { return runner.History().Runs[OK] > recentRuns })
 	if got := runner.History(); got.Runs[ErrorLine] == 0 || len(got.Recent) != recentRuns || slices.Contains(got.Recent, ErrorLine) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARunThatIsEndedMayCleanUp(t *testing.T) {
+	c := command(t, "#!/bin/sh\ntrap 'rmdir lock; exit' TERM\nmkdir lock\nsleep 300")
+	hasLock := func() bool {
+		_, err := os.Stat(filepath.Join(c.Dir, "lock"))
+		return err == nil
+	}
+	runner := Start(t.Context(), c, unguarded{}, nil)
+	testenv.Eventually(t, "it has taken its lock", hasLock)
+	runner.Stop()
+	<-runner.stopped
+	if got := runner.History().Last; hasLock() || got.Outcome != "" {
+		t.Errorf("the lock is left (%t), or the run has a result: %+v", hasLock(), got)
 	}
 }

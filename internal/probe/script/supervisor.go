@@ -26,6 +26,8 @@ import (
 const (
 	supervisorName = "yarn_health_exporter: script supervisor"
 	endingFD       = 3
+	// cleanUpTime lies between SIGTERM and SIGKILL. A lock or scratch file that a script cannot remove would fail the NodeManager's own runs.
+	cleanUpTime = 250 * time.Millisecond
 )
 
 // ending is how the script's own process ended.
@@ -63,8 +65,10 @@ func supervise(dir string, command []string) {
 		if decided.CompareAndSwap(false, true) {
 			os.Exit(0)
 		}
+		signalDescendants(syscall.SIGTERM)
+		time.Sleep(cleanUpTime)
 		for pause := 10 * time.Millisecond; ; pause *= 2 {
-			killDescendants()
+			signalDescendants(syscall.SIGKILL)
 			time.Sleep(pause)
 		}
 	}()
@@ -104,7 +108,7 @@ func spawn(command []string, stdin int) (int, error) {
 	return pid, err
 }
 
-func killDescendants() {
+func signalDescendants(signal syscall.Signal) {
 	processes, _ := procfs.AllProcs() // what is missed now is found on the next pass
 	children := map[int][]int{}
 	for _, process := range processes {
@@ -113,7 +117,7 @@ func killDescendants() {
 		}
 	}
 	for doomed := children[os.Getpid()]; len(doomed) > 0; doomed = doomed[1:] {
-		_ = syscall.Kill(doomed[0], syscall.SIGKILL)
+		_ = syscall.Kill(doomed[0], signal)
 		doomed = append(doomed, children[doomed[0]]...)
 		delete(children, doomed[0])
 	}

@@ -1,0 +1,44 @@
+package cluster
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"yarn_health_exporter/internal/escape/secrettest"
+	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/testenv"
+)
+
+func quoteOf(diagnostics string, users ...string) health.Quote {
+	var apps []api.App
+	for _, user := range users {
+		apps = append(apps, api.App{User: user, Diagnostics: diagnostics})
+	}
+	return quoteRejections(apps, logReading{})[0]
+}
+
+func TestOneUsersDiagnosticsAreQuotedByTheirClass(t *testing.T) {
+	for diagnostics, want := range map[string]string{
+		"Application application_1_0001 submitted by user ann to unknown queue: merger": "unknown queue",
+		"java.io.IOException: the merger is off":                                        "IOException",
+	} {
+		if got := quoteOf(diagnostics, "ann", "ann"); got.Text != want || !strings.Contains(got.Whole(), "merger") {
+			t.Errorf("one user: got %+v, want %q", got, want)
+		}
+		if got := quoteOf(diagnostics, "ann", "bob"); !strings.Contains(got.Text, "merger") {
+			t.Errorf("two users: got %+v", got)
+		}
+	}
+}
+
+func TestNoSecretLeavesInDiagnosticsOrAName(t *testing.T) {
+	testenv.Check(t, func(t *rapid.T) {
+		leak := secrettest.Leaks().Draw(t, "leak")
+		if shown := quoteOf(leak.Line, "ann", "bob").Text + quoteOf(leak.Line, "ann").Text + appName(leak.Line); leak.ShownIn(shown) {
+			t.Fatalf("%s became %s", leak.Line, shown)
+		}
+	})
+}
