@@ -38,7 +38,7 @@ func BenchmarkScrape(b *testing.B) {
 	monitor := node.Start(b.Context(), node.Options{
 		Source: settings.Source{Dir: root}, Enabled: judge.Enabled{Dirs: true}, Threads: threads, Logger: slog.New(slog.DiscardHandler),
 	})
-	monitor.Once(b.Context(), false)
+	monitor.Once(b.Context())
 	handler := server.Site[*judge.Snapshot]{Snapshot: monitor.Snapshot, Gather: Node().Gather, Registry: Exporter(func() float64 { return 0 })}.Handler()
 	request := httptest.NewRequest(http.MethodGet, "/metrics", nil)
 	request.Header.Set("Accept-Encoding", "gzip")

@@ -34,10 +34,10 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 		options.Logger = slog.New(slog.DiscardHandler) // the report says it all
 		lastOutput := readTextfile(*file)
 		memory := memoryIn(lastOutput)
-		options.Earlier = memory.Memory
+		options.Earlier, options.ReadinessOnly = memory.Memory, *ready
 		options.Identity.Resume(memory.Login)
 		monitor := node.Start(ctx, options.Options)
-		snapshot := monitor.Once(ctx, *ready)
+		snapshot := monitor.Once(ctx)
 		if ctx.Err() != nil {
 			return exitUnknown, errInterrupted
 		}

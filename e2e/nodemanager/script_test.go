@@ -166,6 +166,7 @@ func TestAScriptIsNotRunWhereYARNsScheduleIsInDoubt(t *testing.T) {
 				t.Errorf("%q has run the script, or does not say %q:\n%s", flags, says, got.Stdout)
 			}
 		}
+		expectNoRun("is from the NodeManager's report", "--ready")
 		nodeManager.Signal(t, syscall.SIGSTOP)
 		expectNoRun("has not run it")
 		nodeManager.Signal(t, syscall.SIGCONT)

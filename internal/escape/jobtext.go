@@ -50,7 +50,7 @@ var (
 	// beforeArguments is followed by a command line, a value or a payload, which can go on to the end of the line.
 	beforeArguments = regexp.MustCompile(`(?i)(?:^| )(?:` + strings.Join([]string{
 		`(?:command|cmd)(?: \w+)?:|(?:line|args|argv|arguments|run|running|exec|execute|executing):`,
-		`(?:body|payload|headers?|data|query|statement):`,
+		`(?:body|payload|headers?|data|query|statement|url):`,
 		`\S*\.(?:sh|py|pl)|\./\S*[^: ]|echo|\++`, // a script's name, and the mark of set -x
 	}, "|") + `)$`)
 	// opensArguments also matches where a line was shortened, as the opening quote may have been there.
@@ -142,8 +142,9 @@ func isSubject(word string) bool {
 
 // isName finds the name in "No module named 'numpy'" and in "python3: command not found".
 func isName(before, word string, rest []string) bool {
-	isIntroduced := beforeName.MatchString(before) || strings.HasSuffix(word, ":") && startsWithOSError(rest)
-	return isIntroduced && simpleName.MatchString(unquoted(word))
+	beginsClause := before == "" || strings.HasSuffix(before, ":")
+	isProgram := beginsClause && strings.HasSuffix(word, ":") && startsWithOSError(rest)
+	return (isProgram || beforeName.MatchString(before)) && simpleName.MatchString(unquoted(word))
 }
 
 // isValue finds the lone word in "key: value", which is no part of a sentence.

@@ -36,6 +36,8 @@ type Options struct {
 	LogFile string
 	// ReadsStderr allows reading the end of a failed container's own output.
 	ReadsStderr bool
+	// ReadinessOnly is set for a single check that must be quick.
+	ReadinessOnly bool
 	// ServingSince is zero for a single check, and Earlier is what the check before that one has left.
 	ServingSince time.Time
 	Earlier      Memory

@@ -71,7 +71,7 @@ func (w *worker) configure(properties ...string) {
 
 func (w *worker) start() *Monitor {
 	monitor := Start(w.t.Context(), w.options)
-	monitor.Once(w.t.Context(), false)
+	monitor.Once(w.t.Context())
 	return monitor
 }
 

@@ -10,10 +10,10 @@ import (
 
 // Once is Snapshot for a single check, which has no earlier results to go by and so waits for the first ones.
 // If only readiness is wanted, it waits briefly: for a slow script or disk, the NodeManager's own verdict will do.
-func (m *Monitor) Once(ctx context.Context, readinessOnly bool) *judge.Snapshot {
+func (m *Monitor) Once(ctx context.Context) *judge.Snapshot {
 	const configWait, contentWait, slowDiskWait, briefWait = 15 * time.Second, time.Minute, 6 * time.Second, 5 * time.Second
 	waiting := ctx
-	if readinessOnly {
+	if m.options.ReadinessOnly {
 		var cancel context.CancelFunc
 		waiting, cancel = context.WithTimeout(ctx, briefWait)
 		defer cancel()
@@ -45,7 +45,7 @@ func (m *Monitor) Once(ctx context.Context, readinessOnly bool) *judge.Snapshot 
 		seen.WriteHazards = hazards
 		snapshot = m.submit(seen)
 	}
-	if readinessOnly || snapshot.Decision.Verdict != health.Unknown || !snapshot.HasUnresponsiveDir() {
+	if m.options.ReadinessOnly || snapshot.Decision.Verdict != health.Unknown || !snapshot.HasUnresponsiveDir() {
 		return snapshot
 	}
 	until = time.Now().Add(slowDiskWait)

@@ -126,6 +126,7 @@ func (m *Monitor) addScripts(ctx context.Context, p, old *probeSet, config follo
 		guard := scriptguard.New(scriptguard.Options{
 			Name: configured.Name, Config: func() follow.Config { return *m.config.Load() }, UserNamed: m.options.UserNamed,
 			ServingSince: m.options.ServingSince, LastDuration: m.options.Earlier.ScriptDurations[configured.Name],
+			MayNotWait: m.options.ReadinessOnly && m.options.Enabled.NodeManager, // or else there is no report to go by
 		})
 		switch previous := old.scripts[configured.Name]; {
 		case previous == nil || previous.Command.Path != command.Path || !slices.Equal(previous.Command.Args, command.Args):

@@ -65,6 +65,7 @@ redis://:%@cache:6379
 s3a://AKID:%@bucket/key
 https://hooks.example.com/services/%
 https://api.example.com/v1?NAME=%
+Max retries exceeded with url: /hook/% (Caused by timeout)
 host=db NAME=% user=scott
 NAME = %
 NAME: %
@@ -81,6 +82,7 @@ login as scott with token % was refused`
 	// Here only the secret's own shape gives it away.
 	bareForms = `cannot log in with %
 % was refused
+as scott with %: Connection refused
 scott % db`
 )
 

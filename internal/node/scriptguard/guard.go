@@ -35,6 +35,8 @@ type Options struct {
 	UserNamed bool
 	// ServingSince is zero for a single check.
 	ServingSince time.Time
+	// MayNotWait is set if the command may exit before a slow run has ended. A script that is ended midway may leave its lock behind.
+	MayNotWait bool
 	// LastDuration is how long an earlier check's run took, or 0.
 	LastDuration time.Duration
 }
@@ -74,6 +76,9 @@ func (g *Guard) Do(ctx context.Context, expected time.Duration, run func(context
 	shared, isShared := sharedScript(config, g.options.Name)
 	if !isShared {
 		return watch(ctx, run, g.holdIfSharedNow)
+	}
+	if g.options.MayNotWait {
+		return &script.Hold{Reason: "check --ready could not wait for a slow run to end", NodeManagerRan: time.Now(), Retry: retryLater}
 	}
 	if config.Process != nil && !config.Process.Exited() {
 		return g.runBeside(ctx, config, shared, expected, run)
