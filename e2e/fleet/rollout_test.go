@@ -108,7 +108,12 @@ func TestWorkFailsEverywhere(t *testing.T) {
 
 		c.step("only one user has run work since")
 		c.run(strings.Repeat("ann ", 6), 2, startsJava)
-		c.expect(0, everywhere, "all of ann", line)
+		c.expect(0, everywhere, "all of ann", "Unrecognized VM option")
+		for _, w := range c.workers { // the rest of the line is still ann's own
+			if page := w.exporter.AwaitPage(t, "/fleet.json", "ann"); strings.Contains(page, line) {
+				t.Errorf("%s serves one user's line: %s", w.host, page)
+			}
+		}
 		pager.await("yarn-ticket", "YarnClusterDegraded", everywhere, "all of ann")
 		pager.expectPages()
 

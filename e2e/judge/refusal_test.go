@@ -77,7 +77,7 @@ func refusedOr(t *testing.T, c *cluster, feature release.Feature, site lab.Site,
 		n.refuses(key, logged)
 		return
 	}
-	n.background = true
+	n.background, n.runsScripts = true, site[scriptPath] != ""
 	n.judgeStart("this release starts", healthy())
 }
 

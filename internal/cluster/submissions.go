@@ -31,7 +31,7 @@ var (
 	// deadRenewer is no user's doing.
 	deadRenewer = regexp.MustCompile(`^Timer already cancelled`)
 	// refusalClass is the ResourceManager's fixed words for a refusal. They say why, and have nothing that a user wrote.
-	refusalClass = regexp.MustCompile(`(?i)unknown queue|(non-|not a )leaf queue|cannot submit applications to queue|queue placement|maximum allowed size|` +
+	refusalClass = regexp.MustCompile(`(?i)unknown queue|(non-|not a )leaf queue|cannot submit applications to queue|rejected by (queue )?placement|exceeds the maximum allowed size|` +
 		`illegal queue name|invalid resource request|does not have (permission|privilege)|is STOPPED|cannot accept submission|` +
 		`Failed to renew token|Timer already cancelled|Error launching`)
 	letters = regexp.MustCompile(`\pL+`)

@@ -34,6 +34,14 @@ func TestOneUsersDiagnosticsAreQuotedByTheirClass(t *testing.T) {
 	}
 }
 
+func TestAFailedLaunchIsQuotedWithItsHost(t *testing.T) {
+	const cause = "ConnectException: Call From rm/10.0.0.1 to w1:8041 failed on connection exception: Connection refused"
+	diagnostics := "Application application_1_0001 failed 1 times (global limit =2; local limit is =1) due to Error launching appattempt_1_0001_000001. Got exception: " + cause
+	if got := quoteOf(diagnostics, "ann", "bob"); !strings.HasSuffix(got.Text, cause) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestNoSecretLeavesInDiagnosticsOrAName(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		leak := secrettest.Leaks().Draw(t, "leak")

@@ -1,6 +1,7 @@
 package escape
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,7 +62,9 @@ var (
 
 	osError    = regexp.MustCompile(osErrorPattern)
 	errorClass = regexp.MustCompile(`(?:^|[\s.])([A-Z][a-zA-Z]{0,50}(?:Exception|Error))(?::|$)`)
-	webAddress = regexp.MustCompile(`^(https?://` + hostPattern + `(?::\d+)?)(?:[/?][^@]*)?$`)
+	// launcherError is the fixed words with which java refuses to start a program. It throws no exception then.
+	launcherError = regexp.MustCompile(`Unrecognized (?:VM )?option|Could not find or load main class|Invalid (?:maximum|initial) heap size|Could not reserve enough space`)
+	webAddress    = regexp.MustCompile(`^(https?://` + hostPattern + `(?::\d+)?)(?:[/?][^@]*)?$`)
 )
 
 const quotesAndBrackets = "'\"`[]{}()<>"
@@ -187,14 +190,14 @@ func countEnclosed(words []string) int {
 	return len(words)
 }
 
-// ErrorClass is all that may be shown of a line which is one user's: the exception's class and the operating system's error. It may be empty.
+// ErrorClass is all that may be shown of a line which is one user's: the exception's class and the operating system's or java's error. It may be empty.
 func ErrorClass(line string) string {
 	var parts []string
 	line = JobText(line)
 	if classes := errorClass.FindAllStringSubmatch(line, -1); classes != nil {
 		parts = append(parts, classes[len(classes)-1][1])
 	}
-	if reason := osError.FindString(line); reason != "" {
+	if reason := cmp.Or(osError.FindString(line), launcherError.FindString(line)); reason != "" {
 		parts = append(parts, reason)
 	}
 	return strings.Join(parts, ": ")

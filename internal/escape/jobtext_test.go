@@ -69,6 +69,7 @@ func TestErrorClass(t *testing.T) {
 		"subprocess.CalledProcessError: Command '['load', 'FakeError:']' failed": "CalledProcessError",
 		`Exception in thread "main" java.io.IOException: /x: Permission denied`:  "IOException: Permission denied",
 		"/bin/bash: payroll-export: command not found":                           "command not found",
+		"Unrecognized VM option 'NoSuchFlag'":                                    "Unrecognized VM option",
 		"customer 4711 has no account":                                           "",
 	} {
 		if got := ErrorClass(line); got != want {

@@ -17,6 +17,8 @@ var (
 	lifeCycle = regexp.MustCompile(`^(ResourceManager|AdminService|AbstractService|\w*Elector\w*|\w*Dispatcher|YarnUncaughtExceptionHandler|ExitUtil|\w*StateStore)$`)
 	// failedTakeover is the words of Hadoop's elector, and those of Curator's.
 	failedTakeover = regexp.MustCompile(`^Exception handling the winning of election|failed to transition to active`)
+	// attemptCount begins the diagnostics of an application whose attempts have all failed. The cause follows it.
+	attemptCount = regexp.MustCompile(`^Application \S+ failed \d+ times.*? due to `)
 	// orderlyStop is what threads complain of whenever the ResourceManager steps down or ends.
 	orderlyStop = regexp.MustCompile(`(?i)interrupted|closing store`)
 )
@@ -111,5 +113,5 @@ func (l ResourceManagerLog) ThreadDeath() []health.Quote {
 // QuoteDiagnostics is for YARN's words about an application.
 func QuoteDiagnostics(written time.Time, diagnostics string) health.Quote {
 	message, _, _ := strings.Cut(diagnostics, "\n\tat ")
-	return newQuote(written, withoutPackages(message))
+	return newQuote(written, withoutPackages(attemptCount.ReplaceAllString(message, "")))
 }
