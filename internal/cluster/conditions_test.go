@@ -134,6 +134,7 @@ func TestConditions(t *testing.T) {
 		"its counter is stale":              {newScene().beat(idle, standstill...), "", ""},
 		"its counter is cached":             {newScene().beat(lock, 1, 1, 2, 1, 3, 1, 4, 4, 5, 4), "", ""},
 		"all NodeManagers have died":        {newScene().beat(lock, 1, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1), "", ""},
+		"the only NodeManager is back":      {newScene().beat(lock, 1, 1, 2, 1, 2, 1, 2, 1, 2, 1, 3, 1), "", ""},
 		"only unhealthy nodes beat":         {newScene().node("UNHEALTHY", 8, 0).beat("", standstill...), "no_usable_node!", ""},
 		"it works again":                    {newScene().beat(lock, append(standstill, 6, 6)...), "", ""},
 		"garbage":                           {newScene().collect(0, 8, 7, 9), "garbage_collection", "80% of its time collecting garbage, and its heap of 1.00 GiB is 97% full"},

@@ -48,7 +48,9 @@ func (s scheduler) next(now time.Time, seen pulse) scheduler {
 	case *seen.handled != *s.handled:
 		return scheduler{pulse: seen, firstRead: s.firstRead, read: now, hasMoved: true}
 	case *seen.heartbeats > *s.heartbeats:
-		if !s.standsStill() && now.Sub(s.lastMissed) > 2*standstill {
+		// The caches can make the last heartbeat before a pause and the first one after it both look missed.
+		havePaused := s.read.Sub(s.lastMissed) > standstill
+		if !s.standsStill() && (havePaused || now.Sub(s.lastMissed) > 2*standstill) {
 			s.firstMissed = now
 		}
 		s.lastMissed = now
