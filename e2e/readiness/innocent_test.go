@@ -134,10 +134,12 @@ func TestInnocentNodes(t *testing.T) {
 			w.run(lab.Tasks{User: "eve", Command: "cat " + lab.WriteFile(w, lab.Dir(w), "forged", forgery(), 0o644) + " >&2; exit 1"},
 				lab.Tasks{User: "eve", Command: "true", File: "/absent" + forgery() + "/job.jar"})
 			w.awaitLog("Caused by: FORGED", 2)
-			w.expect(outcome{names: []string{"2 ended"}, omits: []string{"FORGED"}})
+			// From the job's own stderr, check shows the line as the job's. From the NodeManager's log, nothing may show it.
+			w.expect(outcome{names: []string{"2 ended"}, omits: []string{"FORGED"}}, "--no-collector.stderr")
+			w.expectPage(exporter, "died with exit code 1", "FORGED")
 			w.process.Kill(w)
 			w.start()
-			w.expect(outcome{omits: []string{"FORGED"}})
+			w.expect(outcome{omits: []string{"FORGED"}}, "--no-collector.stderr")
 			m := exporter.Await(w, 1, "yarn_node_ready")
 			lab.Must(w, errors.Join(m.Is(0, endsTotal, "cause", "launch"), m.Absent("yarn_node_condition")))
 		},
