@@ -45,6 +45,8 @@ func readHosts(path string) (map[string]bool, error) {
 	if err != nil {
 		return nil, err
 	}
+	// After a byte order mark, Hadoop takes the words of a comment for hosts. That does it no harm, but we would report them as missing.
+	text = strings.TrimPrefix(text, "\ufeff")
 	if strings.EqualFold(filepath.Ext(path), ".xml") {
 		var file struct {
 			Names []string `xml:"host>name"`

@@ -155,6 +155,7 @@ func TestHostsFiles(t *testing.T) {
 func TestAHostsFileIsCutAsJavaCutsIt(t *testing.T) {
 	for text, want := range map[string]string{
 		"# workers\ra\rb # old\rc": "[a b c]", "# workers\r\na\r\n\r\nb\r\n": "[a b]", "a\fb\n\t#c\n": "[a b]", "a\u00a0b\n": "[a\u00a0b]",
+		"\ufeff# our workers\r\na\r\n": "[a]",
 	} {
 		hosts, err := readHosts(testenv.WriteFile(t, filepath.Join(t.TempDir(), "include"), text, 0o644))
 		if got := fmt.Sprint(slices.Sorted(maps.Keys(hosts))); got != want || err != nil {
