@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/health"
 )
 
@@ -89,7 +88,7 @@ func (e Entries) Alike() []Entries {
 	return e.groupBy(func(entry *Entry) string { return entry.likeness })
 }
 
-// AlikeInPublic is Alike, but goes by no more of the containers' own output than the error's class.
+// AlikeInPublic is Alike, but for the containers' own output.
 func (e Entries) AlikeInPublic() []Entries {
 	return e.groupBy(func(entry *Entry) string {
 		public, _, _ := strings.Cut(entry.likeness, "\n")
@@ -114,7 +113,7 @@ func (e Entries) groupBy(key func(*Entry) string) (groups []Entries) {
 // particulars are what differs between two containers that fail for one reason: YARN's own paths and ids, and numbers.
 var particulars = regexp.MustCompile(`\S*(/usercache|/nmPrivate|/filecache|application_\d|container_[e\d])\S*|\d+`)
 
-// likeness has what anybody may know on its first line, and the container's output on its second.
+// likeness has what the NodeManager says on its first line, and the container's output on its second.
 func likeness(entry Entry) string {
 	general := func(text string) string {
 		words := strings.Fields(particulars.ReplaceAllString(text, "#"))
@@ -130,7 +129,7 @@ func likeness(entry Entry) string {
 	if len(entry.Quotes) > 0 && !entry.Ran {
 		reason = general(entry.Quotes[0].Whole())
 	}
-	return fmt.Sprintf("%s %d %s %s\n%s", entry.Cause, entry.ExitCode, reason, escape.ErrorClass(entry.Output), general(entry.Output))
+	return fmt.Sprintf("%s %d %s\n%s", entry.Cause, entry.ExitCode, reason, general(entry.Output))
 }
 
 // QuoteOutput is for one group of Alike, and is nil if they have printed nothing. Others may read the line only if jobs of two users printed it.

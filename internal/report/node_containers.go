@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -35,7 +36,7 @@ type Failures struct {
 	// RunSeconds is the mean.
 	RunSeconds float64 `json:"run_seconds"`
 	Summary    string  `json:"summary"`
-	// Reason is about the latest: its own error, or else the NodeManager's words.
+	// Reason is their own error, or else the NodeManager's words on the latest.
 	Reason string `json:"reason,omitempty"`
 }
 
@@ -90,14 +91,28 @@ func failuresOf(group ledger.Entries, to reader) Failures {
 	if latest.Cause == ledger.VirtualMemory {
 		view.Summary += " If they are small: " + judge.VirtualMemoryAdvice + "."
 	}
+	printed := group.Where(func(entry *ledger.Entry) bool { return entry.Output != "" })
 	switch {
-	case latest.Output != "" && to == localUser:
+	case len(printed) > 0 && to == localUser:
 		view.Reason = latest.Output
-	case latest.Output != "": // the line itself leaves only as a condition's evidence
-		view.Reason = escape.ErrorClass(latest.Output)
+	case len(printed) > 0: // the line itself leaves only as a condition's evidence
+		view.Reason = errorClasses(printed)
 	case latest.Cause == ledger.ExitCode, latest.Cause == ledger.Signal: // of these, the NodeManager's log has only the code
 	case len(latest.Quotes) > 0:
 		view.Reason = to.quote(latest.Quotes[0]).Text
 	}
 	return view
+}
+
+// errorClasses lists those of the most common errors.
+func errorClasses(printed ledger.Entries) string {
+	const most = 3
+	var classes []string
+	groups := printed.Alike()
+	for _, group := range groups[:min(len(groups), most)] {
+		if class := escape.ErrorClass(group[0].Output); class != "" && !slices.Contains(classes, class) {
+			classes = append(classes, class)
+		}
+	}
+	return strings.Join(classes, "; ")
 }

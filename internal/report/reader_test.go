@@ -51,7 +51,7 @@ func notified(s *judge.Snapshot) (text string) {
 func TestOneUsersLineIsShownOnlyByCheck(t *testing.T) {
 	const line = "LookupError: the customer Jones has no account"
 	s := newWorker(t).failJobs(line, "ann")
-	if text := served(t, s); strings.Contains(text, "Jones") || !strings.Contains(notified(s), "LookupError") {
+	if text := served(t, s); strings.Contains(text, "Jones") || !strings.Contains(notified(s), "LookupError") || OfNode(s).Containers.Failures[0].Reason != "LookupError" {
 		t.Errorf("want the class alone, got:\n%s", text)
 	}
 	if text := written(t, OfCheck(s).WriteText); !strings.Contains(text, line) {
