@@ -24,9 +24,9 @@ func (w *Worker) settings() (settings []digest.Setting) {
 	if w.Details == nil {
 		return nil
 	}
-	seen := map[digest.Name]bool{digest.NameOf(digest.ExporterVersion): true}
+	seen := map[digest.Name]bool{}
 	for _, setting := range w.Details.Settings {
-		if !seen[setting.Key] {
+		if !seen[setting.Key] && setting.Key.String() != digest.ExporterVersion {
 			settings, seen[setting.Key] = append(settings, setting), true
 		}
 	}
