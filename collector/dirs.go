@@ -5,8 +5,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // dirs is the local and log directories and their limits.
@@ -49,12 +49,12 @@ func (m dirs) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 	for _, dir := range s.Dirs {
 		m.updateDir(dir, ch)
 	}
-	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
+	for _, tally := range []verdict.Tally{s.Decision.Local, s.Decision.Log} {
 		kind := string(tally.Kind)
-		m.count.send(ch, float64(tally.Good), kind, string(health.Good))
-		m.count.send(ch, float64(tally.Full), kind, string(health.Full))
-		m.count.send(ch, float64(tally.Errored), kind, string(health.Errored))
-		m.count.send(ch, float64(tally.Unjudged), kind, string(health.Unjudged))
+		m.count.send(ch, float64(tally.Good), kind, string(verdict.Good))
+		m.count.send(ch, float64(tally.Full), kind, string(verdict.Full))
+		m.count.send(ch, float64(tally.Errored), kind, string(verdict.Errored))
+		m.count.send(ch, float64(tally.Unjudged), kind, string(verdict.Unjudged))
 		if tally.Spare != nil {
 			m.spare.send(ch, float64(*tally.Spare), kind)
 		}
@@ -66,7 +66,7 @@ func (m dirs) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 	m.enabled.sendBool(ch, checker.Enabled)
 	m.interval.send(ch, checker.Interval.Seconds())
 	m.minHealthy.send(ch, asWritten(checker.MinHealthy, 0))
-	watermark := func(name string, mark health.Mark) {
+	watermark := func(name string, mark verdict.Mark) {
 		if checker.Limits.CheckUtilization {
 			m.maxUtilization.send(ch, asWritten(mark.MaxUsedPercent, -2), name)
 		}
@@ -80,8 +80,8 @@ func (m dirs) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 
 func (m dirs) updateDir(dir judge.Dir, ch chan<- prometheus.Metric) {
 	kind := string(dir.Kind)
-	if dir.State != health.Unjudged {
-		m.healthy.sendBool(ch, dir.State == health.Good, kind, dir.Path)
+	if dir.State != verdict.Unjudged {
+		m.healthy.sendBool(ch, dir.State == verdict.Good, kind, dir.Path)
 	}
 	if dir.Space.Total > 0 {
 		m.size.send(ch, float64(dir.Space.Total), kind, dir.Path)

@@ -3,8 +3,8 @@ package collector
 import (
 	"github.com/prometheus/client_golang/prometheus"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Node returns the collectors of the node and check commands.
@@ -15,15 +15,15 @@ func Node() Set[*judge.Snapshot] {
 	}}
 }
 
-// verdict is the node's decision, and what it rests on.
-type verdict struct {
+// nodeVerdict is the node's decision, and what it rests on.
+type nodeVerdict struct {
 	info, healthy, enforced, unhealthyCause, unknownCause Metric
 	maintenance, maintenanceStart, drift                  Metric
 	common                                                common
 }
 
-func newVerdict(c *catalog) verdict {
-	return verdict{
+func newVerdict(c *catalog) nodeVerdict {
+	return nodeVerdict{
 		healthy:  c.gauge("yarn_node_healthy", "Whether the node is healthy by YARN's rules. Absent while that cannot be told."),
 		enforced: c.gauge("yarn_node_enforced_healthy", "The same without the scripts that the NodeManager ignores."),
 		unhealthyCause: c.gauge("yarn_node_unhealthy_cause",
@@ -40,11 +40,11 @@ func newVerdict(c *catalog) verdict {
 	}
 }
 
-func (m verdict) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
+func (m nodeVerdict) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 	m.healthy.sendAnswer(ch, s.Decision.Verdict.IsHealthy())
 	m.enforced.sendAnswer(ch, s.Decision.Enforced.IsHealthy())
 	cause := m.unknownCause
-	if s.Decision.Verdict == health.Unhealthy {
+	if s.Decision.Verdict == verdict.Unhealthy {
 		cause = m.unhealthyCause
 	}
 	for _, reason := range s.Decision.Reasons {

@@ -4,8 +4,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // requestCauses are webclient's, for help texts.
@@ -110,8 +110,8 @@ func (m nodeManager) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 }
 
 func (m nodeManager) updateJMX(metrics *api.NodeMetrics, ch chan<- prometheus.Metric) {
-	m.badDirs.sendKnown(ch, metrics.BadLocalDirs, string(health.Local))
-	m.badDirs.sendKnown(ch, metrics.BadLogDirs, string(health.Log))
+	m.badDirs.sendKnown(ch, metrics.BadLocalDirs, string(verdict.Local))
+	m.badDirs.sendKnown(ch, metrics.BadLogDirs, string(verdict.Log))
 	m.containers.sendKnown(ch, metrics.ContainersRunning)
 	if counts := metrics.Containers; counts != nil {
 		m.ended.send(ch, float64(counts.Completed), "completed")

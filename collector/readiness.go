@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/node/judge"
 )
 
@@ -29,7 +29,7 @@ func newReadiness(c *catalog) readiness {
 	}
 }
 
-func conditionsHelp[Facts any](table health.Table[Facts]) string {
+func conditionsHelp[Facts any](table condition.Table[Facts]) string {
 	var entries []string
 	for _, condition := range table {
 		entries = append(entries, fmt.Sprintf("%s (%s)", condition.Name, condition.Help))

@@ -63,12 +63,12 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 			return exitUnknown, fmt.Errorf("panic: %s\n%s", bug.Message, bug.Stack)
 		}
 		if *ready {
-			return exitCodeOf(snapshot.Readiness.Status().Verdict()), nil
+			return exitCodeOf(snapshot.Readiness.Ready()), nil
 		}
 		if snapshot.Config.Err != nil && *format != "text" {
 			return exitUnknown, snapshot.Config.Err
 		}
-		return exitCodeOf(snapshot.Decision.Verdict), nil
+		return exitCodeOf(snapshot.Decision.Verdict.IsHealthy()), nil
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/node/nodetest"
 )
@@ -13,11 +13,11 @@ import (
 func TestATextfileKeepsItsNoticeWhileTheTroubleIsTheSame(t *testing.T) {
 	const old = `an "old" text \x1b…`
 	file, first := filepath.Join(t.TempDir(), "yarn.prom"), nodetest.Unconfigured()
-	first.Readiness.Conditions = health.Conditions{{Name: judge.NodeManagerDown}}
-	first.Notices = []health.Notice{{Condition: judge.NodeManagerDown, Trouble: "frozen", Text: old}}
+	first.Readiness.Conditions = condition.List{{Name: judge.NodeManagerDown}}
+	first.Notices = []condition.Notice{{Condition: judge.NodeManagerDown, Trouble: "frozen", Text: old}}
 	must(t, writeOutput(file, func(w io.Writer) error { return writeTextfile(w, first, textfileMemory{}) }))
 	for trouble, want := range map[string]string{"frozen": old, "killed": "new"} {
-		next := &judge.Snapshot{Notices: []health.Notice{{Condition: judge.NodeManagerDown, Trouble: trouble, Text: "new"}}}
+		next := &judge.Snapshot{Notices: []condition.Notice{{Condition: judge.NodeManagerDown, Trouble: trouble, Text: "new"}}}
 		keepNotices(next, readTextfile(file))
 		if next.Notices[0].Text != want {
 			t.Errorf("%s: got %q", trouble, next.Notices[0].Text)

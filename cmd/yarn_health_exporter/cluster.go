@@ -115,7 +115,7 @@ func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) 
 	if err := write(os.Stdout); err != nil {
 		return exitFailure, err
 	}
-	return exitCodeOf(view.Status.Verdict()), nil
+	return exitCodeOf(view.Status.IsHealthy()), nil
 }
 
 func (f *clusterFlags) newMonitor() (*cluster.Monitor, error) {

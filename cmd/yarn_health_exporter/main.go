@@ -17,7 +17,6 @@ import (
 	"github.com/prometheus/common/version"
 
 	"yarn_health_exporter/internal/escape"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/logging"
 	"yarn_health_exporter/internal/probe/script"
 )
@@ -95,14 +94,15 @@ func run(args []string, stderr *logging.Queue) (int, error) {
 	}
 }
 
-func exitCodeOf(verdict health.Verdict) int {
-	switch verdict {
-	case health.Healthy:
+// exitCodeOf takes nil for an answer that is unknown.
+func exitCodeOf(isGood *bool) int {
+	switch {
+	case isGood == nil:
+		return exitUnknown
+	case *isGood:
 		return exitOK
-	case health.Unhealthy:
-		return exitUnhealthy
 	}
-	return exitUnknown
+	return exitUnhealthy
 }
 
 // setGCPercent changes Go's default, and leaves an operator's GOGC alone.

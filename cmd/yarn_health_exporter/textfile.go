@@ -12,7 +12,7 @@ import (
 
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/auth"
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/node"
 	"yarn_health_exporter/internal/node/judge"
 )
@@ -56,7 +56,7 @@ func memoryIn(textfile string) (memory textfileMemory) {
 	return memory
 }
 
-func noticeComment(notice health.Notice) string {
+func noticeComment(notice condition.Notice) string {
 	return fmt.Sprintf("# Sentence for trouble %x: ", sha256.Sum256([]byte(notice.Trouble)))
 }
 

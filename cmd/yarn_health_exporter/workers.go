@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/fleet"
-	"yarn_health_exporter/internal/health"
 )
 
 // workerFlags are those of cluster --workers.
@@ -54,7 +54,7 @@ func (f *workerFlags) endOfWait(gate fleet.Gate) func(cluster.Snapshot) bool {
 			return true
 		}
 		passage := s.Passage(gate)
-		if passage.Status == health.StatusHealthy || passage.Final {
+		if passage.Status == condition.Healthy || passage.Final {
 			return true
 		}
 		if summary := passage.Summary(); summary != said {

@@ -10,8 +10,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"yarn_health_exporter/e2e/lab"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 // troubled gives the third worker containers that fail only there. In the second rack, 30 NodeManagers are down.
@@ -26,10 +26,10 @@ func troubled(i int) *digest.Digest {
 	}
 	switch {
 	case i == 2:
-		reply.Conditions = health.Conditions{{Name: "containers_failing", Summary: "24 of 24 containers have failed", Quotes: []health.Quote{{Text: markup}}}}
+		reply.Conditions = condition.List{{Name: "containers_failing", Summary: "24 of 24 containers have failed", Quotes: []condition.Quote{{Text: markup}}}}
 	case i/lab.CrowdRack == 1 && i%lab.CrowdRack < 30:
 		reply.Ready, reply.Headline = new(false), "not ready"
-		reply.Conditions = health.Conditions{{Name: "nodemanager_down", Blocks: true, Summary: "the NodeManager is down"}}
+		reply.Conditions = condition.List{{Name: "nodemanager_down", Blocks: true, Summary: "the NodeManager is down"}}
 	}
 	return reply
 }

@@ -8,22 +8,22 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 // The conditions that other code asks for by name.
 const (
-	NoneActive            health.ConditionName = "no_active_resourcemanager"
-	StoreStalled          health.ConditionName = "state_store_stalled"
-	SchedulerStuck        health.ConditionName = "scheduler_stuck"
-	SubmissionsRejected   health.ConditionName = "submissions_rejected"
-	WritesGivenUp         health.ConditionName = "writes_given_up"
-	PartitionWithoutNodes health.ConditionName = "partition_without_nodes"
+	NoneActive            condition.Name = "no_active_resourcemanager"
+	StoreStalled          condition.Name = "state_store_stalled"
+	SchedulerStuck        condition.Name = "scheduler_stuck"
+	SubmissionsRejected   condition.Name = "submissions_rejected"
+	WritesGivenUp         condition.Name = "writes_given_up"
+	PartitionWithoutNodes condition.Name = "partition_without_nodes"
 )
 
 // Conditions is the table of the cluster's conditions.
-func Conditions() health.Table[Facts] {
-	return health.Table[Facts]{
+func Conditions() condition.Table[Facts] {
+	return condition.Table[Facts]{
 		{Name: NoneActive, Check: noneActive, Help: "none is"},
 		{Name: "multiple_active_resourcemanagers", Check: severalActive, Help: "several say that they are"},
 		{Name: StoreStalled, Check: storeStalled, Help: "a write waits and none is committed"},
@@ -73,41 +73,41 @@ func (s Snapshot) activeManager() (active ResourceManager) {
 	return active
 }
 
-func severalActive(f Facts) *health.Condition {
+func severalActive(f Facts) *condition.Condition {
 	count, _ := f.Active()
 	if count < 2 {
 		return nil
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Blocks: true, Summary: fmt.Sprintf("%d ResourceManagers are active", count),
 		Cure: "keep " + f.activeManager().ID + ", which became active last, and restart the other",
 	}
 }
 
-func standbyDown(f Facts) *health.Condition {
+func standbyDown(f Facts) *condition.Condition {
 	i := slices.IndexFunc(f.ResourceManagers, ResourceManager.isDown)
 	if i < 0 || !f.activeManager().isActive() {
 		return nil
 	}
 	rm := f.ResourceManagers[i]
-	return &health.Condition{Summary: rm.downText(), Cause: rm.ID, Quotes: rm.log.failure(), Cure: "start it before the active one fails"}
+	return &condition.Condition{Summary: rm.downText(), Cause: rm.ID, Quotes: rm.log.failure(), Cure: "start it before the active one fails"}
 }
 
 func (s Snapshot) storeIsStalled() bool { return s.Store.Writes != nil && s.Store.Writes.Stalled }
 
-func storeStalled(f Facts) *health.Condition {
+func storeStalled(f Facts) *condition.Condition {
 	if !f.storeIsStalled() {
 		return nil
 	}
 	writes := f.Store.Writes
-	return &health.Condition{
+	return &condition.Condition{
 		Blocks: true, Since: f.Stalls.Recent[0].Start, Quotes: f.activeManager().log.StoreFailure(),
 		Summary: fmt.Sprintf("the state store is stalled (likely cause: %s). %s", writes.Cause, strings.TrimSuffix(writes.Evidence, ".")),
 		Cure:    cmp.Or(writes.NextStep, "follow the runbook of YarnStateStoreStalled, and kill nothing before the suspect is confirmed"),
 	}
 }
 
-func writesGivenUp(f Facts) *health.Condition {
+func writesGivenUp(f Facts) *condition.Condition {
 	if f.Store.Writes == nil || len(f.Store.Writes.Stuck) == 0 {
 		return nil
 	}
@@ -117,7 +117,7 @@ func writesGivenUp(f Facts) *health.Condition {
 	for _, app := range stuck[:min(len(stuck), named)] {
 		names = append(names, app.Application+" of user "+app.User)
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Quotes:  f.activeManager().log.StoreFailure(),
 		Summary: fmt.Sprintf("the store has given up the writes of %d applications, and saves others: %s", len(stuck), strings.Join(names, ", ")),
 		Cure: "kill each, as with yarn application -kill " + stuck[0].Application +
@@ -125,17 +125,17 @@ func writesGivenUp(f Facts) *health.Condition {
 	}
 }
 
-func noUsableNode(f Facts) *health.Condition {
+func noUsableNode(f Facts) *condition.Condition {
 	if f.total == nil || f.total.UsableNodes > 0 || f.mayHaveNoNodes && f.ExpectedNodes == 0 || f.NodeCounts()[roster.Decommissioning] > 0 {
 		return nil
 	}
 	if present(f.Nodes) == 0 && f.total.LostNodes == 0 {
-		return &health.Condition{
+		return &condition.Condition{
 			Blocks: true, Summary: "no node is registered",
 			Cure: "start the NodeManagers; the page of one that does not join says why; if there are meant to be none, give --nodes.expected=0",
 		}
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Blocks: true, Summary: "no node can run a container: each is unhealthy, lost or has no resources",
 		Cure: "bring back the unhealthy and lost nodes, whose pages say why they are; if all are RUNNING, look at yarn.nodemanager.resource.memory-mb",
 	}
@@ -153,18 +153,18 @@ func (p Partition) starvedText() string {
 	return fmt.Sprintf("partition %s has no usable node, and %d containers wait for it", p.Name, p.Pending.Containers)
 }
 
-func partitionStarved(f Facts) *health.Condition {
+func partitionStarved(f Facts) *condition.Condition {
 	p := f.starved(true)
 	if p == nil {
 		return nil
 	}
-	return &health.Condition{Blocks: true, Summary: p.starvedText(), Cure: "bring its nodes back, or give the label to another with yarn rmadmin -replaceLabelsOnNode"}
+	return &condition.Condition{Blocks: true, Summary: p.starvedText(), Cure: "bring its nodes back, or give the label to another with yarn rmadmin -replaceLabelsOnNode"}
 }
 
-func partitionWithoutNodes(f Facts) *health.Condition {
+func partitionWithoutNodes(f Facts) *condition.Condition {
 	p := f.starved(false)
 	if p == nil {
 		return nil
 	}
-	return &health.Condition{Summary: p.starvedText(), Cure: "start a node for it, give its label to one with yarn rmadmin -replaceLabelsOnNode, or kill the applications that ask for it"}
+	return &condition.Condition{Summary: p.starvedText(), Cure: "start a node for it, give its label to one with yarn rmadmin -replaceLabelsOnNode, or kill the applications that ask for it"}
 }

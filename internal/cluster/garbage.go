@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 const (
@@ -46,7 +46,7 @@ func (rm ResourceManager) gcIsSettled() bool {
 	return used == nil || limit == nil || *used < fullHeap**limit || over >= leastGCWindow
 }
 
-func garbageCollection(f Facts) *health.Condition {
+func garbageCollection(f Facts) *condition.Condition {
 	rm := f.activeManager()
 	share, over := rm.gc.share()
 	if share <= heavyGC || over < leastGCWindow {
@@ -56,7 +56,7 @@ func garbageCollection(f Facts) *health.Condition {
 	if used, limit := rm.JVM.HeapUsedBytes, rm.JVM.HeapMaxBytes; used != nil && limit != nil && *limit > 0 {
 		summary += fmt.Sprintf(", and its heap of %s is %.0f%% full", humanize.IBytesN(uint64(*limit), 3), 100**used / *limit)
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Cause: rm.ID, Summary: summary,
 		Cure: "give it a larger heap, or lower yarn.resourcemanager.max-completed-applications, and restart it",
 	}

@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/logfile"
 	"yarn_health_exporter/internal/webclient"
@@ -29,13 +29,13 @@ const pollsBetweenLogs = 6
 type logReading struct {
 	yarnlog.ResourceManagerLog
 	// output is from the .out file, where a JVM that cannot start says why.
-	output []health.Quote
+	output []condition.Quote
 	err    error
 	time   time.Time
 }
 
 // failure is why the ResourceManager has not started, has stepped down or has ended.
-func (l logReading) failure() []health.Quote {
+func (l logReading) failure() []condition.Quote {
 	if l.output != nil {
 		return l.output
 	}
@@ -44,7 +44,7 @@ func (l logReading) failure() []health.Quote {
 
 // needsLog reports whether that ResourceManager has a trouble which its log may explain. No log is read otherwise.
 func (s Snapshot) needsLog(rm ResourceManager) bool {
-	holds := func(name health.ConditionName) bool { return s.Conditions.Named(name) != nil }
+	holds := func(name condition.Name) bool { return s.Conditions.Named(name) != nil }
 	if rm.isActive() {
 		return holds(StoreStalled) || holds(WritesGivenUp) || holds(SubmissionsRejected)
 	}

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/testenv"
 	"yarn_health_exporter/internal/webclient"
 )
@@ -90,7 +90,7 @@ func TestABadReplyCostsOnlyItsPart(t *testing.T) {
 				}
 			}
 			if verdict, _ := s.Status(); (s.Nodes == nil) != (part == collectorNodes) || (s.Store.Writes == nil) != (part == collectorStateStore) ||
-				(verdict == health.StatusUnknown) == (part == collectorJVM) {
+				(verdict == condition.Unknown) == (part == collectorJVM) {
 				t.Errorf("%q from %s: %s, nodes %v, writes %v", body, api, verdict, s.Nodes, s.Store.Writes)
 			}
 		}
@@ -131,7 +131,7 @@ func TestARefusalHidesTheActive(t *testing.T) {
 	refusing := serve(t, map[string]http.HandlerFunc{"info": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }})
 	standby := serve(t, map[string]http.HandlerFunc{"info": reply(`{"clusterInfo":{"haState":"STANDBY","startedOn":1}}`)})
 	s := New(optionsFor(t, refusing, standby)).Once(t.Context(), func(Snapshot) bool { return true })
-	if verdict, problems := s.Status(); verdict != health.StatusUnknown {
+	if verdict, problems := s.Status(); verdict != condition.Unknown {
 		t.Errorf("%s: %v", verdict, problems)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe/zk"
 )
 
@@ -126,29 +126,29 @@ func (s *state) explainVacancy() {
 
 const takeoverFails = "takeover_fails"
 
-func noneActive(f Facts) *health.Condition {
+func noneActive(f Facts) *condition.Condition {
 	if count, known := f.Active(); count > 0 || !known {
 		return nil
 	}
-	condition := &health.Condition{Blocks: true, Summary: "no ResourceManager is active", Cure: "read the ResourceManagers' logs for a failed start or takeover"}
+	cond := &condition.Condition{Blocks: true, Summary: "no ResourceManager is active", Cure: "read the ResourceManagers' logs for a failed start or takeover"}
 	// One that is in the way says most, and then one that has died.
 	for _, rm := range f.ResourceManagers {
 		isInTheWay := f.NoActive != nil && f.NoActive.ResourceManager == rm.ID
-		if quotes := rm.log.failure(); quotes != nil && (condition.Quotes == nil || isInTheWay) {
-			condition.Quotes = quotes
+		if quotes := rm.log.failure(); quotes != nil && (cond.Quotes == nil || isInTheWay) {
+			cond.Quotes = quotes
 		}
 	}
 	switch why := f.NoActive; {
 	case why != nil && why.Cause == takeoverFails:
-		condition.Summary, condition.Cure = condition.Summary+", as every takeover fails", why.NextStep
+		cond.Summary, cond.Cure = cond.Summary+", as every takeover fails", why.NextStep
 	case why != nil:
-		condition.Summary, condition.Cure = condition.Summary+". "+strings.TrimSuffix(why.Evidence, "."), why.NextStep
+		cond.Summary, cond.Cure = cond.Summary+". "+strings.TrimSuffix(why.Evidence, "."), why.NextStep
 	case f.vacancy.zooKeeperIsDown:
-		condition.Summary, condition.Cure = condition.Summary+", as ZooKeeper grants no session", "restore ZooKeeper's quorum; a ResourceManager then takes over within seconds"
+		cond.Summary, cond.Cure = cond.Summary+", as ZooKeeper grants no session", "restore ZooKeeper's quorum; a ResourceManager then takes over within seconds"
 	case !slices.ContainsFunc(f.ResourceManagers, func(rm ResourceManager) bool { return !rm.isDown() }):
-		condition.Summary, condition.Cure = "no ResourceManager answers", "fix what its log quotes, and start it; if it runs, this host is cut off from it"
+		cond.Summary, cond.Cure = "no ResourceManager answers", "fix what its log quotes, and start it; if it runs, this host is cut off from it"
 	}
-	return condition
+	return cond
 }
 
 func findCulprit(id string) string {

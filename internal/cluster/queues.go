@@ -11,9 +11,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/health"
 )
 
 const (
@@ -77,7 +77,7 @@ func heldQueues(sample []api.App) (queues []string) {
 
 func isHeld(app api.App) bool { return app.Age() >= shortWait && limitBehind(app) != "" }
 
-func queueLimit(f Facts) *health.Condition {
+func queueLimit(f Facts) *condition.Condition {
 	if f.Waiting == nil || schedulerStuck(f) != nil {
 		return nil
 	}
@@ -101,7 +101,7 @@ func queueLimit(f Facts) *health.Condition {
 		count = "at least " + count
 	}
 	free := f.partitions[slices.IndexFunc(f.partitions, func(p Partition) bool { return p.Name == partitionOf(oldest) })].freeBytes()
-	return &health.Condition{
+	return &condition.Condition{
 		Since: oldest.Started, Cause: oldest.Queue + " " + limit,
 		Summary: fmt.Sprintf("queue %s holds work back by %s%s: %s, since %s UTC, with %s free",
 			oldest.Queue, limit, heldBy(holders), count, oldest.Started.UTC().Format("15:04"), humanize.IBytesN(uint64(free), 3)),
@@ -129,7 +129,7 @@ func (w *Waiting) unregistered() []api.App {
 	})
 }
 
-func mastersSilent(f Facts) *health.Condition {
+func mastersSilent(f Facts) *condition.Condition {
 	if f.Waiting == nil {
 		return nil
 	}
@@ -137,7 +137,7 @@ func mastersSilent(f Facts) *health.Condition {
 	if len(silent) < leastSilentMasters {
 		return nil
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Since: silent[0].Launched, Cause: "silence",
 		Summary: fmt.Sprintf("%d ApplicationMasters %s were launched minutes ago and have not registered, the first on %s", len(silent), whose(silent), silent[0].MasterHost),
 		Cure: "read the master's log of " + silent[0].ID + ", as it may be these jobs' own fault; " + cmp.Or(silent[0].MasterLog, "yarn logs") + " has it; if that retries a connection, check yarn.resourcemanager.scheduler.address " +

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/health"
 )
 
 // standstill outlasts the cache of each of the two counters.
@@ -34,7 +34,7 @@ type scheduler struct {
 type stacks struct {
 	// areIdle means that the counters mislead, as when only unhealthy nodes still send heartbeats.
 	areIdle bool
-	busy    []health.Quote
+	busy    []condition.Quote
 	err     error
 }
 
@@ -132,7 +132,7 @@ func stacksOf(threads []api.Thread, now time.Time) *stacks {
 				continue
 			}
 			if !slices.ContainsFunc(thread.Frames, func(frame string) bool { return strings.Contains(frame, "BlockingQueue.take(") }) {
-				return &stacks{busy: []health.Quote{{Time: now, Text: topFrames(thread)}}}
+				return &stacks{busy: []condition.Quote{{Time: now, Text: topFrames(thread)}}}
 			}
 			found.areIdle = found.areIdle || kind == schedulerThread
 		}
@@ -152,7 +152,7 @@ func topFrames(thread api.Thread) string {
 	return fmt.Sprintf("%.80s is %.20s at %.400s", thread.Name, thread.State, strings.Join(frames, ", from "))
 }
 
-func schedulerStuck(f Facts) *health.Condition {
+func schedulerStuck(f Facts) *condition.Condition {
 	s := f.scheduler
 	// A stuck main dispatcher stalls the store as well. Whichever is seen first has the page.
 	stallCameFirst := f.storeIsStalled() && f.Conditions.Named(SchedulerStuck) == nil
@@ -163,7 +163,7 @@ func schedulerStuck(f Facts) *health.Condition {
 	if counts := f.NodeCounts(); s.stacks.busy == nil && (counts[roster.Running] == 0 || counts[roster.Unhealthy] > 0) {
 		return nil
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Blocks: true, Since: s.firstMissed, Quotes: s.stacks.busy, Summary: "the scheduler is stuck: heartbeats arrive, and none is handled",
 		Cure: "save the active ResourceManager's /stacks page for a bug report, then restart it",
 	}

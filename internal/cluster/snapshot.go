@@ -10,10 +10,10 @@ import (
 
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/zk"
@@ -53,9 +53,9 @@ type Snapshot struct {
 	// Fillers says, by its id, who each application is that fills a worker's disk.
 	Fillers map[string]string
 
-	Conditions health.Conditions
+	Conditions condition.List
 	// Notices has a sentence for each condition, unless its cause keeps changing.
-	Notices []health.Notice
+	Notices []condition.Notice
 
 	Waiting *Waiting
 

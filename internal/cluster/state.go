@@ -9,9 +9,9 @@ import (
 
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/webclient"
 )
@@ -27,7 +27,7 @@ type state struct {
 	failovers   failovers
 	beforeStart []Failover
 	commits     int64
-	notices     health.Notices
+	notices     condition.Notices
 	sinceConfig
 }
 

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 // Readiness says whether work gets through the ResourceManager.
-func (s Snapshot) Readiness() health.Readiness {
-	readiness := health.Readiness{Conditions: s.Conditions}
+func (s Snapshot) Readiness() condition.Readiness {
+	readiness := condition.Readiness{Conditions: s.Conditions}
 	if s.Nodes == nil || s.Store.Writes == nil {
 		readiness.Doubt = "the node list or the store's state cannot be read"
 	}
@@ -19,10 +19,10 @@ func (s Snapshot) Readiness() health.Readiness {
 }
 
 // Status is not ready while a condition blocks work, and unhealthy for a problem that work gets past, such as a lost node.
-func (s Snapshot) Status() (_ health.Status, problems []string) {
-	for _, condition := range s.Conditions {
-		if condition.Blocks {
-			problems = append(problems, condition.Summary)
+func (s Snapshot) Status() (_ condition.Status, problems []string) {
+	for _, cond := range s.Conditions {
+		if cond.Blocks {
+			problems = append(problems, cond.Summary)
 		}
 	}
 	isKnown := s.Config.Err == nil && s.Readiness().Doubt == "" && s.WorkersDoubt() == ""
@@ -43,13 +43,13 @@ func (s Snapshot) Status() (_ health.Status, problems []string) {
 	problems = slices.Concat(problems, s.nodeProblems(), s.workerProblems())
 	switch {
 	case s.Conditions.Block():
-		return health.StatusNotReady, problems
+		return condition.NotReady, problems
 	case len(problems) > 0:
-		return health.StatusUnhealthy, problems
+		return condition.Unhealthy, problems
 	case !isKnown:
-		return health.StatusUnknown, nil
+		return condition.Unknown, nil
 	}
-	return health.StatusHealthy, nil
+	return condition.Healthy, nil
 }
 
 func (s Snapshot) nodeProblems() (problems []string) {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/health"
 )
 
 const (
@@ -112,7 +112,7 @@ func (w *Waiting) unscheduled() []api.App {
 // lastFew has the latest submissions that are enough for a proof.
 func lastFew(apps []api.App) []api.App { return apps[max(0, len(apps)-leastSubmissions):] }
 
-func submissionsRejected(f Facts) *health.Condition {
+func submissionsRejected(f Facts) *condition.Condition {
 	if f.Waiting == nil {
 		return nil
 	}
@@ -123,7 +123,7 @@ func submissionsRejected(f Facts) *health.Condition {
 		return nil
 	}
 	latest := alike[len(alike)-1]
-	condition := &health.Condition{
+	cond := &condition.Condition{
 		Blocks: rank == 2 && !f.Waiting.acceptedSinceRejections, Since: alike[0].Finished, Cause: whose(alike),
 		Summary: fmt.Sprintf("%d submissions %s have failed before a master ran", len(alike), whose(alike)),
 		Quotes:  quoteRejections(alike, f.activeManager().log),
@@ -131,40 +131,40 @@ func submissionsRejected(f Facts) *health.Condition {
 	}
 	switch {
 	case rank == 1:
-		condition.Cure = "submit a job that is known to work, as it may be these submissions' own fault; if that fails too, " + condition.Cure
+		cond.Cure = "submit a job that is known to work, as it may be these submissions' own fault; if that fails too, " + cond.Cure
 	case deadRenewer.MatchString(latest.Diagnostics):
-		condition.Cure = "the token renewer's timer has died, and only a restart of the active ResourceManager brings it back"
+		cond.Cure = "the token renewer's timer has died, and only a restart of the active ResourceManager brings it back"
 	}
-	if rank == 2 && !condition.Blocks {
-		condition.Summary += ", while others are accepted"
-		condition.Cause += " and others"
+	if rank == 2 && !cond.Blocks {
+		cond.Summary += ", while others are accepted"
+		cond.Cause += " and others"
 	}
-	return condition
+	return cond
 }
 
 // quoteRejections has the latest one's diagnostics, and what the log says is behind them. Others may read those only if two users' are alike.
-func quoteRejections(alike []api.App, log logReading) []health.Quote {
+func quoteRejections(alike []api.App, log logReading) []condition.Quote {
 	latest := alike[len(alike)-1]
 	diagnostics := yarnlog.QuoteDiagnostics(latest.Finished, latest.Diagnostics)
 	causes := log.CauseOf(latest.Diagnostics)
 	ofOthers := slices.DeleteFunc(slices.Clone(alike), func(app api.App) bool { return app.User == latest.User })
-	forOthers := health.Quote.Masked
+	forOthers := condition.Quote.Masked
 	if len(ofOthers) > 0 {
 		other := ofOthers[len(ofOthers)-1]
 		diagnostics = diagnostics.SharedWith(yarnlog.QuoteDiagnostics(other.Finished, other.Diagnostics).Text)
 	} else {
-		forOthers = health.Quote.OfOneUser
+		forOthers = condition.Quote.OfOneUser
 		diagnostics = diagnostics.OfOneUser()
 		diagnostics.Text = cmp.Or(refusalClass.FindString(latest.Diagnostics), diagnostics.Text)
 	}
-	quotes := []health.Quote{diagnostics}
+	quotes := []condition.Quote{diagnostics}
 	for _, cause := range causes {
 		quotes = append(quotes, forOthers(cause))
 	}
 	return append(quotes, log.ThreadDeath()...)
 }
 
-func submissionsWait(f Facts) *health.Condition {
+func submissionsWait(f Facts) *condition.Condition {
 	if f.Waiting == nil || f.storeIsStalled() || schedulerStuck(f) != nil {
 		return nil
 	}
@@ -178,7 +178,7 @@ func submissionsWait(f Facts) *health.Condition {
 		cure = "an application is NEW while its tokens are renewed: check that the ResourceManager reaches the NameNode, KMS or timeline server that issued them; " +
 			"if they are sound, " + cure
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Blocks: rankOf(waiting) == 2 && !f.Waiting.acceptedSinceWaiting, Since: oldest.Started, Cause: oldest.State + " " + whose(waiting), Cure: cure,
 		Summary: fmt.Sprintf("submissions %s do not reach the scheduler: %d wait, and %s has been %s for %s",
 			whose(waiting), len(waiting), oldest.ID, oldest.State, oldest.Age().Round(time.Second)),

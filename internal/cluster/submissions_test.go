@@ -6,13 +6,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape/secrettest"
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/testenv"
 )
 
-func quoteOf(diagnostics string, users ...string) health.Quote {
+func quoteOf(diagnostics string, users ...string) condition.Quote {
 	var apps []api.App
 	for _, user := range users {
 		apps = append(apps, api.App{User: user, Diagnostics: diagnostics})

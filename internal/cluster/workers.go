@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/webclient"
 )
@@ -24,7 +24,7 @@ const (
 	maxHolders         = 50
 )
 
-func workFailsEverywhere(f Facts) *health.Condition {
+func workFailsEverywhere(f Facts) *condition.Condition {
 	if f.Fleet == nil || f.Fleet.Everywhere == nil {
 		return nil
 	}
@@ -98,11 +98,11 @@ func (s Snapshot) WorkersDoubt() string {
 // Passage is the gate's answer. The rest of the cluster counts too, unless the gate names its hosts.
 func (s Snapshot) Passage(gate fleet.Gate) fleet.Passage {
 	if s.Nodes == nil || s.Fleet == nil {
-		return fleet.Passage{Status: health.StatusUnknown, Reasons: []string{"no ResourceManager lists the workers"}}
+		return fleet.Passage{Status: condition.Unknown, Reasons: []string{"no ResourceManager lists the workers"}}
 	}
 	passage := gate.Judge(s.Fleet)
-	if status, problems := s.Status(); gate.Only == nil && status != health.StatusHealthy {
-		passage.Status, passage.Reasons = health.Worse(passage.Status, status), append(problems, passage.Reasons...)
+	if status, problems := s.Status(); gate.Only == nil && status != condition.Healthy {
+		passage.Status, passage.Reasons = condition.Worse(passage.Status, status), append(problems, passage.Reasons...)
 		if passage.Reasons == nil {
 			passage.Reasons = []string{"the cluster's state is unknown"}
 		}

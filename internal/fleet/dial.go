@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/compare"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
 )
 
@@ -19,7 +19,7 @@ import (
 const dialTimeout = 4 * time.Second
 
 // dialServices tries the ports that other hosts need. A worker's reply may name a port, but never a host.
-func dialServices(ctx context.Context, node roster.Node, seen compare.Worker, judged health.Status) (dials []compare.Dial) {
+func dialServices(ctx context.Context, node roster.Node, seen compare.Worker, judged condition.Status) (dials []compare.Dial) {
 	// A node that has left says why itself, if it can. Of one that cannot, we keep asking whether its host is dead.
 	hasLeft := !node.State.Present() && (node.State == roster.Shutdown || !seen.Answered.IsZero())
 	saysItIsDown := seen.Own.Named("nodemanager_down") != nil || seen.Own.Named("restart_loop") != nil || seen.Details == nil && judged.InTrouble()

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/compare"
-	"yarn_health_exporter/internal/health"
 )
 
 // Status is a worker's place in the table: its status in words, unless it is out of service by plan.
@@ -44,7 +44,7 @@ type View struct {
 	// Workers has the worst first.
 	Workers []Worker
 	// Everywhere is nil unless work fails on most workers.
-	Everywhere *health.Condition
+	Everywhere *condition.Condition
 	Failing    []Application
 }
 
@@ -60,22 +60,22 @@ type Worker struct {
 	Since   time.Time    `json:"since,omitzero"`
 	Why     string       `json:"why"`
 	// Conditions names its own and those that only the fleet can see. Findings has the latter in full.
-	Conditions []health.ConditionName `json:"conditions,omitempty"`
-	Findings   health.Conditions      `json:"findings,omitempty"`
+	Conditions []condition.Name `json:"conditions,omitempty"`
+	Findings   condition.List   `json:"findings,omitempty"`
 	// HeldBy has the applications that a draining node waits for.
 	HeldBy []string `json:"held_by,omitempty"`
 	// VerdictOnly is set for an exporter from before readiness.
 	VerdictOnly bool `json:"verdict_only,omitempty"`
 
 	// Judged is its status, whether that is by plan or not.
-	Judged health.Status `json:"-"`
+	Judged condition.Status `json:"-"`
 	// Proven and FailedApplications are for the gate; see digest.Details and compare.Outcome.
 	Proven             *int `json:"-"`
 	FailedApplications int  `json:"-"`
 	// Filler is the id of the application that fills one of its disks, by its own word.
 	Filler string `json:"-"`
 	// Notices has a sentence for each finding, which stays the same for as long as its cause does.
-	Notices []health.Notice `json:"-"`
+	Notices []condition.Notice `json:"-"`
 
 	maintenance time.Time
 	// cause is set if Why is a finding's. Workers share a line by it.
@@ -131,7 +131,7 @@ func (w *Worker) addFindings(outcome compare.Outcome) {
 		finding := &w.Findings[i]
 		finding.Summary = shortText(finding.Summary)
 		notice := finding.Notice()
-		if i := slices.IndexFunc(before, func(old health.Notice) bool { return old.Trouble == notice.Trouble }); i >= 0 {
+		if i := slices.IndexFunc(before, func(old condition.Notice) bool { return old.Trouble == notice.Trouble }); i >= 0 {
 			notice = before[i]
 		}
 		w.Conditions, w.Notices = append(w.Conditions, finding.Name), append(w.Notices, notice)
@@ -145,7 +145,7 @@ func (w *Worker) addFindings(outcome compare.Outcome) {
 		}
 	}
 	if w.Findings.Block() {
-		w.Ready, w.Judged = new(false), health.Worse(w.Judged, health.StatusNotReady)
+		w.Ready, w.Judged = new(false), condition.Worse(w.Judged, condition.NotReady)
 	}
 }
 
@@ -195,7 +195,7 @@ func Count(workers []Worker, status Status) (count int) {
 }
 
 // OtherFindings are those that Why does not tell of.
-func (w Worker) OtherFindings() health.Conditions {
+func (w Worker) OtherFindings() condition.List {
 	if w.cause != "" {
 		return w.Findings[1:]
 	}

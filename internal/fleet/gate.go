@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/compare"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 // Gate decides whether a rollout may go on.
@@ -22,7 +22,7 @@ type Gate struct {
 
 // Passage is a gate's answer.
 type Passage struct {
-	Status health.Status
+	Status condition.Status
 	// Reasons has a line for each host that keeps the gate shut.
 	Reasons []string
 	// Final is set if containers fail on one of them, which no wait will mend.
@@ -58,14 +58,14 @@ func (g Gate) Judges(w Worker) bool {
 
 // Judge takes a view with no Unlisted host.
 func (g Gate) Judge(view *View) Passage {
-	passage := Passage{Status: health.StatusHealthy}
-	add := func(host string, status health.Status, reason string) {
-		passage.Status = health.Worse(passage.Status, status)
+	passage := Passage{Status: condition.Healthy}
+	add := func(host string, status condition.Status, reason string) {
+		passage.Status = condition.Worse(passage.Status, status)
 		passage.Reasons = append(passage.Reasons, host+" "+reason)
 	}
 	for _, host := range g.Only {
 		if !slices.ContainsFunc(view.Workers, func(w Worker) bool { return strings.EqualFold(host, w.Host) }) {
-			add(host, health.StatusNotReady, "is "+string(roster.Decommissioned))
+			add(host, condition.NotReady, "is "+string(roster.Decommissioned))
 		}
 	}
 	for _, w := range view.Workers {
@@ -78,16 +78,16 @@ func (g Gate) Judge(view *View) Passage {
 		case w.Judged.InTrouble():
 			add(w.Host, w.Judged, "is "+w.Judged.Words()+": "+w.Why)
 		case w.State != roster.Running && (g.Only != nil || w.State != roster.Shutdown):
-			add(w.Host, health.StatusNotReady, "is "+string(w.State)+" in the ResourceManager's list")
+			add(w.Host, condition.NotReady, "is "+string(w.State)+" in the ResourceManager's list")
 		case fails:
-			add(w.Host, health.StatusNotReady, fmt.Sprintf("fails the containers of %d applications: %s", w.FailedApplications, cmp.Or(w.Why, "run yarn_health_exporter check there")))
-		case w.Judged == health.StatusUnknown:
+			add(w.Host, condition.NotReady, fmt.Sprintf("fails the containers of %d applications: %s", w.FailedApplications, cmp.Or(w.Why, "run yarn_health_exporter check there")))
+		case w.Judged == condition.Unknown:
 			add(w.Host, w.Judged, "is unknown: "+w.Why)
 		case !g.Proven:
 		case w.Proven == nil:
-			add(w.Host, health.StatusUnknown, "cannot be proven: its exporter is older than 0.2.0, or finds no containers in the NodeManager's log")
+			add(w.Host, condition.Unknown, "cannot be proven: its exporter is older than 0.2.0, or finds no containers in the NodeManager's log")
 		case *w.Proven < digest.Proof:
-			add(w.Host, health.StatusUnknown, fmt.Sprintf("is not proven: containers of %d of %d applications have succeeded since its NodeManager started", *w.Proven, digest.Proof))
+			add(w.Host, condition.Unknown, fmt.Sprintf("is not proven: containers of %d of %d applications have succeeded since its NodeManager started", *w.Proven, digest.Proof))
 		}
 	}
 	return passage

@@ -6,34 +6,34 @@ import (
 	"testing"
 
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 func TestTheGate(t *testing.T) {
-	worker := func(host string, status Status, judged health.Status, proven *int) Worker {
+	worker := func(host string, status Status, judged condition.Status, proven *int) Worker {
 		return Worker{Host: host, State: roster.Running, Status: status, Judged: judged, Proven: proven}
 	}
-	failing, draining := worker("failing", Healthy, health.StatusHealthy, new(0)), worker("draining", Draining, health.StatusHealthy, new(2))
+	failing, draining := worker("failing", Healthy, condition.Healthy, new(0)), worker("draining", Draining, condition.Healthy, new(2))
 	failing.FailedApplications, draining.State = 2, roster.Decommissioning
 	view := &View{Workers: []Worker{
-		worker("proven", Healthy, health.StatusHealthy, new(2)), worker("new", Healthy, health.StatusHealthy, new(1)), worker("old", Healthy, health.StatusHealthy, nil),
-		worker("marked", Maintenance, health.StatusNotReady, new(0)), worker("silent", Unknown, health.StatusUnknown, nil), failing, draining,
+		worker("proven", Healthy, condition.Healthy, new(2)), worker("new", Healthy, condition.Healthy, new(1)), worker("old", Healthy, condition.Healthy, nil),
+		worker("marked", Maintenance, condition.NotReady, new(0)), worker("silent", Unknown, condition.Unknown, nil), failing, draining,
 	}}
 	for _, test := range []struct {
 		only   string
 		proven bool
-		want   health.Status
+		want   condition.Status
 		says   string
 	}{
-		{"PROVEN", true, health.StatusHealthy, ""},
-		{"new old failing", false, health.StatusHealthy, ""},
-		{"proven new", true, health.StatusUnknown, "new is not proven: containers of 1 of 2 applications"},
-		{"old", true, health.StatusUnknown, "old cannot be proven"},
-		{"failing", true, health.StatusNotReady, "failing fails the containers of 2 applications"},
-		{"marked", false, health.StatusNotReady, "marked is not ready"},
-		{"silent", false, health.StatusUnknown, "silent is unknown"},
-		{"draining", false, health.StatusNotReady, "draining is DECOMMISSIONING"},
-		{"removed", false, health.StatusNotReady, "removed is DECOMMISSIONED"},
+		{"PROVEN", true, condition.Healthy, ""},
+		{"new old failing", false, condition.Healthy, ""},
+		{"proven new", true, condition.Unknown, "new is not proven: containers of 1 of 2 applications"},
+		{"old", true, condition.Unknown, "old cannot be proven"},
+		{"failing", true, condition.NotReady, "failing fails the containers of 2 applications"},
+		{"marked", false, condition.NotReady, "marked is not ready"},
+		{"silent", false, condition.Unknown, "silent is unknown"},
+		{"draining", false, condition.NotReady, "draining is DECOMMISSIONING"},
+		{"removed", false, condition.NotReady, "removed is DECOMMISSIONED"},
 	} {
 		got := Gate{strings.Fields(test.only), test.proven}.Judge(view)
 		if got.Status != test.want || !strings.HasPrefix(got.Summary(), test.says) || got.Final != (test.only == "failing") {

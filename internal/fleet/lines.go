@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Line is the workers that have the same answers for the same cause. Its Worker is the first, with the earliest Since of all.
@@ -24,14 +25,14 @@ func Lines(workers []Worker) (lines []Line) {
 	type key struct {
 		state          roster.State
 		status         Status
-		healthy, ready health.Verdict
+		healthy, ready verdict.Verdict
 		cause          string
 	}
 	positions := map[key]int{}
 	for i := range workers {
 		w := &workers[i]
-		cause := cmp.Or(w.cause, health.WithoutFigures(strings.ReplaceAll(w.Why, w.Host, "")))
-		k := key{w.State, w.Status, health.VerdictIfKnown(w.Healthy), health.VerdictIfKnown(w.Ready), cause}
+		cause := cmp.Or(w.cause, condition.WithoutFigures(strings.ReplaceAll(w.Why, w.Host, "")))
+		k := key{w.State, w.Status, verdict.IfKnown(w.Healthy), verdict.IfKnown(w.Ready), cause}
 		if _, seen := positions[k]; !seen {
 			positions[k], lines = len(lines), append(lines, Line{Worker: *w})
 		}

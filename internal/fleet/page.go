@@ -13,9 +13,9 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 const (
@@ -92,12 +92,12 @@ func readMetrics(body []byte) (page, error) {
 	}
 	for _, start := range series("yarn_node_condition_start_timestamp_seconds") {
 		name := label(start, "condition")
-		condition, isThis := health.Condition{Name: health.ConditionName(name), Since: timeOf(start), Summary: name}, func(m *dto.Metric) bool { return label(m, "condition") == name }
+		cond, isThis := condition.Condition{Name: condition.Name(name), Since: timeOf(start), Summary: name}, func(m *dto.Metric) bool { return label(m, "condition") == name }
 		if i := slices.IndexFunc(series("yarn_node_trouble_info"), isThis); i >= 0 {
-			condition.Summary = label(series("yarn_node_trouble_info")[i], "summary")
-			p.Conditions = slices.Insert(p.Conditions, 0, condition)
+			cond.Summary = label(series("yarn_node_trouble_info")[i], "summary")
+			p.Conditions = slices.Insert(p.Conditions, 0, cond)
 		} else {
-			p.Conditions = append(p.Conditions, condition)
+			p.Conditions = append(p.Conditions, cond)
 		}
 	}
 	return p, nil
@@ -113,14 +113,14 @@ func label(metric *dto.Metric, name string) string {
 func timeOf(metric *dto.Metric) time.Time { return time.Unix(int64(metric.GetGauge().GetValue()), 0) }
 
 // statusOfOldExporter is for one that gives only its two answers.
-func (p page) statusOfOldExporter(readinessAsked bool) health.Status {
-	readiness := health.StatusHealthy
+func (p page) statusOfOldExporter(readinessAsked bool) condition.Status {
+	readiness := condition.Healthy
 	if p.Ready == nil && readinessAsked {
-		readiness = health.StatusUnknown
+		readiness = condition.Unknown
 	} else if p.Ready != nil && !*p.Ready {
-		readiness = health.StatusNotReady
+		readiness = condition.NotReady
 	}
-	return health.Worse(health.VerdictIfKnown(p.Healthy).Status(), readiness)
+	return condition.Worse(condition.StatusOf(p.Healthy), readiness)
 }
 
 // withReadiness gives the page of the first release what later ones have.
@@ -131,9 +131,9 @@ func (p page) withReadiness() page {
 	status := p.statusOfOldExporter(p.NodeManager.Error != "")
 	p.Headline = string(status)
 	switch {
-	case status == health.StatusNotReady:
+	case status == condition.NotReady:
 		p.HeadlineReason = "the NodeManager is down"
-	case status == health.StatusUnknown && p.Healthy != nil:
+	case status == condition.Unknown && p.Healthy != nil:
 		p.HeadlineReason = refusedBecause + p.NodeManager.Error
 	case len(p.Problems) > 0:
 		last := p.Problems[len(p.Problems)-1] // the first only counts the directories
@@ -146,24 +146,24 @@ func (p page) withReadiness() page {
 func shortText(text string) string { return escape.Short(escape.Secrets(text), maxText) }
 
 // describe fills in the worker's own answers, and returns its own conditions.
-func (p page) describe(w *Worker) (own health.Conditions) {
+func (p page) describe(w *Worker) (own condition.List) {
 	w.VerdictOnly = p.Headline == ""
 	if w.VerdictOnly {
 		p = p.withReadiness()
 	}
 	w.Healthy, w.Ready, w.maintenance = p.Healthy, p.Ready, p.Maintenance
-	w.Judged = health.ParseStatus(p.Headline)
-	if w.Judged != health.StatusHealthy {
+	w.Judged = condition.ParseStatus(p.Headline)
+	if w.Judged != condition.Healthy {
 		w.Why = shortText(cmp.Or(p.HeadlineReason, p.Summary))
 	}
-	for _, condition := range p.Conditions[:min(len(p.Conditions), maxConditions)] {
-		kept := health.Condition{Name: health.ConditionName(shortText(string(condition.Name))), Since: condition.Since, Summary: shortText(condition.Summary)}
-		if len(condition.Quotes) > 0 {
-			kept.Quotes = []health.Quote{{Time: condition.Quotes[0].Time, Text: escape.Gist(escape.Secrets(condition.Quotes[0].Text), maxText)}}
+	for _, cond := range p.Conditions[:min(len(p.Conditions), maxConditions)] {
+		kept := condition.Condition{Name: condition.Name(shortText(string(cond.Name))), Since: cond.Since, Summary: shortText(cond.Summary)}
+		if len(cond.Quotes) > 0 {
+			kept.Quotes = []condition.Quote{{Time: cond.Quotes[0].Time, Text: escape.Gist(escape.Secrets(cond.Quotes[0].Text), maxText)}}
 		}
 		own, w.Conditions = append(own, kept), append(w.Conditions, kept.Name)
 	}
-	if len(own) > 0 && w.Judged != health.StatusUnknown {
+	if len(own) > 0 && w.Judged != condition.Unknown {
 		w.Since, w.Why = own[0].Since, own[0].Summary
 	}
 	if p.Details != nil {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/compare"
-	"yarn_health_exporter/internal/health"
 )
 
 // mostAtOnce is enough for the silent workers of a large cluster not to hold up the others.
@@ -94,7 +94,7 @@ func hostsOf(nodes []roster.Node) (hosts []roster.Node) {
 }
 
 func (c *Client) visit(ctx context.Context, node roster.Node, round Round) (Worker, compare.Worker) {
-	worker := Worker{Host: node.Host, Rack: node.Rack, State: node.State, URL: c.url(node.Host, "/"), Judged: health.StatusUnknown}
+	worker := Worker{Host: node.Host, Rack: node.Rack, State: node.State, URL: c.url(node.Host, "/"), Judged: condition.Unknown}
 	seen := compare.Worker{Kind: fmt.Sprint(node.Partition, node.Size)}
 	reply, err := c.ask(ctx, node.Host)
 	switch {

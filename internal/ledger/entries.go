@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 // Entries is a part of the ledger.
@@ -133,15 +133,15 @@ func likeness(entry Entry) string {
 }
 
 // QuoteOutput is for one group of Alike, and is nil if they have printed nothing. Others may read the line only if jobs of two users printed it.
-func (e Entries) QuoteOutput() []health.Quote {
+func (e Entries) QuoteOutput() []condition.Quote {
 	latest := e.Latest()
 	if latest.Output == "" {
 		return nil
 	}
-	quote := health.Quote{Time: latest.Last, Text: latest.Output}
+	quote := condition.Quote{Time: latest.Last, Text: latest.Output}
 	ofOthers := e.Where(func(entry *Entry) bool { return entry.User != "" && entry.User != latest.User })
 	if latest.User == "" || len(ofOthers) == 0 {
-		return []health.Quote{quote.OfOneUser()}
+		return []condition.Quote{quote.OfOneUser()}
 	}
-	return []health.Quote{quote.SharedWith(ofOthers.Latest().Output)}
+	return []condition.Quote{quote.SharedWith(ofOthers.Latest().Output)}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 const (
@@ -75,7 +75,7 @@ type Entry struct {
 	Start  int
 	Origin Origin
 	// Quotes are the NodeManager's words, the root cause first.
-	Quotes []health.Quote
+	Quotes []condition.Quote
 	// Output is the line of its own stderr that says why. It is its owner's: others get only Entries.QuoteOutput, or its class.
 	Output string
 	// TokenLate is by how much the token of a refused start had expired.

@@ -6,11 +6,12 @@ import (
 	"log/slog"
 	"strings"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 )
 
 func recordConfig(changes *journal.Journal, status settings.Status) {
@@ -56,11 +57,11 @@ func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
 			record("script "+one.Name, outcome == script.OK, string(outcome), one.Last.Summary)
 		}
 	}
-	recordService := func(subject string, liveness health.Liveness, err error) {
+	recordService := func(subject string, liveness judge.Liveness, err error) {
 		switch {
-		case liveness == health.Up:
+		case liveness == judge.Up:
 			changes.Fine(subject, "up")
-		case liveness == health.Down:
+		case liveness == judge.Down:
 			changes.Trouble(subject, "down", err.Error())
 		case err != nil && !errors.Is(err, judge.ErrScrapeTimeout):
 			changes.Trouble(subject, "unknown", err.Error())
@@ -83,7 +84,7 @@ func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
 	case !errors.Is(s.MaintenanceErr, judge.ErrScrapeTimeout):
 		changes.Trouble("maintenance", "unknown", s.MaintenanceErr.Error())
 	}
-	var before health.Conditions
+	var before condition.List
 	if previous != nil {
 		before = previous.Readiness.Conditions
 	}
@@ -93,19 +94,19 @@ func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
 		reasons = append(reasons, string(reason))
 	}
 	cause := strings.TrimSuffix(strings.Join(reasons, ", ")+": "+s.Decision.Report, ": ")
-	record("node", s.Decision.Verdict == health.Healthy, string(s.Decision.Verdict), cause)
+	record("node", s.Decision.Verdict == verdict.Healthy, string(s.Decision.Verdict), cause)
 }
 
-func recordConditions(changes *journal.Journal, current, previous health.Conditions) {
+func recordConditions(changes *journal.Journal, current, previous condition.List) {
 	for _, before := range previous {
 		if current.Named(before.Name) == nil {
 			changes.Fine(string(before.Name), "no longer seen")
 		}
 	}
-	for _, condition := range current {
+	for _, cond := range current {
 		// These three have subjects of their own.
-		if name := condition.Name; name != judge.NodeManagerDown && name != judge.ShuffleDown && name != judge.NodeUnhealthy {
-			changes.Trouble(string(name), condition.Effect(), condition.Summary)
+		if name := cond.Name; name != judge.NodeManagerDown && name != judge.ShuffleDown && name != judge.NodeUnhealthy {
+			changes.Trouble(string(name), cond.Effect(), cond.Summary)
 		}
 	}
 }

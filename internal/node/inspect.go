@@ -8,10 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/process"
+	"yarn_health_exporter/internal/verdict"
 )
 
 func (m *Monitor) inspect(config *activeConfig) judge.Process {
@@ -55,7 +55,7 @@ func (m *Monitor) surveyProcesses(config *activeConfig) survey {
 	}
 	m.survey.threads = config.Process.Threads()
 	if node := config.Settings; !m.survey.noOrphans && config.HasOwnSettings() {
-		m.survey.orphans = config.Process.Orphans(resolved(node.Locations(health.Local)), node.Locations(health.Log), node.Recovery.Enabled)
+		m.survey.orphans = config.Process.Orphans(resolved(node.Locations(verdict.Local)), node.Locations(verdict.Log), node.Recovery.Enabled)
 		m.survey.noOrphans = len(m.survey.orphans) == 0 && hasAnswered
 	}
 	if hasAnswered || time.Since(config.Process.Started) > time.Minute {

@@ -10,13 +10,13 @@ import (
 
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/logfile"
 	"yarn_health_exporter/internal/probe/stderr"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // logReader follows the log in the background. Its gate lets one read run at a time, and the other fields belong to that read.
@@ -95,7 +95,7 @@ func (r *logReader) withStderr(ended []ledger.Entry, node *settings.Node) []ledg
 		files := 0
 		for i, entry := range slices.Backward(explained) {
 			if hasOutput(entry) && files < maxFiles {
-				explained[i] = yarnlog.WithOutput(entry, stderr.Read(node.Locations(health.Log), entry.Application, entry.Container))
+				explained[i] = yarnlog.WithOutput(entry, stderr.Read(node.Locations(verdict.Log), entry.Application, entry.Container))
 				files++
 			}
 		}

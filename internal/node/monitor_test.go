@@ -18,11 +18,11 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/testenv"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -87,20 +87,20 @@ func TestVerdicts(t *testing.T) {
 	for name, test := range map[string]struct {
 		properties        []string
 		change            func(*Options)
-		verdict, enforced health.Verdict
+		verdict, enforced verdict.Verdict
 	}{
-		"no script":                  {nil, policy(judge.Documented), health.Healthy, health.Healthy},
-		"second script, documented":  {two, policy(judge.Documented), health.Unhealthy, health.Healthy},
-		"second script, nodemanager": {two, policy(judge.LikeNodeManager), health.Healthy, health.Healthy},
-		"missing script, documented": {missing, policy(judge.Documented), health.Unhealthy, health.Healthy},
-		"missing, nodemanager":       {missing, policy(judge.LikeNodeManager), health.Healthy, health.Healthy},
-		"nothing to relay from":      {two, policy(judge.Relay), health.Unknown, health.Unknown},
-		"relative script":            {[]string{scriptPrefix + "script.path=good.sh"}, policy(judge.Documented), health.Unknown, health.Unknown},
-		"unresolved directory":       {[]string{settings.KeyLogDirs + "=${yarn.log.dir}/x"}, policy(judge.Documented), health.Unknown, health.Unknown},
-		"refused configuration":      {[]string{settings.KeyMinFree + "=1G"}, policy(judge.Documented), health.Unknown, health.Unknown},
-		"directories skipped":        {nil, func(o *Options) { o.Enabled.Dirs = false }, health.Unknown, health.Unknown},
-		"scripts skipped":            {two, func(o *Options) { o.Enabled.Scripts = false }, health.Unknown, health.Unknown},
-		"no scripts to skip":         {nil, func(o *Options) { o.Enabled.Scripts = false }, health.Healthy, health.Healthy},
+		"no script":                  {nil, policy(judge.Documented), verdict.Healthy, verdict.Healthy},
+		"second script, documented":  {two, policy(judge.Documented), verdict.Unhealthy, verdict.Healthy},
+		"second script, nodemanager": {two, policy(judge.LikeNodeManager), verdict.Healthy, verdict.Healthy},
+		"missing script, documented": {missing, policy(judge.Documented), verdict.Unhealthy, verdict.Healthy},
+		"missing, nodemanager":       {missing, policy(judge.LikeNodeManager), verdict.Healthy, verdict.Healthy},
+		"nothing to relay from":      {two, policy(judge.Relay), verdict.Unknown, verdict.Unknown},
+		"relative script":            {[]string{scriptPrefix + "script.path=good.sh"}, policy(judge.Documented), verdict.Unknown, verdict.Unknown},
+		"unresolved directory":       {[]string{settings.KeyLogDirs + "=${yarn.log.dir}/x"}, policy(judge.Documented), verdict.Unknown, verdict.Unknown},
+		"refused configuration":      {[]string{settings.KeyMinFree + "=1G"}, policy(judge.Documented), verdict.Unknown, verdict.Unknown},
+		"directories skipped":        {nil, func(o *Options) { o.Enabled.Dirs = false }, verdict.Unknown, verdict.Unknown},
+		"scripts skipped":            {two, func(o *Options) { o.Enabled.Scripts = false }, verdict.Unknown, verdict.Unknown},
+		"no scripts to skip":         {nil, func(o *Options) { o.Enabled.Scripts = false }, verdict.Healthy, verdict.Healthy},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorker(t, test.properties...)
@@ -139,22 +139,22 @@ func TestReloadKeepsTheOldConfigurationOnError(t *testing.T) {
 	monitor := w.start()
 	w.write("yarn-site.xml", "<configuration><property>")
 	monitor.Reload()
-	w.await(monitor, "the error shows beside the old verdict", func(s *judge.Snapshot) bool { return s.Config.Err != nil && s.Decision.Verdict == health.Healthy })
+	w.await(monitor, "the error shows beside the old verdict", func(s *judge.Snapshot) bool { return s.Config.Err != nil && s.Decision.Verdict == verdict.Healthy })
 	w.configure(scriptPrefix + "script.path=${w}/bad.sh")
 	monitor.Reload()
-	w.await(monitor, "the new script counts", func(s *judge.Snapshot) bool { return s.Config.Err == nil && s.Decision.Verdict == health.Unhealthy })
+	w.await(monitor, "the new script counts", func(s *judge.Snapshot) bool { return s.Config.Err == nil && s.Decision.Verdict == verdict.Unhealthy })
 }
 
 func TestAConfigurationThatArrivesLateIsPickedUp(t *testing.T) {
 	w := newWorker(t)
 	w.write("yarn-site.xml", "")
 	monitor := w.start()
-	if s := monitor.Snapshot(t.Context()); s.Config.Err == nil || s.Decision.Verdict != health.Unknown {
+	if s := monitor.Snapshot(t.Context()); s.Config.Err == nil || s.Decision.Verdict != verdict.Unknown {
 		t.Fatalf("got %+v", s)
 	}
 	w.configure()
 	w.write("maintenance", "")
-	w.await(monitor, "there is a verdict", func(s *judge.Snapshot) bool { return s.Decision.Verdict == health.Healthy && !s.Maintenance.IsZero() })
+	w.await(monitor, "there is a verdict", func(s *judge.Snapshot) bool { return s.Decision.Verdict == verdict.Healthy && !s.Maintenance.IsZero() })
 }
 
 func TestADeletedSiteFileLeavesTheOldConfiguration(t *testing.T) {
@@ -166,7 +166,7 @@ func TestADeletedSiteFileLeavesTheOldConfiguration(t *testing.T) {
 	}
 	monitor.Reload()
 	w.await(monitor, "the error shows beside the old directories", func(s *judge.Snapshot) bool {
-		return s.Config.Err != nil && s.Decision.Verdict == health.Healthy && s.Dirs[0].Path == filepath.Join(w.dir, "local")
+		return s.Config.Err != nil && s.Decision.Verdict == verdict.Healthy && s.Dirs[0].Path == filepath.Join(w.dir, "local")
 	})
 	w.configure()
 	w.await(monitor, "the error goes", func(s *judge.Snapshot) bool { return s.Config.Err == nil })
@@ -198,7 +198,7 @@ func TestConcurrentScrapesAndReloadsWithASilentNodeManager(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			s := monitor.Snapshot(ctx)
-			if s.Decision.Verdict != health.Healthy || s.NodeManager.Liveness != health.Down || s.Shuffle[0].Liveness != health.Down || ctx.Err() != nil {
+			if s.Decision.Verdict != verdict.Healthy || s.NodeManager.Liveness != judge.Down || s.Shuffle[0].Liveness != judge.Down || ctx.Err() != nil {
 				t.Errorf("got %+v, %+v, %+v", s.Decision, s.NodeManager, s.Shuffle)
 			}
 		})
@@ -242,7 +242,7 @@ func TestAScriptIsNotRunBesideANodeManagerWhoseProcessIsHidden(t *testing.T) {
 		_, _ = io.WriteString(w, `{"nodeInfo":{"nodeHealthy":false,"healthReport":"ERROR its own","id":"localhost:1","nodeHostName":"localhost","nodeManagerVersion":"3.4.2"}}`)
 	}))
 	defer nodeManager.Close()
-	for isAsked, want := range map[bool]health.Verdict{true: health.Unhealthy, false: health.Unknown} {
+	for isAsked, want := range map[bool]verdict.Verdict{true: verdict.Unhealthy, false: verdict.Unknown} {
 		w := newWorker(t, "yarn.nodemanager.webapp.address="+nodeManager.Listener.Addr().String(), scriptPrefix+"script.path=${w}/good.sh")
 		w.options.Enabled.NodeManager = isAsked
 		var err error

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Once is Snapshot for a single check, which has no earlier results to go by and so waits for the first ones.
@@ -45,7 +45,7 @@ func (m *Monitor) Once(ctx context.Context) *judge.Snapshot {
 		seen.WriteHazards = hazards
 		snapshot = m.submit(seen)
 	}
-	if m.options.ReadinessOnly || snapshot.Decision.Verdict != health.Unknown || !snapshot.HasUnresponsiveDir() {
+	if m.options.ReadinessOnly || snapshot.Decision.Verdict != verdict.Unknown || !snapshot.HasUnresponsiveDir() {
 		return snapshot
 	}
 	until = time.Now().Add(slowDiskWait)

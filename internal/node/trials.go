@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // maxTriedUsers bounds the work of a scrape while the containers of very many users fail.
@@ -34,7 +34,7 @@ func runTrials(node *settings.Node, recent ledger.Entries) (trials []judge.Trial
 	if node.Work.Setuid { // the users' directories are their own
 		users = nil
 	}
-	for _, localDir := range node.Locations(health.Local) {
+	for _, localDir := range node.Locations(verdict.Local) {
 		for _, name := range names {
 			trials = append(trials, tryDir(filepath.Join(localDir, name), ""))
 		}

@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/node/follow"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/verdict"
 )
 
 const (
@@ -44,7 +44,7 @@ type watchedDisk struct {
 	diskuse.History
 	dirs  []string
 	meter *disk.Meter
-	space probe.Gate[health.Space]
+	space probe.Gate[verdict.Space]
 }
 
 type finishedWalk struct {
@@ -133,10 +133,10 @@ func (w *watcher) watchDisks(dirsOn map[string][]string) {
 	}
 }
 
-func (w *watcher) sample(ctx context.Context, limits health.Limits) {
+func (w *watcher) sample(ctx context.Context, limits verdict.Limits) {
 	ctx, cancel := context.WithTimeout(ctx, sampleWait)
 	defer cancel()
-	calls := map[*watchedDisk]*probe.Call[health.Space]{}
+	calls := map[*watchedDisk]*probe.Call[verdict.Space]{}
 	for _, d := range w.watched {
 		calls[d] = d.space.Start(disk.Patience, d.meter.Space)
 	}
@@ -148,7 +148,7 @@ func (w *watcher) sample(ctx context.Context, limits health.Limits) {
 }
 
 // startWalk takes the disk that has waited longest, so that each has its turn when all fill together.
-func (w *watcher) startWalk(ctx context.Context, limits health.Limits) {
+func (w *watcher) startWalk(ctx context.Context, limits verdict.Limits) {
 	var next *watchedDisk
 	for _, d := range w.watched {
 		if d.NeedsWalk(time.Now()) && (next == nil || d.Walked.Before(next.Walked)) {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // startDueWrites tries each filesystem on which YARN would put containers. It returns the time until the next write is due.
@@ -16,7 +16,7 @@ func (m *Monitor) startDueWrites(s *judge.Snapshot, patience time.Duration) time
 	}
 	dirs := map[uint64]string{}
 	for _, dir := range s.Dirs {
-		if dir.State == health.Good && dir.Exists {
+		if dir.State == verdict.Good && dir.Exists {
 			dirs[dir.Device] = dir.Location
 		}
 	}

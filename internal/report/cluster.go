@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 )
 
@@ -17,7 +17,7 @@ import (
 type Cluster struct {
 	Time             time.Time                 `json:"time"`
 	ID               string                    `json:"cluster_id"`
-	Status           health.Status             `json:"status"`
+	Status           condition.Status          `json:"status"`
 	Ready            *bool                     `json:"ready"`
 	Healthy          *bool                     `json:"healthy"`
 	Problems         []string                  `json:"problems"`
@@ -29,7 +29,7 @@ type Cluster struct {
 	NoActive         *cluster.NoActive         `json:"no_active,omitempty"`
 	Nodes            *ClusterNodes             `json:"nodes"`
 	Workers          []fleet.Worker            `json:"workers,omitzero"`
-	Conditions       []health.Condition        `json:"conditions"`
+	Conditions       []condition.Condition     `json:"conditions"`
 	Failing          []fleet.Application       `json:"failing_applications,omitempty"`
 	Capacity         *cluster.Capacity         `json:"capacity"`
 	Partitions       []cluster.Partition       `json:"partitions"`
@@ -52,7 +52,7 @@ func OfClusterOnce(s cluster.Snapshot) Cluster { return clusterFor(localUser, s)
 func clusterFor(to reader, s cluster.Snapshot) Cluster {
 	status, problems := s.Status()
 	view := Cluster{
-		Time: s.Time, ID: s.ID, Status: status, Healthy: status.Verdict().IsHealthy(), Ready: s.Readiness().Ready(),
+		Time: s.Time, ID: s.ID, Status: status, Healthy: status.IsHealthy(), Ready: s.Readiness().Ready(),
 		Problems: listed(problems), Errors: []string{}, Unseen: s.Unseen(),
 		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers),
 		NoActive: s.NoActive, Store: s.Store, ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
@@ -139,9 +139,9 @@ type Lead struct {
 // Lead is the same for the page and the text.
 func (c Cluster) Lead() Lead {
 	shownAsConditions, others := split(c.Problems, func(problem string) bool {
-		return slices.ContainsFunc(c.Conditions, func(condition health.Condition) bool { return condition.Summary == problem })
+		return slices.ContainsFunc(c.Conditions, func(cond condition.Condition) bool { return cond.Summary == problem })
 	})
-	if len(shownAsConditions) > 0 && health.Conditions(c.Conditions).Block() {
+	if len(shownAsConditions) > 0 && condition.List(c.Conditions).Block() {
 		return Lead{Besides: slices.Concat(others, c.Errors)}
 	}
 	lead := Lead{Reasons: others, Errors: c.Errors}

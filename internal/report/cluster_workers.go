@@ -10,7 +10,7 @@ import (
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/fleet"
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // namedHosts is how many of a line's hosts the table names, and linkedHosts how many the page does. The JSON has them all.
@@ -38,7 +38,7 @@ func workersOf(s cluster.Snapshot) []fleet.Worker {
 // WithGate gives the view the gate's answer, and only the workers that were named.
 func (c Cluster) WithGate(gate fleet.Gate, passage fleet.Passage) Cluster {
 	c.Status = passage.Status
-	c.Healthy, c.Problems = c.Status.Verdict().IsHealthy(), listed(passage.Reasons)
+	c.Healthy, c.Problems = c.Status.IsHealthy(), listed(passage.Reasons)
 	if gate.Only != nil {
 		c.Workers = slices.DeleteFunc(slices.Clone(c.Workers), func(w fleet.Worker) bool { return !gate.Judges(w) })
 		c.Errors, c.namedWorkersOnly = []string{}, true
@@ -136,7 +136,7 @@ func (c Cluster) workerRows() [][]string {
 		} else if line.Status == fleet.Draining {
 			ready = string(fleet.Draining)
 		}
-		rows = append(rows, []string{hostsText(line), string(line.State), string(health.VerdictIfKnown(line.Healthy)), ready, since, why})
+		rows = append(rows, []string{hostsText(line), string(line.State), string(verdict.IfKnown(line.Healthy)), ready, since, why})
 	}
 	return rows
 }

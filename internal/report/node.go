@@ -5,12 +5,13 @@ import (
 	"io"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Node is a worker's snapshot as every format shows it. Its JSON names are a promise to users,
@@ -20,30 +21,30 @@ type Node struct {
 	EnforcedHealthy *bool `json:"enforced_healthy"`
 	Ready           *bool `json:"ready"`
 	// Status is the worse of the two answers, Headline is the same in words, and HeadlineReason says why. Summary is about the verdict alone.
-	Status         health.Status `json:"status"`
-	Headline       string        `json:"headline"`
-	HeadlineReason string        `json:"headline_reason"`
-	Summary        string        `json:"summary"`
+	Status         condition.Status `json:"status"`
+	Headline       string           `json:"headline"`
+	HeadlineReason string           `json:"headline_reason"`
+	Summary        string           `json:"summary"`
 	// ReadyUnknownReason is set while Ready is null.
-	ReadyUnknownReason     string             `json:"ready_unknown_reason,omitempty"`
-	Conditions             []health.Condition `json:"conditions"`
-	Report                 string             `json:"report"`
-	Host                   string             `json:"host"`
-	Time                   time.Time          `json:"time"`
-	HadoopVersion          string             `json:"hadoop_version"`
-	ScriptsPolicy          judge.Policy       `json:"scripts_policy"`
-	Maintenance            time.Time          `json:"maintenance_since,omitzero"`
-	Problems               []Problem          `json:"problems"`
-	DirsSummary            []string           `json:"dirs_summary,omitempty"`
-	Dirs                   []Dir              `json:"dirs"`
-	Scripts                []Script           `json:"scripts"`
-	NodeManager            NodeManager        `json:"nodemanager"`
-	Containers             *Containers        `json:"containers,omitempty"`
-	Shuffle                []Shuffle          `json:"shuffle"`
-	Config                 Config             `json:"config"`
-	Settings               []Setting          `json:"settings"`
-	Findings               []Finding          `json:"findings"`
-	TimeToUnhealthySeconds float64            `json:"time_to_unhealthy_seconds,omitempty"`
+	ReadyUnknownReason     string                `json:"ready_unknown_reason,omitempty"`
+	Conditions             []condition.Condition `json:"conditions"`
+	Report                 string                `json:"report"`
+	Host                   string                `json:"host"`
+	Time                   time.Time             `json:"time"`
+	HadoopVersion          string                `json:"hadoop_version"`
+	ScriptsPolicy          judge.Policy          `json:"scripts_policy"`
+	Maintenance            time.Time             `json:"maintenance_since,omitzero"`
+	Problems               []Problem             `json:"problems"`
+	DirsSummary            []string              `json:"dirs_summary,omitempty"`
+	Dirs                   []Dir                 `json:"dirs"`
+	Scripts                []Script              `json:"scripts"`
+	NodeManager            NodeManager           `json:"nodemanager"`
+	Containers             *Containers           `json:"containers,omitempty"`
+	Shuffle                []Shuffle             `json:"shuffle"`
+	Config                 Config                `json:"config"`
+	Settings               []Setting             `json:"settings"`
+	Findings               []Finding             `json:"findings"`
+	TimeToUnhealthySeconds float64               `json:"time_to_unhealthy_seconds,omitempty"`
 	// A single check has no Changes or Episodes, and Usage only on request.
 	Episodes []judge.Episode  `json:"episodes,omitzero"`
 	Changes  []journal.Change `json:"changes,omitempty"`
@@ -52,10 +53,10 @@ type Node struct {
 
 // Dir is one directory. Its figures are absent when it did not answer.
 type Dir struct {
-	Kind       health.Kind   `json:"kind"`
+	Kind       verdict.Kind  `json:"kind"`
 	Path       string        `json:"path"`
-	State      health.State  `json:"state"`
-	Cause      health.Cause  `json:"cause,omitempty"`
+	State      verdict.State `json:"state"`
+	Cause      verdict.Cause `json:"cause,omitempty"`
 	Message    string        `json:"message,omitempty"`
 	MountPoint string        `json:"mount_point,omitempty"`
 	Hazards    []disk.Hazard `json:"hazards"`
@@ -91,17 +92,17 @@ type Script struct {
 
 // NodeManager is the daemon's own view.
 type NodeManager struct {
-	Up             *bool           `json:"up"`
-	Healthy        *bool           `json:"healthy"`
-	Report         string          `json:"report"`
-	PID            int             `json:"pid,omitempty"`
-	Version        string          `json:"version,omitempty"`
-	Started        time.Time       `json:"started,omitzero"`
-	LastCheck      time.Time       `json:"last_check,omitzero"`
-	Error          string          `json:"error,omitempty"`
-	LogFile        string          `json:"log_file,omitempty"`
-	Mismatch       health.Mismatch `json:"mismatch,omitempty"`
-	MismatchReason string          `json:"mismatch_reason,omitempty"`
+	Up             *bool            `json:"up"`
+	Healthy        *bool            `json:"healthy"`
+	Report         string           `json:"report"`
+	PID            int              `json:"pid,omitempty"`
+	Version        string           `json:"version,omitempty"`
+	Started        time.Time        `json:"started,omitzero"`
+	LastCheck      time.Time        `json:"last_check,omitzero"`
+	Error          string           `json:"error,omitempty"`
+	LogFile        string           `json:"log_file,omitempty"`
+	Mismatch       verdict.Mismatch `json:"mismatch,omitempty"`
+	MismatchReason string           `json:"mismatch_reason,omitempty"`
 	// Mended is set if it reports a fault that is gone.
 	Mended bool `json:"mended,omitempty"`
 	// Summary is its state in sentences.
@@ -183,7 +184,7 @@ func dirOf(dir judge.Dir) Dir {
 		MountPoint: dir.MountPoint, Hazards: append([]disk.Hazard{}, dir.Hazards...),
 	}
 	if dir.Space.Total > 0 {
-		atLimit := health.Space{Total: dir.Space.Total, Usable: dir.Space.Usable - dir.Headroom}
+		atLimit := verdict.Space{Total: dir.Space.Total, Usable: dir.Space.Usable - dir.Headroom}
 		view.Space = &Space{dir.Space.Total, dir.Headroom, dir.Space.UsedPercent(), max(0, atLimit.UsedPercent()), dir.TimeToLimit.Seconds()}
 	}
 	return view
@@ -210,10 +211,10 @@ func errorText(err error) string {
 }
 
 // Verdict is Healthy in words.
-func (n Node) Verdict() health.Verdict { return health.VerdictIfKnown(n.Healthy) }
+func (n Node) Verdict() verdict.Verdict { return verdict.IfKnown(n.Healthy) }
 
 // Verdict is Healthy in words.
-func (s Script) Verdict() health.Verdict { return health.VerdictIfKnown(s.Healthy) }
+func (s Script) Verdict() verdict.Verdict { return verdict.IfKnown(s.Healthy) }
 
 // Source says where the result is from. It is empty for the exporter's own run.
 func (s Script) Source() string {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/prometheus/common/version"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
 )
 
@@ -24,7 +24,7 @@ func WriteDigest(w io.Writer, s *judge.Snapshot) error {
 	}
 	// This route is served without the status page too, so it has no more of a condition than a notification has.
 	for _, c := range conditionsOf(s) {
-		reply.Conditions = append(reply.Conditions, health.Condition{
+		reply.Conditions = append(reply.Conditions, condition.Condition{
 			Name: c.Name, Blocks: c.Blocks, Since: c.Since, Summary: shortText(c.Summary), Quotes: c.Quotes[:min(1, len(c.Quotes))],
 		})
 	}
@@ -40,7 +40,7 @@ func detailsOf(s *judge.Snapshot) *digest.Details {
 		details.Proven = &s.Containers.Proven
 	}
 	for _, service := range s.Shuffle {
-		if service.Liveness == health.Up {
+		if service.Liveness == judge.Up {
 			details.ShufflePorts = append(details.ShufflePorts, portNumber(service.Port))
 		}
 	}

@@ -3,8 +3,9 @@ package report
 import (
 	"fmt"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // statusReason says why the node has its status.
@@ -13,13 +14,13 @@ func statusReason(s *judge.Snapshot) string {
 	switch {
 	case s.Panic != nil:
 		return s.Readiness.Doubt
-	case s.Status == health.StatusHealthy && len(conditions) > 0:
+	case s.Status == condition.Healthy && len(conditions) > 0:
 		return "nothing is seen to block work, but " + conditions[0].Summary
-	case s.Status == health.StatusHealthy && s.Readiness.Doubt == "":
+	case s.Status == condition.Healthy && s.Readiness.Doubt == "":
 		return "it passes YARN's checks and can take work"
-	case s.Status == s.Decision.Verdict.Status():
+	case s.Status == condition.StatusOf(s.Decision.Verdict.IsHealthy()):
 		return summary(s)
-	case s.Status == health.StatusNotReady:
+	case s.Status == condition.NotReady:
 		return conditions[0].Summary
 	}
 	return s.Readiness.Doubt
@@ -31,8 +32,8 @@ func (n Node) OtherAnswers() (sentences []string) {
 	switch daemon := n.NodeManager; {
 	case daemon.Mended: // its condition says so
 	case daemon.Mismatch != "":
-		add("The NodeManager reports the node %s, unlike the exporter: %s.", health.VerdictIfKnown(daemon.Healthy), daemon.MismatchReason)
-	case n.Verdict().Status() == n.Status:
+		add("The NodeManager reports the node %s, unlike the exporter: %s.", verdict.IfKnown(daemon.Healthy), daemon.MismatchReason)
+	case condition.StatusOf(n.Healthy) == n.Status:
 	case n.Healthy == nil:
 		add("YARN's verdict on the node is unknown: %s.", n.Summary)
 	default:
@@ -41,7 +42,7 @@ func (n Node) OtherAnswers() (sentences []string) {
 	switch {
 	case n.Ready == nil && n.ReadyUnknownReason != n.HeadlineReason:
 		add("Whether it can take work is unknown: %s.", n.ReadyUnknownReason)
-	case n.Ready != nil && *n.Ready && n.Status != health.StatusHealthy:
+	case n.Ready != nil && *n.Ready && n.Status != condition.Healthy:
 		add("It can still take work.")
 	}
 	return sentences

@@ -8,11 +8,11 @@ import (
 
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Problem is one failure, the setting behind it, and what to do.
@@ -29,7 +29,7 @@ const limitsCure = "check the exporter's limits on open files, processes and mem
 
 func problems(s *judge.Snapshot) []Problem {
 	var list []Problem
-	decides := func(part health.Verdict) bool { return part != health.Healthy && part == s.Decision.Verdict }
+	decides := func(part verdict.Verdict) bool { return part != verdict.Healthy && part == s.Decision.Verdict }
 	add := func(decisive bool, more ...Problem) {
 		for _, problem := range more {
 			problem.Decides = decisive
@@ -37,13 +37,13 @@ func problems(s *judge.Snapshot) []Problem {
 		}
 	}
 	if s.Config.Err != nil {
-		add(decides(health.Unknown), Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "fix the file, then send SIGHUP to the exporter if one is running"})
+		add(decides(verdict.Unknown), Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "fix the file, then send SIGHUP to the exporter if one is running"})
 	}
 	if s.MaintenanceErr != nil {
 		add(false, Problem{Subject: "maintenance marker", Cause: s.MaintenanceErr.Error(), Cure: "let the exporter's user look for --maintenance.file"})
 	}
-	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
-		if tally.Verdict == health.Unhealthy {
+	for _, tally := range []verdict.Tally{s.Decision.Local, s.Decision.Log} {
+		if tally.Verdict == verdict.Unhealthy {
 			problem := Problem{
 				Subject: string(tally.Kind) + " dirs", Cause: fmt.Sprintf("%d of %d are usable, which is too few", tally.Good, tally.Total()),
 				Setting: setting(s.Settings.Value(settings.KeyMinHealthy)), Cure: "fix the directories below",
@@ -55,12 +55,12 @@ func problems(s *judge.Snapshot) []Problem {
 		}
 	}
 	for _, dir := range s.Dirs {
-		add(dir.State != health.Good && decides(s.Decision.TallyOf(dir.Kind).Verdict), dirProblems(dir, s)...)
+		add(dir.State != verdict.Good && decides(s.Decision.TallyOf(dir.Kind).Verdict), dirProblems(dir, s)...)
 	}
 	for _, one := range s.Scripts {
 		add(one.Counted && decides(one.Verdict), scriptProblems(one, s)...)
 	}
-	if daemon := s.NodeManager; daemon.RecoveryDirUsable == health.Unhealthy {
+	if daemon := s.NodeManager; daemon.RecoveryDirUsable == verdict.Unhealthy {
 		add(false, Problem{
 			Subject: "recovery dir " + s.Settings.Recovery.Location, Cause: "it " + daemon.RecoveryDirFault,
 			Cure: "give it room, and let the NodeManager's user write to it; the NodeManager cannot start without it",
@@ -106,7 +106,7 @@ func unlocated(subject, path string, value conf.Value) Problem {
 func dirProblems(dir judge.Dir, s *judge.Snapshot) []Problem {
 	config := s.Settings
 	subject, key := "local dir "+dir.Path, settings.KeyLocalDirs
-	if dir.Kind == health.Log {
+	if dir.Kind == verdict.Log {
 		subject, key = "log dir "+dir.Path, settings.KeyLogDirs
 	}
 	var list []Problem
@@ -127,29 +127,29 @@ func dirProblems(dir judge.Dir, s *judge.Snapshot) []Problem {
 }
 
 // dirCure also returns the key that decided, unless that is only the list of directories.
-func dirCure(dir judge.Dir, limits health.Limits, measured []diskuse.Usage) (key, cure string) {
+func dirCure(dir judge.Dir, limits verdict.Limits, measured []diskuse.Usage) (key, cure string) {
 	free := fmt.Sprintf("free %s on %s", bytesText(dir.ToRecover), cmp.Or(dir.MountPoint, dir.Path))
 	if !slices.ContainsFunc(measured, func(usage diskuse.Usage) bool { return usage.MountPoint == dir.MountPoint }) {
 		free += "; check --usage shows what fills it"
 	}
 	switch dir.Fault.Cause {
-	case health.Utilization:
+	case verdict.Utilization:
 		if dir.Recovering && limits.Recover.MaxUsedPercent < limits.Fail.MaxUsedPercent {
 			return settings.KeyRecoverUtilization, free
 		}
 		return settings.KeyMaxUtilization, free
-	case health.FreeSpace:
+	case verdict.FreeSpace:
 		if dir.Recovering && limits.Recover.MinFreeMB > limits.Fail.MinFreeMB {
 			return settings.KeyRecoverFree, free
 		}
 		return settings.KeyMinFree, free
-	case health.CannotCreate:
+	case verdict.CannotCreate:
 		return "", "check that the disk is mounted and has free inodes, and create the directory for the NodeManager's user"
-	case health.NotDirectory:
+	case verdict.NotDirectory:
 		return "", "move the file away, and put a directory in its place"
-	case health.ReadWriteCheck:
+	case verdict.ReadWriteCheck:
 		return settings.KeyValidator, "make sure that the directory exists, and that the NodeManager's user can write a file in it"
-	case health.Content:
+	case verdict.Content:
 		return settings.KeyContentCheck, "give the NodeManager's user access to that path, or remove it"
 	}
 	return "", "give the NodeManager's user read, write and execute access; if the disk has turned read-only, read the kernel's log"
@@ -184,9 +184,9 @@ func scriptProblems(one judge.Script, s *judge.Snapshot) []Problem {
 		add(one.Path, one.Last.Summary, "make it exist and be executable, with an installed interpreter and no CRLF after #!")
 	case outcome == script.ExporterError:
 		add(one.Path, one.Last.Summary, limitsCure)
-	case one.NotRunReason != "" && one.Verdict == health.Unknown:
+	case one.NotRunReason != "" && one.Verdict == verdict.Unknown:
 		add(one.Path, "it has no result: the exporter has not run it, because "+one.NotRunReason, noResultCure(s))
-	case one.Verdict == health.Unhealthy:
+	case one.Verdict == verdict.Unhealthy:
 		add(one.Path, fmt.Sprintf("%.500s", cmp.Or(one.Last.Summary, one.Report)), "fix what it reports; the node recovers when the script next passes")
 	}
 	for _, cause := range one.Ineffective() {
@@ -211,7 +211,7 @@ func noResultCure(s *judge.Snapshot) string {
 	switch daemon := s.NodeManager; {
 	case !s.Enabled.NodeManager:
 		return "drop --no-collector.nodemanager, so that the exporter can take the result from the NodeManager's report"
-	case daemon.InfoErr != nil && daemon.Liveness != health.Down:
+	case daemon.InfoErr != nil && daemon.Liveness != judge.Down:
 		return "let the exporter read the NodeManager's report, which has the result: " + daemon.InfoErr.Error()
 	}
 	return "wait until the NodeManager has run it and reports the result"

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // summary is the verdict's reasons in one sentence.
@@ -18,29 +18,29 @@ func summary(s *judge.Snapshot) string {
 	var parts []string
 	for _, reason := range s.Decision.Reasons {
 		switch reason {
-		case health.ReasonLocalDirs:
+		case verdict.ReasonLocalDirs:
 			parts = append(parts, "too few local directories are usable")
-		case health.ReasonLogDirs:
+		case verdict.ReasonLogDirs:
 			parts = append(parts, "too few log directories are usable")
-		case health.ReasonScript:
+		case verdict.ReasonScript:
 			parts = append(parts, "a health script fails")
-		case health.ReasonException:
+		case verdict.ReasonException:
 			parts = append(parts, "the NodeManager has declared itself unhealthy after an exception")
-		case health.ReasonDirs:
+		case verdict.ReasonDirs:
 			parts = append(parts, "some directories could not be checked")
-		case health.ReasonScripts:
+		case verdict.ReasonScripts:
 			parts = append(parts, "a health script has no result")
-		case health.ReasonConfig:
+		case verdict.ReasonConfig:
 			parts = append(parts, "there is no usable configuration")
-		case health.ReasonClientConfig:
+		case verdict.ReasonClientConfig:
 			parts = append(parts, "the configuration has no NodeManager keys")
-		case health.ReasonOtherUser, health.ReasonOtherGroup, health.ReasonOtherMounts:
+		case verdict.ReasonOtherUser, verdict.ReasonOtherGroup, verdict.ReasonOtherMounts:
 			parts = append(parts, s.CannotJudge.Message)
-		case health.ReasonExporter:
+		case verdict.ReasonExporter:
 			parts = append(parts, "the exporter itself is short of descriptors, memory or threads")
 		}
 	}
-	if s.Decision.Verdict == health.Unhealthy && s.Decision.Enforced == health.Healthy {
+	if s.Decision.Verdict == verdict.Unhealthy && s.Decision.Enforced == verdict.Healthy {
 		parts = append(parts, "the NodeManager does not run that script, so YARN will not act on it")
 	}
 	if len(parts) == 0 {
@@ -55,7 +55,7 @@ func dirsSummary(s *judge.Snapshot) []string {
 		return nil
 	}
 	var lines []string
-	for _, tally := range []health.Tally{s.Decision.Local, s.Decision.Log} {
+	for _, tally := range []verdict.Tally{s.Decision.Local, s.Decision.Log} {
 		line := fmt.Sprintf("%d of %d %s directories are usable", tally.Good, tally.Total(), tally.Kind)
 		switch {
 		case !s.Settings.Checker.Enabled:
@@ -84,13 +84,13 @@ func daemonSummary(s *judge.Snapshot) []string {
 		if !info.LastCheck.IsZero() {
 			age = fmt.Sprintf(", %s ago,", max(0, daemon.CheckAge).Round(time.Second))
 		}
-		add("It is up (version %s). Its own last check%s found the node %s.", info.Version, age, health.VerdictOf(info.Healthy))
+		add("It is up (version %s). Its own last check%s found the node %s.", info.Version, age, verdict.Of(info.Healthy))
 		if info.Report != "" {
 			add("Its report: %.500s", info.Report)
 		}
-	case daemon.Liveness == health.Down && daemon.PID != 0:
+	case daemon.Liveness == judge.Down && daemon.PID != 0:
 		add("It is down: process %d exists but does not answer (%v).", daemon.PID, daemon.InfoErr)
-	case daemon.Liveness == health.Down:
+	case daemon.Liveness == judge.Down:
 		add("It is down: %v.", daemon.InfoErr)
 	case daemon.InfoErr != nil:
 		add("Its state is unknown: %v.", daemon.InfoErr)
@@ -119,9 +119,9 @@ func daemonSummary(s *judge.Snapshot) []string {
 
 func shuffleSummary(service judge.Shuffle, tez settings.Tez) string {
 	switch {
-	case service.Liveness == health.Up:
+	case service.Liveness == judge.Up:
 		return fmt.Sprintf("%s answers on port %s.", service.Name, service.Port)
-	case service.Liveness != health.Down:
+	case service.Liveness != judge.Down:
 		return fmt.Sprintf("The state of %s on port %s is unknown: %v.", service.Name, service.Port, service.Err)
 	case service.Spark || !tez.Configured:
 		return fmt.Sprintf("%s is down on port %s (%v).", service.Name, service.Port, service.Err)

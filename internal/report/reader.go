@@ -3,8 +3,8 @@ package report
 import (
 	"strings"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe/script"
 )
 
@@ -18,18 +18,18 @@ const (
 	localUser
 )
 
-func (r reader) quote(quote health.Quote) health.Quote {
+func (r reader) quote(quote condition.Quote) condition.Quote {
 	if r == localUser {
-		return health.Quote{Time: quote.Time, Text: quote.Whole()}
+		return condition.Quote{Time: quote.Time, Text: quote.Whole()}
 	}
-	return health.Quote{Time: quote.Time, Text: quote.Text}
+	return condition.Quote{Time: quote.Time, Text: quote.Text}
 }
 
 // conditions leaves out the fields that JSON does not have, so that no format can come to depend on them.
-func (r reader) conditions(conditions health.Conditions) []health.Condition {
-	shown := make([]health.Condition, len(conditions))
+func (r reader) conditions(conditions condition.List) []condition.Condition {
+	shown := make([]condition.Condition, len(conditions))
 	for i, c := range conditions {
-		shown[i] = health.Condition{Name: c.Name, Blocks: c.Blocks, Since: c.Since, Summary: c.Summary, Cure: c.Cure}
+		shown[i] = condition.Condition{Name: c.Name, Blocks: c.Blocks, Since: c.Since, Summary: c.Summary, Cure: c.Cure}
 		for _, quote := range c.Quotes {
 			shown[i].Quotes = append(shown[i].Quotes, r.quote(quote))
 		}

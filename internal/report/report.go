@@ -14,9 +14,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/prometheus/common/version"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/diskuse"
 )
 
@@ -104,23 +104,23 @@ func (t *text) table(rows [][]string) {
 	_ = aligned.Flush()
 }
 
-func (t *text) conditions(list []health.Condition, now time.Time) {
-	for _, condition := range list {
-		t.heading(fmt.Sprintf("%s (%s%s)", condition.Name, condition.Effect(), age(now, condition)))
-		t.linef("  cause:   %s", condition.Summary)
-		for _, quote := range condition.Quotes {
+func (t *text) conditions(list []condition.Condition, now time.Time) {
+	for _, cond := range list {
+		t.heading(fmt.Sprintf("%s (%s%s)", cond.Name, cond.Effect(), age(now, cond)))
+		t.linef("  cause:   %s", cond.Summary)
+		for _, quote := range cond.Quotes {
 			t.linef("  log:     %s  %s", quote.Time.Format(time.DateTime), quote.Text)
 		}
-		t.linef("  cure:    %s", condition.Cure)
+		t.linef("  cure:    %s", cond.Cure)
 	}
 }
 
 // age is empty for a condition that has only now been seen.
-func age(now time.Time, condition health.Condition) string {
-	if !condition.Since.Before(now) {
+func age(now time.Time, cond condition.Condition) string {
+	if !cond.Since.Before(now) {
 		return ""
 	}
-	return fmt.Sprintf(", for %s, since %s", now.Sub(condition.Since).Round(time.Second), clock(condition.Since.In(now.Location())))
+	return fmt.Sprintf(", for %s, since %s", now.Sub(cond.Since).Round(time.Second), clock(cond.Since.In(now.Location())))
 }
 
 func (t *text) findings(list []Finding) {

@@ -9,10 +9,10 @@ import (
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/script"
@@ -127,7 +127,7 @@ func TestWhatAClusterSaysFirst(t *testing.T) {
 	// listUnhealthy gives the ResourceManager's report, and the worker's answer at a time when it was listed in that state.
 	listUnhealthy := func(s *cluster.Snapshot, then roster.State, healthy *bool) {
 		s.Nodes[0].State, s.Nodes[0].Report = roster.Unhealthy, scriptReport
-		status := fleet.Status(health.VerdictIfKnown(healthy).Status())
+		status := fleet.Status(condition.StatusOf(healthy))
 		s.Fleet = &fleet.View{Workers: []fleet.Worker{{Host: "w1", State: then, Status: status, Healthy: healthy, Ready: healthy}}}
 		if healthy == nil {
 			s.Fleet.Workers[0].Why = "its exporter gives no answer"
@@ -160,7 +160,7 @@ func TestWhatAClusterSaysFirst(t *testing.T) {
 		},
 		"what blocks work comes before a lost node": {
 			func(s *cluster.Snapshot) {
-				s.Nodes[0].State, s.Conditions = roster.Lost, health.Conditions{{Name: cluster.SchedulerStuck, Blocks: true, Summary: "it is stuck", Cure: "fail over"}}
+				s.Nodes[0].State, s.Conditions = roster.Lost, condition.List{{Name: cluster.SchedulerStuck, Blocks: true, Summary: "it is stuck", Cure: "fail over"}}
 			},
 			[]string{"not ready", "it is stuck", "fail over", "Also wrong", "1 of 1 nodes are LOST", "!gets through"},
 		},

@@ -13,7 +13,6 @@ import (
 	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/hadoop/yarnlog/yarnlogtest"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/follow"
 	"yarn_health_exporter/internal/node/judge"
@@ -21,6 +20,7 @@ import (
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/testenv"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -51,7 +51,7 @@ func newWorker(t *testing.T) *worker {
 
 func (w *worker) fill(percent int64) *worker {
 	probed := probe.Outcome[disk.Observation]{Current: true, Value: &disk.Observation{
-		MountPoint: "/d", Facts: health.DirFacts{Space: health.Space{Total: 100 << 30, Usable: (100 - percent) << 30}},
+		MountPoint: "/d", Facts: verdict.DirFacts{Space: verdict.Space{Total: 100 << 30, Usable: (100 - percent) << 30}},
 	}}
 	w.Dirs = map[string]probe.Outcome[disk.Observation]{"/d/local": probed, "/d/logs": probed}
 	return w

@@ -8,14 +8,15 @@ import (
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/zk"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -32,18 +33,18 @@ func Troubled() cluster.Snapshot {
 		node("w1", "8042", roster.Running), node("w1", "8043", roster.Shutdown), node("w2", "8042", roster.Unhealthy),
 		node("w3", "8042", roster.Missing), node("w4", "8042", roster.Decommissioned),
 	}
-	nodes[2].Report, nodes[2].ReportClass = "ERROR <script>alert(1)</script>\n\x1b[2J", health.ClassScript
+	nodes[2].Report, nodes[2].ReportClass = "ERROR <script>alert(1)</script>\n\x1b[2J", verdict.ClassScript
 	nodes[2].Partition = "gpu"
-	slow := health.Condition{Name: "slow", Since: now, Summary: "its containers take far longer", Cure: "look at the host"}
-	everywhere := health.Condition{Name: "work_fails_everywhere", Blocks: true, Since: now, Summary: "work fails everywhere", Cure: "roll back"}
+	slow := condition.Condition{Name: "slow", Since: now, Summary: "its containers take far longer", Cure: "look at the host"}
+	everywhere := condition.Condition{Name: "work_fails_everywhere", Blocks: true, Since: now, Summary: "work fails everywhere", Cure: "roll back"}
 	return cluster.Snapshot{
-		AsksWorkers: true, Conditions: health.Conditions{everywhere}, Notices: []health.Notice{everywhere.Notice()},
+		AsksWorkers: true, Conditions: condition.List{everywhere}, Notices: []condition.Notice{everywhere.Notice()},
 		Fillers: map[string]string{"application_1_0002": `application_1_0002 is "<i>load" of user etl in queue root.batch`},
 		Fleet: &fleet.View{
 			Time: now,
 			Workers: []fleet.Worker{{
 				Host: "w1", URL: "http://w1:10842/", State: roster.Running, Status: fleet.Healthy, Healthy: new(true), Ready: new(true), Proven: new(2), Why: slow.Summary,
-				Conditions: []health.ConditionName{slow.Name}, Findings: health.Conditions{slow}, Notices: []health.Notice{slow.Notice()}, Filler: "application_1_0002",
+				Conditions: []condition.Name{slow.Name}, Findings: condition.List{slow}, Notices: []condition.Notice{slow.Notice()}, Filler: "application_1_0002",
 			}},
 			Failing: []fleet.Application{{ID: "application_1_0009", User: "<u>cy", How: "died with exit code 1", Failed: 3, Containers: 4, Reached: 1, FailsOn: 1, Hosts: []string{"w1"}}},
 		},

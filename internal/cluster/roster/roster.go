@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // State is the ResourceManager's word for a node, or Missing.
@@ -48,7 +48,7 @@ type Node struct {
 	State            State         `json:"state"`
 	Rack             string        `json:"rack"`
 	Report           string        `json:"report,omitempty"`
-	ReportClass      health.Class  `json:"report_class,omitempty"`
+	ReportClass      verdict.Class `json:"report_class,omitempty"`
 	LastHealthUpdate time.Time     `json:"last_health_update,omitzero"`
 	Partition        string        `json:"partition,omitempty"`
 	Size             api.Resources `json:"size,omitzero"`
@@ -213,7 +213,7 @@ func newNode(entry api.Node, nodeManager string) Node {
 	}
 	// Old releases report "Healthy" for a new node.
 	if node.Report != "" && node.Report != "Healthy" {
-		node.ReportClass = health.ClassifyReport(node.Report)
+		node.ReportClass = verdict.ClassifyReport(node.Report)
 	}
 	return node
 }

@@ -8,14 +8,14 @@ import (
 	"math"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 // The conditions that other code asks for by name.
 const (
-	FailHere    health.ConditionName = "containers_fail_here"
-	Unreachable health.ConditionName = "unreachable"
+	FailHere    condition.Name = "containers_fail_here"
+	Unreachable condition.Name = "unreachable"
 )
 
 const (
@@ -26,8 +26,8 @@ const (
 )
 
 // Conditions is the table of what only the fleet can see of a worker.
-func Conditions() health.Table[Facts] {
-	return health.Table[Facts]{
+func Conditions() condition.Table[Facts] {
+	return condition.Table[Facts]{
 		{Name: Unreachable, Check: unreachable, Help: "its name or one of its ports gives no answer, while most others' do"},
 		{Name: FailHere, Check: failHere, Help: "the same applications fail far less often on other workers"},
 		{Name: "slow", Check: slow, Help: "the same applications' containers take far less time on other workers"},
@@ -43,7 +43,7 @@ type Worker struct {
 	Answered time.Time
 	Details  *digest.Details
 	// Own are the conditions that it has found itself, and Before those that the last round has found.
-	Own, Before health.Conditions
+	Own, Before condition.List
 	Dials       []Dial
 }
 
@@ -51,14 +51,14 @@ type Worker struct {
 type Result struct {
 	Workers []Outcome
 	// Everywhere is nil unless work fails on most workers.
-	Everywhere *health.Condition
+	Everywhere *condition.Condition
 	// Failing is the applications with the most failures.
 	Failing []Application
 }
 
 // Outcome is what the comparison says of one worker.
 type Outcome struct {
-	Conditions health.Conditions
+	Conditions condition.List
 	// FailedApplications have failed there since its NodeManager's start, and nothing shows that they fail elsewhere too.
 	FailedApplications int
 }
@@ -102,8 +102,8 @@ func (f *fleet) proof() float64 {
 }
 
 // quoteOfFailures is nil unless the worker itself has a condition with the line that says why its containers fail.
-func (w *Worker) quoteOfFailures() []health.Quote {
-	for _, name := range []health.ConditionName{"containers_cannot_start", "containers_failing", "starts_refused"} {
+func (w *Worker) quoteOfFailures() []condition.Quote {
+	for _, name := range []condition.Name{"containers_cannot_start", "containers_failing", "starts_refused"} {
 		if own := w.Own.Named(name); own != nil && len(own.Quotes) > 0 {
 			return own.Quotes[:1]
 		}

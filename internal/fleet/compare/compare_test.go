@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/testenv"
 )
 
@@ -75,8 +75,8 @@ func (c *cluster) each(change func(w *Worker), positions ...int) *cluster {
 func said(result Result) (names, sentences string) {
 	var list, texts []string
 	for i, outcome := range result.Workers {
-		for _, condition := range outcome.Conditions {
-			list, texts = append(list, fmt.Sprintf("w%d %s", i+1, condition.Name)), append(texts, condition.Sentence())
+		for _, cond := range outcome.Conditions {
+			list, texts = append(list, fmt.Sprintf("w%d %s", i+1, cond.Name)), append(texts, cond.Sentence())
 		}
 	}
 	if everywhere := result.Everywhere; everywhere != nil {
@@ -89,7 +89,7 @@ func TestWhatTheFleetSees(t *testing.T) {
 	const ok, bad, failHere, three, six = "....", "xxxx", "w3 containers_fail_here", "ann bob cy", "ann bob cy ann bob cy"
 	long, oneInFive := strings.Repeat(".", 20), strings.Repeat("....x", 4)
 	quoting := func(w *Worker) {
-		w.Own = health.Conditions{{Name: "containers_failing", Quotes: []health.Quote{{Text: "Unrecognized VM option"}}}}
+		w.Own = condition.List{{Name: "containers_failing", Quotes: []condition.Quote{{Text: "Unrecognized VM option"}}}}
 	}
 	restarted := func(w *Worker) { w.Details.UpSeconds, w.Details.Proven = 300, new(0) }
 	silent := func(service int) func(*Worker) { return func(w *Worker) { w.Dials[service].Fault = "gives no answer" } }
@@ -102,7 +102,7 @@ func TestWhatTheFleetSees(t *testing.T) {
 		"all fail on one":                 {newCluster(3).run(three, ok, ok, bad).each(quoting, 2), failHere, "12 of 12 containers of 3 applications failed here, against 0% on other workers; the last died with exit code 1: Unrecognized VM option"},
 		"the first of each is a master":   {newCluster(3).run(three, ok, ok, "xxx"), failHere, ""},
 		"or that of a witness":            {newCluster(3).run(three, "...", ok, bad), failHere, ""},
-		"its NodeManager is stopped":      {newCluster(3).run(three, ok, ok, bad).each(func(w *Worker) { w.Own = health.Conditions{{Name: "nodemanager_down"}} }, 2), "", ""},
+		"its NodeManager is stopped":      {newCluster(3).run(three, ok, ok, bad).each(func(w *Worker) { w.Own = condition.List{{Name: "nodemanager_down"}} }, 2), "", ""},
 		"after a good past":               {newCluster(3).run(six+" "+six, ok, ok, ok).wait(time.Minute).run(three, ok, ok, bad), failHere, ""},
 		"just after a good one":           {newCluster(3).run("dan", "..", "..", "..").run(three, ok, ok, bad), failHere, "12 of 12 containers of 3 applications"},
 		"one in five":                     {newCluster(3).run("ann ann ann", long, long, oneInFive), failHere, "12 of 60"},

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 // ballot is one key among the workers of one kind, or of all kinds.
@@ -70,7 +70,7 @@ func (v votes) usual(w *Worker, key digest.Name) (value digest.Name, peers int) 
 	return digest.Name{}, 0
 }
 
-func configDiffers(f Facts) *health.Condition {
+func configDiffers(f Facts) *condition.Condition {
 	var keys, differences []string
 	for _, own := range f.worker.settings() {
 		if usual, peers := f.votes.usual(f.worker, own.Key); peers > 0 && usual != own.Value {
@@ -81,7 +81,7 @@ func configDiffers(f Facts) *health.Condition {
 	if differences == nil {
 		return nil
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Cause: strings.Join(keys, " "), Summary: strings.Join(differences, "; "),
 		Cure: "unless a rollout is under way, give it what the others have; that takes a restart of its NodeManager, which can kill its containers, so drain it first",
 	}

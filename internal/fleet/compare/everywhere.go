@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 const (
@@ -77,7 +77,7 @@ type outage struct {
 	restarted poll
 	// user is one whose applications fail.
 	user   digest.Name
-	quotes [][]health.Quote
+	quotes [][]condition.Quote
 }
 
 func (f *fleet) outage() (o outage) {
@@ -132,12 +132,12 @@ func (o *outage) addWorker(f *fleet, w *Worker, recent recentWork, reach map[dig
 	return users
 }
 
-func (f *fleet) failsEverywhere() *health.Condition {
+func (f *fleet) failsEverywhere() *condition.Condition {
 	o := f.outage()
 	if o.applications.yes < leastFailing || !o.applications.most() || o.workers.yes < 2 || !o.workers.most() {
 		return nil
 	}
-	condition := &health.Condition{
+	cond := &condition.Condition{
 		Blocks: true, Cause: "several users", Quotes: commonQuote(o.quotes),
 		Cure: "look for what all workers share: the last rollout, HDFS, Kerberos; yarn logs -applicationId shows a failed application's output",
 	}
@@ -145,9 +145,9 @@ func (f *fleet) failsEverywhere() *health.Condition {
 	switch {
 	case o.users.yes >= 2 && o.users.most():
 	case o.users.yes < 2 && !f.worksForOthersThan(o.user):
-		condition.Blocks, whose = false, "all of "+cmp.Or(o.user.String(), "unknown users")
-		condition.Cause = whose
-		condition.Cure = "run another user's job, as it may be these jobs' own fault; if that fails too, " + condition.Cure
+		cond.Blocks, whose = false, "all of "+cmp.Or(o.user.String(), "unknown users")
+		cond.Cause = whose
+		cond.Cure = "run another user's job, as it may be these jobs' own fault; if that fails too, " + cond.Cure
 	default:
 		return nil
 	}
@@ -155,9 +155,9 @@ func (f *fleet) failsEverywhere() *health.Condition {
 	if o.restarted.most() {
 		began = " since the NodeManagers' restart"
 	}
-	condition.Cause += began
-	condition.Summary = fmt.Sprintf("work fails everywhere%s: %d of %d applications, %s, on %d workers", began, o.applications.yes, o.applications.of, whose, o.workers.yes)
-	return condition
+	cond.Cause += began
+	cond.Summary = fmt.Sprintf("work fails everywhere%s: %d of %d applications, %s, on %d workers", began, o.applications.yes, o.applications.of, whose, o.workers.yes)
+	return cond
 }
 
 func (f *fleet) worksForOthersThan(user digest.Name) bool {
@@ -170,13 +170,13 @@ func (f *fleet) worksForOthersThan(user digest.Name) bool {
 }
 
 // commonQuote is the one that most workers have, if at least two do.
-func commonQuote(ofWorkers [][]health.Quote) (common []health.Quote) {
+func commonQuote(ofWorkers [][]condition.Quote) (common []condition.Quote) {
 	counts, highest := map[string]int{}, 1
 	for _, quotes := range ofWorkers {
 		if quotes == nil {
 			continue
 		}
-		key := health.Condition{Quotes: quotes}.Trouble()
+		key := condition.Condition{Quotes: quotes}.Trouble()
 		counts[key]++
 		if counts[key] > highest {
 			common, highest = quotes, counts[key]

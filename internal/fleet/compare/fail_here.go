@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 const (
@@ -132,7 +132,7 @@ func (s *suspicion) endMinute(proof float64) {
 	}
 }
 
-func failHere(f Facts) *health.Condition {
+func failHere(f Facts) *condition.Condition {
 	if getsNoWork := f.worker.Own.Named("nodemanager_down") != nil || f.worker.Own.Named("unhealthy") != nil; getsNoWork {
 		return nil
 	}
@@ -157,7 +157,7 @@ func failHere(f Facts) *health.Condition {
 	// The proof has also weighed the applications of the minute before the first failure. The sentence is about what has happened since.
 	maps.DeleteFunc(s.samples, func(_ digest.Name, one sample) bool { return one.latest.Before(s.first) })
 	all, _, _ := s.sum()
-	return &health.Condition{
+	return &condition.Condition{
 		Blocks: true, Since: s.first, Cause: "failures", Quotes: f.worker.quoteOfFailures(),
 		Summary: fmt.Sprintf("%d of %d containers of %d applications failed here, against %.0f%% on other workers; the last %s",
 			all.failed, all.total(), len(s.samples), 100*all.expected/float64(all.total()), s.how),

@@ -3,7 +3,7 @@ package compare
 import (
 	"fmt"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 // Dial is a try to connect to one of a worker's services.
@@ -28,22 +28,22 @@ func countDials(workers []Worker) map[string]poll {
 }
 
 // unreachable says nothing if most others give no answer either. The fault is then on our side, such as a firewall around the workers.
-func unreachable(f Facts) *health.Condition {
+func unreachable(f Facts) *condition.Condition {
 	for _, dial := range f.worker.Dials {
 		all := f.answered[dial.Service]
 		if others := (poll{all.yes, all.of - 1}); dial.Fault == "" || others.of == 0 || !others.most() {
 			continue
 		}
-		condition := &health.Condition{
-			Blocks: true, Cause: dial.Service + " " + health.WithoutFigures(dial.Fault),
+		cond := &condition.Condition{
+			Blocks: true, Cause: dial.Service + " " + condition.WithoutFigures(dial.Fault),
 			Summary: fmt.Sprintf("from the cluster's exporter, its %s %s, unlike most others'", dial.Service, dial.Fault),
 			Cure:    "check its firewall, its DNS record and the address that the service listens on",
 		}
 		if f.worker.Answered.IsZero() {
-			condition.Summary += "; its exporter is silent too, so the host may be dead"
-			condition.Cure = "bring the host back, or decommission it; YARN calls it RUNNING for ten minutes, and jobs wait for its shuffle"
+			cond.Summary += "; its exporter is silent too, so the host may be dead"
+			cond.Cure = "bring the host back, or decommission it; YARN calls it RUNNING for ten minutes, and jobs wait for its shuffle"
 		}
-		return condition
+		return cond
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 // job is a simulated application. None of its troubles is a node's fault.
@@ -26,9 +26,9 @@ type job struct {
 
 // plant is a fault of one node.
 type plant struct {
-	name      string
-	condition health.ConditionName
-	hit       func(j *job) (failing, slowness float64)
+	name string
+	cond condition.Name
+	hit  func(j *job) (failing, slowness float64)
 }
 
 func plants() []plant {
@@ -176,10 +176,10 @@ func (s *simulation) round() Result {
 
 func (s *simulation) score(result Result) {
 	for worker, outcome := range result.Workers {
-		for _, condition := range outcome.Conditions {
+		for _, cond := range outcome.Conditions {
 			switch fault := s.faults[worker]; {
-			case fault == nil || fault.condition != condition.Name:
-				s.wrong = append(s.wrong, fmt.Sprintf("minute %d, worker %d: %s", s.minute, worker, condition.Summary))
+			case fault == nil || fault.cond != cond.Name:
+				s.wrong = append(s.wrong, fmt.Sprintf("minute %d, worker %d: %s", s.minute, worker, cond.Summary))
 			case fault.found < 0:
 				fault.found = s.minute
 			}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
-	"yarn_health_exporter/internal/health"
 )
 
 const (
@@ -106,7 +106,7 @@ func (s speeds) lagByChance(own []lap) float64 {
 	return max(leastLagByChance, float64(others.yes)/float64(max(1, others.of)))
 }
 
-func slow(f Facts) *health.Condition {
+func slow(f Facts) *condition.Condition {
 	laps := f.speeds.laps(f.runsOn(f.worker))
 	if !slices.ContainsFunc(laps, lap.lags) {
 		return nil
@@ -136,12 +136,12 @@ func slow(f Facts) *health.Condition {
 }
 
 // slowCondition takes the latest first.
-func slowCondition(f Facts, lagging []lap, compared int) *health.Condition {
+func slowCondition(f Facts, lagging []lap, compared int) *condition.Condition {
 	latest := lagging[0]
 	if ended := latest.latest.Add(time.Duration(latest.here * float64(time.Second))); f.now.Sub(ended) > evidenceTime {
 		return nil
 	}
-	return &health.Condition{
+	return &condition.Condition{
 		Since: lagging[len(lagging)-1].latest, Cause: "lag",
 		Summary: fmt.Sprintf("the containers of %d of its last %d applications took far longer here than on other workers, the latest one's %.0f s against %.0f s",
 			len(lagging), compared, latest.here, latest.elsewhere),

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 const (
@@ -31,12 +31,12 @@ var errTooLong = errors.New("a list is too long")
 
 // Digest has the names of /status.json for what both have.
 type Digest struct {
-	Healthy        *bool             `json:"healthy"`
-	Ready          *bool             `json:"ready"`
-	Headline       string            `json:"headline"`
-	HeadlineReason string            `json:"headline_reason"`
-	Maintenance    time.Time         `json:"maintenance_since,omitzero"`
-	Conditions     health.Conditions `json:"conditions"`
+	Healthy        *bool          `json:"healthy"`
+	Ready          *bool          `json:"ready"`
+	Headline       string         `json:"headline"`
+	HeadlineReason string         `json:"headline_reason"`
+	Maintenance    time.Time      `json:"maintenance_since,omitzero"`
+	Conditions     condition.List `json:"conditions"`
 	// Details is nil from an exporter that has no such route.
 	Details *Details `json:"details"`
 }

@@ -8,19 +8,19 @@ import (
 	"strings"
 
 	"yarn_health_exporter/internal/hadoop/release"
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Dir is one configured directory.
 type Dir struct {
-	Kind health.Kind
+	Kind verdict.Kind
 	// Path is as the NodeManager names it. Location is where that is, or empty while this cannot be known.
 	Path, Location string
 	Copies         int
 }
 
-func (r *reader) diskChecker(source NodeSource) health.DiskChecker {
-	checker := health.DiskChecker{
+func (r *reader) diskChecker(source NodeSource) verdict.DiskChecker {
+	checker := verdict.DiskChecker{
 		Enabled:    r.boolean(keyDiskEnable, true),
 		Interval:   r.millis(keyDiskInterval, 0),
 		MinHealthy: r.float(KeyMinHealthy, 0),
@@ -67,14 +67,14 @@ func (r *reader) readWriteValidator() bool {
 	return false
 }
 
-func (r *reader) limits(version release.Version) health.Limits {
+func (r *reader) limits(version release.Version) verdict.Limits {
 	percent := func(key string, fallback, highest float32) float32 {
 		given := r.float(key, fallback)
 		clamped := max(0, min(given, highest)) // NaN survives, as in Java
 		if math.IsNaN(float64(given)) && r.get(key).Set {
 			r.find(ImpossibleValue, r.get(key), "NaN turns this limit off")
 		} else if given < clamped || given > clamped {
-			r.find(ClampedValue, r.get(key), fmt.Sprintf("%s is out of range; %s applies", health.JavaFloat(given), health.JavaFloat(clamped)))
+			r.find(ClampedValue, r.get(key), fmt.Sprintf("%s is out of range; %s applies", verdict.JavaFloat(given), verdict.JavaFloat(clamped)))
 		}
 		return clamped
 	}
@@ -85,11 +85,11 @@ func (r *reader) limits(version release.Version) health.Limits {
 		}
 		return max(given, lowest)
 	}
-	fail := health.Mark{MaxUsedPercent: percent(KeyMaxUtilization, 0, 100), MinFreeMB: megabytes(KeyMinFree, 0)}
+	fail := verdict.Mark{MaxUsedPercent: percent(KeyMaxUtilization, 0, 100), MinFreeMB: megabytes(KeyMinFree, 0)}
 	if fail.MaxUsedPercent <= 1 {
 		r.find(ImpossibleValue, r.get(KeyMaxUtilization), "this is a percentage, not a fraction: nearly any disk counts as full")
 	}
-	limits := health.Limits{CheckUtilization: true, CheckFreeSpace: true, Fail: fail, Recover: fail}
+	limits := verdict.Limits{CheckUtilization: true, CheckFreeSpace: true, Fail: fail, Recover: fail}
 	if version.Has(release.UtilizationWatermark) {
 		limits.Recover.MaxUsedPercent = percent(KeyRecoverUtilization, fail.MaxUsedPercent, fail.MaxUsedPercent)
 	}
@@ -99,7 +99,7 @@ func (r *reader) limits(version release.Version) health.Limits {
 	return limits
 }
 
-func (r *reader) dirs(kind health.Kind, key, workDir string) []Dir {
+func (r *reader) dirs(kind verdict.Kind, key, workDir string) []Dir {
 	value := r.get(key)
 	entries := r.list(value)
 	if len(entries) == 0 {

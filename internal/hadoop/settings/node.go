@@ -9,8 +9,8 @@ import (
 
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/release"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // NodeSource is a Source with what only a NodeManager has.
@@ -25,7 +25,7 @@ type NodeSource struct {
 
 // Node is a worker's settings.
 type Node struct {
-	Checker  health.DiskChecker
+	Checker  verdict.DiskChecker
 	Dirs     []Dir
 	Scripts  []Script
 	Web      Web
@@ -59,7 +59,7 @@ func LoadNode(source NodeSource) (*Node, Status) {
 	}
 	node := &Node{
 		Checker:  r.diskChecker(source),
-		Dirs:     slices.Concat(r.dirs(health.Local, KeyLocalDirs, source.WorkDir), r.dirs(health.Log, KeyLogDirs, source.WorkDir)),
+		Dirs:     slices.Concat(r.dirs(verdict.Local, KeyLocalDirs, source.WorkDir), r.dirs(verdict.Log, KeyLogDirs, source.WorkDir)),
 		Scripts:  r.scripts(source),
 		Web:      r.web(),
 		Recovery: r.recovery(source.Source),
@@ -107,7 +107,7 @@ func isNodeManagerKey(key string) bool {
 }
 
 // Locations lists where the directories of a kind are, as far as that is known.
-func (n *Node) Locations(kind health.Kind) (locations []string) {
+func (n *Node) Locations(kind verdict.Kind) (locations []string) {
 	for _, dir := range n.Dirs {
 		if dir.Kind == kind && dir.Location != "" {
 			locations = append(locations, dir.Location)

@@ -12,8 +12,8 @@ import (
 
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/release"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/testenv"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // worker is a 3.4.2 node whose yarn-site.xml holds the settings. Only scripts under /bin are usable.
@@ -37,14 +37,14 @@ func mustLoad(t *testing.T, source NodeSource) *Node {
 
 func TestDefaults(t *testing.T) {
 	node, status := LoadNode(worker(t, keyAuxServices+"=mapreduce_shuffle"))
-	mark := health.Mark{MaxUsedPercent: 90}
+	mark := verdict.Mark{MaxUsedPercent: 90}
 	want := &Node{
-		Checker: health.DiskChecker{
+		Checker: verdict.DiskChecker{
 			Enabled: true, Interval: 2 * time.Minute, MinHealthy: 0.25, Release: node.Checker.Release,
-			Limits: health.Limits{CheckUtilization: true, CheckFreeSpace: true, Fail: mark, Recover: mark},
+			Limits: verdict.Limits{CheckUtilization: true, CheckFreeSpace: true, Fail: mark, Recover: mark},
 		},
 		Dirs: []Dir{
-			{health.Local, "/tmp/hadoop-yarn/nm-local-dir", "/tmp/hadoop-yarn/nm-local-dir", 1}, {health.Log, "/log/userlogs", "/log/userlogs", 1},
+			{verdict.Local, "/tmp/hadoop-yarn/nm-local-dir", "/tmp/hadoop-yarn/nm-local-dir", 1}, {verdict.Log, "/log/userlogs", "/log/userlogs", 1},
 		},
 		Web:      Web{ListenHost: "127.0.0.1", Port: "8042"},
 		Shuffle:  []AuxService{{Name: "mapreduce_shuffle", Port: "13562", Origin: UsualPort}},

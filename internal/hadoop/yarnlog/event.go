@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 type kind uint8
@@ -90,7 +90,7 @@ type event struct {
 	number int
 	// bySetuid is set for a record of the LinuxContainerExecutor.
 	bySetuid bool
-	quotes   []health.Quote
+	quotes   []condition.Quote
 }
 
 var (
@@ -152,14 +152,14 @@ func (r *record) event() event {
 		e.name = "application_" + attemptID.FindStringSubmatch(r.message)[1]
 	case exited, exitedWithOutput:
 		e.number = number(lastNumber.FindString(r.message))
-		e.quotes = []health.Quote{newQuote(r.time, r.message)} // its exception has the job's output
+		e.quotes = []condition.Quote{newQuote(r.time, r.message)} // its exception has the job's output
 	case startRefused:
 		if times := tokenTimes.FindStringSubmatch(r.message + r.trace.outer); times != nil {
 			e.number = max(1, number(times[1])-number(times[2]))
 		}
 		e.quotes = r.quotes()
 	case overPhysicalMemory, overVirtualMemory, executorSaid: // a kill goes on with the job's command lines
-		e.quotes = []health.Quote{newQuote(r.time, r.message)}
+		e.quotes = []condition.Quote{newQuote(r.time, r.message)}
 	case trackerFailed, signalled, fatal, startFailed, shuffleError, disksFailed, exhaustion, otherError, aggregationFailed, warning, downloadFailed, setupFailed, nodeDisabled:
 		e.quotes = r.quotes()
 	}

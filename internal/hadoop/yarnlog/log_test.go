@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
 	"yarn_health_exporter/internal/hadoop/yarnlog/yarnlogtest"
-	"yarn_health_exporter/internal/health"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -27,7 +27,7 @@ func parsed(text string, modified time.Time) yarnlog.Log {
 	return log
 }
 
-func first(quotes []health.Quote) string {
+func first(quotes []condition.Quote) string {
 	if len(quotes) == 0 {
 		return ""
 	}
@@ -49,7 +49,7 @@ func TestLayouts(t *testing.T) {
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {
 			text := header + "Error starting NodeManager\njava.io.IOException: outer" + yarnlogtest.Frames + "\nCaused by: java.net.BindException: in use" + yarnlogtest.Frames + "\n"
-			want := []health.Quote{{Time: noon(), Text: "BindException: in use"}, {Time: noon(), Text: "Error starting NodeManager IOException: outer"}}
+			want := []condition.Quote{{Time: noon(), Text: "BindException: in use"}, {Time: noon(), Text: "Error starting NodeManager IOException: outer"}}
 			if diff := cmp.Diff(want, parsed(strings.ReplaceAll(text, "\n", newline), noon()).Summarize(time.Time{}, false, nil, noon()).End); diff != "" {
 				t.Errorf("%q: %s", header, diff)
 			}

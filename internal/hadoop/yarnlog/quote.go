@@ -5,14 +5,14 @@ import (
 	"strings"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
-	"yarn_health_exporter/internal/health"
 )
 
 const maxQuote = 500
 
-func newQuote(written time.Time, text string) health.Quote {
-	return health.Quote{Time: written, Text: escape.Gist(escape.Variables(escape.Secrets(text)), maxQuote)}
+func newQuote(written time.Time, text string) condition.Quote {
+	return condition.Quote{Time: written, Text: escape.Gist(escape.Variables(escape.Secrets(text)), maxQuote)}
 }
 
 // packageNames, as in java.io.IOException, would take up much of a notification.
@@ -35,34 +35,34 @@ func (r *record) wholeText() string {
 var localizerOutput = regexp.MustCompile(`initialization failed \(exitCode=-?\d+\) with output: *(?:main : command provided \d+)? *(.*)`)
 
 // quotes has the root cause first. If that is not the whole story, the message that was logged with it follows.
-func (r *record) quotes() []health.Quote {
-	quote := func(text string) health.Quote { return newQuote(r.time, withoutPackages(text)) }
+func (r *record) quotes() []condition.Quote {
+	quote := func(text string) condition.Quote { return newQuote(r.time, withoutPackages(text)) }
 	whole := quote(r.wholeText())
 	switch output := localizerOutput.FindStringSubmatch(r.trace.outer); {
 	case output != nil && output[1] != "" && output[1] != "null":
-		return []health.Quote{quote(output[1]), whole}
+		return []condition.Quote{quote(output[1]), whole}
 	case r.trace.root != "" && !strings.HasSuffix(strings.TrimSpace(r.trace.root), ":"): // the root has a message
 		root := quote(r.trace.root)
-		onlyWraps := func(exception health.Quote) bool { return strings.HasSuffix(exception.Text, ": "+root.Text) }
+		onlyWraps := func(exception condition.Quote) bool { return strings.HasSuffix(exception.Text, ": "+root.Text) }
 		if onlyWraps(whole) {
 			whole = quote(r.message)
 		}
 		// The root may say "No such file", and only the exception around it which one.
 		if parent := quote(r.trace.parent); parent.Text != "" && !onlyWraps(parent) {
-			return []health.Quote{root, parent, whole}
+			return []condition.Quote{root, parent, whole}
 		}
-		return []health.Quote{root, whole}
+		return []condition.Quote{root, whole}
 	case r.trace.thrown && strings.Contains(r.trace.outer, ": "):
-		return []health.Quote{quote(r.trace.outer), quote(r.message)}
+		return []condition.Quote{quote(r.trace.outer), quote(r.message)}
 	}
-	return []health.Quote{whole}
+	return []condition.Quote{whole}
 }
 
 // routineOutput is what the start script and a sound JVM write to the .out file: ulimit -a, Jersey, warnings and stack frames.
 var routineOutput = regexp.MustCompile(`^(\s|$|#$|ulimit |[a-zA-Z -]+ +\(.*-\w\) |(INFO|WARNING|NOTE|SLF4J|log4j):[ W]|Picked up |# (JRE version|Java VM): |\w+\.? \d+, \d{4} |\[[\d.]+s\]\[info|.* VM warning: )`)
 
 // QuoteOutput takes the end of the .out file, where a JVM that cannot start or that crashes says why. It may find nothing to quote.
-func QuoteOutput(text string, modified time.Time) []health.Quote {
+func QuoteOutput(text string, modified time.Time) []condition.Quote {
 	var lines []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line[:min(len(line), maxLine)], "\r\n")
@@ -75,5 +75,5 @@ func QuoteOutput(text string, modified time.Time) []health.Quote {
 	if len(lines) == 0 {
 		return nil
 	}
-	return []health.Quote{newQuote(modified, strings.Join(lines[max(0, len(lines)-12):], " "))}
+	return []condition.Quote{newQuote(modified, strings.Join(lines[max(0, len(lines)-12):], " "))}
 }

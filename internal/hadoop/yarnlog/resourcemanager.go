@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 // troubleTime is how long before the log's last record an error can still explain the present.
@@ -65,7 +65,7 @@ func (r *record) isFailedTakeover() bool {
 }
 
 // latest quotes the last error that the first test with any match accepts.
-func (l ResourceManagerLog) latest(tests ...func(*record) bool) []health.Quote {
+func (l ResourceManagerLog) latest(tests ...func(*record) bool) []condition.Quote {
 	for _, accepts := range tests {
 		for _, r := range slices.Backward(l.errors) {
 			if accepts(r) {
@@ -77,12 +77,12 @@ func (l ResourceManagerLog) latest(tests ...func(*record) bool) []health.Quote {
 }
 
 // FailedTakeover is why it has won an election and not become active.
-func (l ResourceManagerLog) FailedTakeover() []health.Quote {
+func (l ResourceManagerLog) FailedTakeover() []condition.Quote {
 	return l.latest((*record).isFailedTakeover)
 }
 
 // Failure is why it has not started, has stepped down or has ended.
-func (l ResourceManagerLog) Failure() []health.Quote {
+func (l ResourceManagerLog) Failure() []condition.Quote {
 	isOwn := func(r *record) bool { return lifeCycle.MatchString(r.class) }
 	return l.latest(
 		func(r *record) bool {
@@ -94,24 +94,24 @@ func (l ResourceManagerLog) Failure() []health.Quote {
 }
 
 // StoreFailure is why an operation of the state store has failed.
-func (l ResourceManagerLog) StoreFailure() []health.Quote {
+func (l ResourceManagerLog) StoreFailure() []condition.Quote {
 	return l.latest(func(r *record) bool { return strings.HasSuffix(r.class, "StateStore") })
 }
 
 // CauseOf is the root of the exception whose message has become an application's diagnostics. It can hold the user's text.
-func (l ResourceManagerLog) CauseOf(diagnostics string) []health.Quote {
+func (l ResourceManagerLog) CauseOf(diagnostics string) []condition.Quote {
 	start, _, _ := strings.Cut(diagnostics[:min(len(diagnostics), 60)], "\n")
 	cause := l.latest(func(r *record) bool { return r.trace.root != "" && strings.Contains(r.trace.outer, start) })
 	return cause[:min(1, len(cause))]
 }
 
 // ThreadDeath is the exception with which one of its threads has last ended.
-func (l ResourceManagerLog) ThreadDeath() []health.Quote {
+func (l ResourceManagerLog) ThreadDeath() []condition.Quote {
 	return l.latest(func(r *record) bool { return r.class == "YarnUncaughtExceptionHandler" })
 }
 
 // QuoteDiagnostics is for YARN's words about an application.
-func QuoteDiagnostics(written time.Time, diagnostics string) health.Quote {
+func QuoteDiagnostics(written time.Time, diagnostics string) condition.Quote {
 	message, _, _ := strings.Cut(diagnostics, "\n\tat ")
 	return newQuote(written, withoutPackages(attemptCount.ReplaceAllString(message, "")))
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 )
 
 // Run is what the log says of the NodeManager's latest start, and of the starts before it. Quotes have the root cause first.
@@ -13,7 +13,7 @@ type Run struct {
 	// Starts has the time of each start that the log shows.
 	Starts []time.Time
 	// PreviousEnd is why the start before this one ended.
-	PreviousEnd []health.Quote
+	PreviousEnd []condition.Quote
 
 	// Logged is false if the process has not written a record. Detailed is set if it logs at INFO, as containers and registration are.
 	Logged, Detailed bool
@@ -26,7 +26,7 @@ type Run struct {
 	// TrackerFailures are the failed calls to the ResourceManager, since the last pause between them that shows a recovery.
 	TrackerFailures Streak
 	// End is why it stops or has stopped, and Stopped is when it wrote its shutdown message.
-	End     []health.Quote
+	End     []condition.Quote
 	Stopped time.Time
 	// Signalled is set if that reason is a signal, such as the SIGTERM of a stop.
 	Signalled bool
@@ -36,7 +36,7 @@ type Run struct {
 	Exhaustion, LastError Streak
 	// ShuffleError is the error with which a shuffle service has failed to start. The NodeManager may go on without it.
 	// FetchError is its latest error since.
-	ShuffleError []health.Quote
+	ShuffleError []condition.Quote
 	FetchError   Streak
 	// GCPauses is the time of the last minute that its pause monitor has put down to garbage collection.
 	GCPauses time.Duration
@@ -50,7 +50,7 @@ type Run struct {
 type Streak struct {
 	Count       int
 	First, Last time.Time
-	Quotes      []health.Quote
+	Quotes      []condition.Quote
 }
 
 func (s *Streak) add(e event) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 )
 
@@ -51,7 +51,7 @@ type story struct {
 	// cause is the record that explains its failure, and kill the one that says that it is over its memory.
 	cause, kill event
 	// said is what the executor has complained of. launched is set once that has handed over to the launch script.
-	said                  []health.Quote
+	said                  []condition.Quote
 	launched, noPrelaunch bool
 }
 
@@ -89,12 +89,12 @@ func (s *story) add(e event) {
 	}
 }
 
-func (s *story) addExecutorLine(line health.Quote) {
+func (s *story) addExecutorLine(line condition.Quote) {
 	line.Text = executorLabel.ReplaceAllString(line.Text, "")
 	switch {
 	case launching.MatchString(line.Text):
 		s.launched = true
-	case !executorRoutine.MatchString(line.Text) && len(s.said) < maxSaid && !slices.ContainsFunc(s.said, func(q health.Quote) bool { return q.Text == line.Text }):
+	case !executorRoutine.MatchString(line.Text) && len(s.said) < maxSaid && !slices.ContainsFunc(s.said, func(q condition.Quote) bool { return q.Text == line.Text }):
 		s.said = append(s.said, line)
 	}
 }
@@ -140,7 +140,7 @@ func (s *story) explainFailure(entry *ledger.Entry) {
 	case s.cause.kind != exited && s.cause.kind != exitedWithOutput:
 	case s.executorHasFailed():
 		// The setuid binary says why on one of its streams, and only which step has failed on the other.
-		slices.SortStableFunc(s.said, func(a, b health.Quote) int { return rank(a) - rank(b) })
+		slices.SortStableFunc(s.said, func(a, b condition.Quote) int { return rank(a) - rank(b) })
 		entry.ExitCode, entry.Quotes = s.cause.number, slices.Concat(s.said[:min(2, len(s.said))], s.cause.quotes)
 	default:
 		entry.ExitCode, entry.Cause, entry.Ran = s.cause.number, ledger.CauseOfExit(s.cause.number), true
@@ -155,7 +155,7 @@ func (s *story) explainFailure(entry *ledger.Entry) {
 	}
 }
 
-func rank(line health.Quote) int {
+func rank(line condition.Quote) int {
 	switch hasDetail := strings.Contains(line.Text, " - ") || strings.Contains(line.Text, ": "); {
 	case hasDetail && escape.GivesReason(line.Text):
 		return 0

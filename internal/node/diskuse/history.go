@@ -3,8 +3,8 @@ package diskuse
 import (
 	"time"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/verdict"
 )
 
 const (
@@ -32,7 +32,7 @@ type History struct {
 	Usage  *Usage
 	Walked time.Time
 
-	forecast    health.Forecast
+	forecast    verdict.Forecast
 	size        int64
 	lastTrouble time.Time
 	// headroomBeforeTrouble is nil if the disk has been in trouble since the first sample.
@@ -51,7 +51,7 @@ func (h *History) noticeable() int64 { return h.size / 200 }
 // Sample takes the bytes left before YARN's limit, every few seconds.
 func (h *History) Sample(now time.Time, size, headroom int64) {
 	if size != h.size { // another disk is mounted there
-		h.forecast, h.Sampled, h.headroomBeforeTrouble = health.Forecast{}, time.Time{}, nil
+		h.forecast, h.Sampled, h.headroomBeforeTrouble = verdict.Forecast{}, time.Time{}, nil
 	}
 	rushing := !h.Sampled.IsZero() && float64(h.Headroom-headroom)*RushTime.Seconds() > float64(headroom)*now.Sub(h.Sampled).Seconds()
 	h.forecast.Add(now, headroom)

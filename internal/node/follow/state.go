@@ -9,9 +9,9 @@ import (
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/process"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // readReason is why the configuration files are to be read. Of two reasons, the later one in this list wins.
@@ -146,7 +146,7 @@ func (s state) afterNodeInfo(info api.NodeInfo) state {
 	s.due = max(s.due, reinterpret)
 	s.foreignServed = s.foreign != nil
 	// A script that the NodeManager tries to run was usable when it started, whatever has become of the file.
-	if path := health.ParseReport(info.Report).ScriptThatCannotStart(); path != "" {
+	if path := verdict.ParseReport(info.Report).ScriptThatCannotStart(); path != "" {
 		s.onDisk.usableScripts = merged(s.onDisk.usableScripts, map[string]bool{path: true})
 	}
 	return s

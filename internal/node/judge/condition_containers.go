@@ -5,8 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/ledger"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // A job can break any step of its own start, and print anything. So neither the step nor the words prove the node guilty.
@@ -18,43 +19,43 @@ const (
 	VirtualMemoryAdvice = "a JVM reserves far more address space than it uses, so set yarn.nodemanager.vmem-check-enabled to false, or raise yarn.nodemanager.vmem-pmem-ratio"
 )
 
-func containersCannotStart(f Facts) *health.Condition {
+func containersCannotStart(f Facts) *condition.Condition {
 	if !f.NodeManager.running() {
 		return nil
 	}
-	if condition := noWritableDir(f); condition != nil {
-		return condition
+	if cond := noWritableDir(f); cond != nil {
+		return cond
 	}
-	var unproven *health.Condition
+	var unproven *condition.Condition
 	for _, trial := range f.Containers.trials {
 		if !trial.Fails {
 			continue
 		}
-		condition := failedTrial(f, trial)
-		if condition.Blocks {
-			return condition
+		cond := failedTrial(f, trial)
+		if cond.Blocks {
+			return cond
 		}
 		// Jobs may bring their own Java, and no container is given a failed directory.
 		mayBeNeedless := trial.Kind == TrialJava || trial.isInFailedDir(f.Dirs)
 		hasOwnWarning := trial.Kind == trialExec
-		if unproven == nil && !hasOwnWarning && (!mayBeNeedless || condition.Quotes != nil) {
-			unproven = condition
+		if unproven == nil && !hasOwnWarning && (!mayBeNeedless || cond.Quotes != nil) {
+			unproven = cond
 		}
 	}
-	if condition := failedStarts(f); condition != nil {
-		return condition
+	if cond := failedStarts(f); cond != nil {
+		return cond
 	}
 	return unproven
 }
 
 // noWritableDir needs no failed container as proof: each one needs a local and a log directory.
-func noWritableDir(f Facts) *health.Condition {
-	for _, kind := range []health.Kind{health.Local, health.Log} {
+func noWritableDir(f Facts) *condition.Condition {
+	for _, kind := range []verdict.Kind{verdict.Local, verdict.Log} {
 		inUse := slices.DeleteFunc(slices.Clone(f.Dirs), func(dir Dir) bool { return dir.Kind != kind || dir.State.Failed() })
 		if len(inUse) == 0 || slices.ContainsFunc(inUse, func(dir Dir) bool { return !dir.refusesWrites() }) {
 			continue
 		}
-		return &health.Condition{
+		return &condition.Condition{
 			Blocks:  true,
 			Summary: fmt.Sprintf("containers cannot start: no %s directory can be written, although YARN counts %s as good", kind, inUse[0].Path),
 			Cure:    "read the kernel's log, then repair the filesystem of " + inUse[0].Path + " or replace its disk",
@@ -64,38 +65,38 @@ func noWritableDir(f Facts) *health.Condition {
 }
 
 // failedTrial blocks only once the fault has been seen to matter: a cluster of Docker jobs needs no Java on the host, for one.
-func failedTrial(f Facts, trial Trial) *health.Condition {
+func failedTrial(f Facts, trial Trial) *condition.Condition {
 	c := f.Containers
 	fault, cure := trial.fault()
-	condition := &health.Condition{Summary: "containers cannot start: " + fault, Cause: fault, Cure: cure}
+	cond := &condition.Condition{Summary: "containers cannot start: " + fault, Cause: fault, Cure: cure}
 	if earlier := f.before.Named(CannotStart); earlier != nil && earlier.Cause == fault && earlier.Blocks {
-		condition.Blocks, condition.Quotes = trial.Kind == TrialJava || c.lastStart.Before(earlier.Since), earlier.Quotes
+		cond.Blocks, cond.Quotes = trial.Kind == TrialJava || c.lastStart.Before(earlier.Since), earlier.Quotes
 	}
 	explained := c.evidence.Where(trial.explains)
 	switch {
 	case len(explained) == 0:
 		isEverywhere := trial.Kind == trialExec && len(noExecDirs(f.Snapshot, f.seen)) == f.Decision.Local.Total()
-		condition.Blocks = condition.Blocks || isEverywhere && c.lastStart.IsZero() || c.unexplained >= inARow && trial.User == ""
-		return condition
+		cond.Blocks = cond.Blocks || isEverywhere && c.lastStart.IsZero() || c.unexplained >= inARow && trial.User == ""
+		return cond
 	case trial.Kind == TrialJava: // without their stderr, a job's typo has the same exit code
-		condition.Blocks = explained.Latest().Output != "" || explained.Count() >= inARow
+		cond.Blocks = explained.Latest().Output != "" || explained.Count() >= inARow
 	default: // the fault may be on one disk of many, or in one user's directory
-		condition.Blocks = explained[0].Accepted.After(c.lastStart)
+		cond.Blocks = explained[0].Accepted.After(c.lastStart)
 	}
-	condition.Since, condition.Quotes = explained[0].First, explained.Latest().Quotes
-	if !condition.Blocks {
-		condition.Summary = "some " + condition.Summary
+	cond.Since, cond.Quotes = explained[0].First, explained.Latest().Quotes
+	if !cond.Blocks {
+		cond.Summary = "some " + cond.Summary
 	}
-	return condition
+	return cond
 }
 
 // failedStarts goes by who else fails, or by a step that no job can touch.
-func failedStarts(f Facts) *health.Condition {
+func failedStarts(f Facts) *condition.Condition {
 	suspect := func(entry *ledger.Entry) bool { return entry.Cause.BeforeCommand() && entry.Origin != ledger.OfJob }
 	for _, group := range f.Containers.noStartSince(f.fresh(f.Containers.evidence).Where(suspect)).Alike() {
 		ofNode := group[0].Origin == ledger.OfNode && group.Count() >= inARow
 		if ofNode || ofSeveralOwners(group) {
-			return &health.Condition{
+			return &condition.Condition{
 				Blocks: true, Since: group[0].First, Quotes: quotesOf(group), Cause: group[0].What(),
 				Summary: fmt.Sprintf("%d containers in a row could not start, %s", group.Count(), group.Whose()),
 				Cure:    "stop its NodeManager, unless you can fix what is quoted at once; this clears when a container starts, at a restart, or after 15 minutes without such a failure; " + f.logAdvice(),
@@ -106,19 +107,19 @@ func failedStarts(f Facts) *health.Condition {
 }
 
 // quotesOf has the containers' own line first.
-func quotesOf(group ledger.Entries) []health.Quote {
+func quotesOf(group ledger.Entries) []condition.Quote {
 	return slices.Concat(group.QuoteOutput(), group.Latest().Quotes)
 }
 
 // containersFailing is for failures that do not prove the node broken. It never blocks.
-func containersFailing(f Facts) *health.Condition {
+func containersFailing(f Facts) *condition.Condition {
 	c := f.Containers
 	if !f.NodeManager.running() || containersCannotStart(f) != nil {
 		return nil
 	}
 	const compare = "see whether the same jobs fail on other nodes too, as it may be these jobs' own fault; "
 	if c.unexplained >= inARow {
-		return &health.Condition{
+		return &condition.Condition{
 			Summary: fmt.Sprintf("%d containers in a row have failed, which may be the jobs' fault or the node's", c.unexplained),
 			Cure:    compare + f.logAdvice(),
 		}
@@ -129,21 +130,21 @@ func containersFailing(f Facts) *health.Condition {
 			continue
 		}
 		latest := group.Latest()
-		condition := &health.Condition{
+		cond := &condition.Condition{
 			Since: group[0].First, Quotes: quotesOf(group), Cause: latest.What(),
 			Summary: fmt.Sprintf("%d of %d containers, %s, %s", group.Count(), accepted.Count(), group.Whose(), latest.What()),
 			Cure:    compare + "yarn logs -containerId " + latest.Container + " shows the latest one's output",
 		}
 		switch {
 		case latest.ExitCode == ledger.SIGKILL:
-			condition.Summary += ", as from the kernel's OOM killer"
-			condition.Cure = "look for the OOM killer in journalctl -k; if it is there, lower yarn.nodemanager.resource.memory-mb, or find what else uses the host's memory; " +
+			cond.Summary += ", as from the kernel's OOM killer"
+			cond.Cure = "look for the OOM killer in journalctl -k; if it is there, lower yarn.nodemanager.resource.memory-mb, or find what else uses the host's memory; " +
 				"if not, somebody else has sent the signal, maybe the jobs themselves"
 		case latest.Cause == ledger.VirtualMemory:
-			condition.Summary += " under yarn.nodemanager.vmem-check-enabled"
-			condition.Cure = VirtualMemoryAdvice
+			cond.Summary += " under yarn.nodemanager.vmem-check-enabled"
+			cond.Cure = VirtualMemoryAdvice
 		}
-		return condition
+		return cond
 	}
 	return nil
 }

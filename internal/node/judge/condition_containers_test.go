@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/testenv"
@@ -202,7 +202,7 @@ func refusalSituations() map[string]situation {
 func TestOneUserNeverMakesANodeUnready(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		words := rapid.StringMatching(`((a[1-9]:[NUHDWEJMXKPVRS]{1,3}|[bc][1-3]:[RSJMOXKPVDW]{1,3}) ){0,12}`).Draw(t, "containers")
-		if s := newWorker().containers(words).look(); s.Status != health.StatusHealthy {
+		if s := newWorker().containers(words).look(); s.Status != condition.Healthy {
 			t.Fatalf("got %+v", s.Readiness)
 		}
 	})

@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/follow"
 )
@@ -45,26 +45,26 @@ func (f Facts) recentStarts() (starts []time.Time) {
 	return starts
 }
 
-func restartLoop(f Facts) *health.Condition {
+func restartLoop(f Facts) *condition.Condition {
 	n, starts := &f.NodeManager, f.recentStarts()
 	if len(starts) < loopStarts {
 		return nil
 	}
 	hasSettled := n.running() && f.Time.Sub(starts[len(starts)-1]) >= settledAfter
-	condition := &health.Condition{
+	cond := &condition.Condition{
 		Since: starts[0], Blocks: !hasSettled,
 		Summary: fmt.Sprintf("the NodeManager has started %d times in the last %.0f minutes", len(starts), follow.LoopWindow.Minutes()),
 		Quotes:  n.Log.PreviousEnd, Cure: "stop what restarts it until you have fixed why it ends; " + f.logAdvice(),
 	}
 	if down := nodeManagerDown(f); down != nil && n.PID == 0 && down.Quotes != nil {
-		condition.Quotes = down.Quotes
+		cond.Quotes = down.Quotes
 	}
-	return condition
+	return cond
 }
 
 // isDown is false with a client's configuration, whose ports are only guesses.
 func (f Facts) isDown() bool {
-	return f.NodeManager.Liveness == health.Down && !f.Settings.ClientOnly
+	return f.NodeManager.Liveness == Down && !f.Settings.ClientOnly
 }
 
 // recoveryFault is "" unless something is wrong with the recovery directory.
@@ -75,49 +75,49 @@ func (f Facts) recoveryFault() string {
 	return "its recovery directory " + f.Settings.Recovery.Location + " " + f.NodeManager.RecoveryDirFault
 }
 
-func nodeManagerDown(f Facts) *health.Condition {
+func nodeManagerDown(f Facts) *condition.Condition {
 	if !f.isDown() {
 		return nil
 	}
 	n, log := &f.NodeManager, &f.NodeManager.Log
-	condition := &health.Condition{
+	cond := &condition.Condition{
 		Blocks: true, Since: log.Stopped, Summary: "the NodeManager is down",
 		Quotes: log.End, Cure: "fix what has ended it, then start it again; " + f.logAdvice(),
 	}
 	if len(n.Output) > 0 {
 		afterShutdown := !log.Stopped.IsZero() && n.Output[0].Time.Sub(log.Stopped) > 5*time.Second
 		if log.End == nil || afterShutdown {
-			condition.Quotes, condition.Since = n.Output, n.Output[0].Time
+			cond.Quotes, cond.Since = n.Output, n.Output[0].Time
 		}
 	}
 	switch {
 	case n.PID != 0:
-		condition.Summary = fmt.Sprintf("the NodeManager's process %d exists but does not answer", n.PID)
-		condition.Cause = condition.Summary // another process is another trouble
-		condition.Cure = "unless it is still starting, take a thread dump with jstack and restart it; " + f.logAdvice()
-		if condition.Quotes == nil && f.Time.Sub(log.LastError.Last) < errorTime {
-			condition.Quotes = log.LastError.Quotes
+		cond.Summary = fmt.Sprintf("the NodeManager's process %d exists but does not answer", n.PID)
+		cond.Cause = cond.Summary // another process is another trouble
+		cond.Cure = "unless it is still starting, take a thread dump with jstack and restart it; " + f.logAdvice()
+		if cond.Quotes == nil && f.Time.Sub(log.LastError.Last) < errorTime {
+			cond.Quotes = log.LastError.Quotes
 		}
 	case f.Config.Err != nil:
-		condition.Summary += " and cannot start: " + f.Config.Err.Error()
+		cond.Summary += " and cannot start: " + f.Config.Err.Error()
 	case f.recoveryFault() != "": // its store may crash the JVM, with no word of the disk
-		condition.Summary += ", and " + f.recoveryFault()
+		cond.Summary += ", and " + f.recoveryFault()
 	case !log.Stopped.IsZero() && !log.Signalled && log.Stopped.Sub(log.TrackerFailures.Last).Abs() < yarnlog.RetryPause:
-		condition.Summary += ": it gave up on the ResourceManager at " + f.trackers()
-		condition.Cure = f.linkCure() + "; then start it"
+		cond.Summary += ": it gave up on the ResourceManager at " + f.trackers()
+		cond.Cure = f.linkCure() + "; then start it"
 	case log.Signalled:
-		condition.Cure = "start it again, unless somebody has stopped it on purpose; " + f.logAdvice()
-	case condition.Quotes == nil && log.Logged && log.Stopped.IsZero():
-		condition.Summary += ", and its log ends without a shutdown message"
-		condition.Cure = "start it again, and look for the kernel's OOM killer or a reboot in journalctl -k, as it was probably killed"
+		cond.Cure = "start it again, unless somebody has stopped it on purpose; " + f.logAdvice()
+	case cond.Quotes == nil && log.Logged && log.Stopped.IsZero():
+		cond.Summary += ", and its log ends without a shutdown message"
+		cond.Cure = "start it again, and look for the kernel's OOM killer or a reboot in journalctl -k, as it was probably killed"
 	}
-	return condition
+	return cond
 }
 
 // tokenLifetime is how long the ResourceManager's token for a container is good, by default.
 const tokenLifetime = 10 * time.Minute
 
-func clockSkew(f Facts) *health.Condition {
+func clockSkew(f Facts) *condition.Condition {
 	info := f.NodeManager.Info
 	if info == nil || info.ClockAhead.Abs() < time.Minute {
 		return nil
@@ -126,40 +126,40 @@ func clockSkew(f Facts) *health.Condition {
 	if info.ClockAhead < 0 {
 		direction = "behind"
 	}
-	condition := &health.Condition{
+	cond := &condition.Condition{
 		Blocks:  info.ClockAhead > tokenLifetime,
 		Summary: fmt.Sprintf("the NodeManager's clock is %.0f minutes %s this host's", info.ClockAhead.Abs().Minutes(), direction),
 		Cure:    "find what gives its JVM a clock of its own, such as LD_PRELOAD, and restart it without that",
 	}
 	if refusals := f.fresh(f.Containers.evidence).Of(ledger.Refused); len(refusals) > 0 {
-		condition.Quotes = refusals.Latest().Quotes
+		cond.Quotes = refusals.Latest().Quotes
 	}
-	if condition.Blocks {
-		condition.Summary += ", so it takes every container's token for expired"
+	if cond.Blocks {
+		cond.Summary += ", so it takes every container's token for expired"
 	}
-	return condition
+	return cond
 }
 
-func shuffleDown(f Facts) *health.Condition {
+func shuffleDown(f Facts) *condition.Condition {
 	log := &f.NodeManager.Log
 	var down []string
 	for _, service := range f.Shuffle {
 		// One that hangs up on us may only be at its limit of connections, unless the log says at the same time that its JVM is exhausted.
 		hangsUp := errors.Is(service.Err, io.EOF) || errors.Is(service.Err, io.ErrUnexpectedEOF) || errors.Is(service.Err, syscall.ECONNRESET)
-		if service.Liveness == health.Down || hangsUp && f.Time.Sub(log.Exhaustion.Last) < errorTime {
+		if service.Liveness == Down || hangsUp && f.Time.Sub(log.Exhaustion.Last) < errorTime {
 			down = append(down, service.Name+" on port "+service.Port)
 		}
 	}
 	if len(down) == 0 || f.isDown() || f.Settings.ClientOnly {
 		return nil
 	}
-	condition := &health.Condition{
+	cond := &condition.Condition{
 		Blocks: true, Summary: "shuffle does not answer: " + strings.Join(down, ", "),
 		Quotes: log.ShuffleError, Cure: "restart the NodeManager, in which shuffle runs; if it fails again, fix what is quoted; " + f.logAdvice(),
 	}
 	isExhausted := f.Time.Sub(log.Exhaustion.Last) < evidenceTime
-	if condition.Quotes == nil && !isExhausted && f.Time.Sub(log.FetchError.Last) < errorTime {
-		condition.Quotes = log.FetchError.Quotes
+	if cond.Quotes == nil && !isExhausted && f.Time.Sub(log.FetchError.Last) < errorTime {
+		cond.Quotes = log.FetchError.Quotes
 	}
-	return condition
+	return cond
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/health"
 )
 
 // trackers names the addresses at which the NodeManager registers.
@@ -28,41 +28,41 @@ func (f Facts) heartbeatsUnanswered() bool {
 }
 
 // notHeartbeating goes by the socket where it can, because the log does not say when a lost link is back.
-func notHeartbeating(f Facts) *health.Condition {
+func notHeartbeating(f Facts) *condition.Condition {
 	n, log := &f.NodeManager, &f.NodeManager.Log
 	if !n.running() {
 		return nil
 	}
-	condition := &health.Condition{Blocks: true, Cure: f.linkCure()}
+	cond := &condition.Condition{Blocks: true, Cure: f.linkCure()}
 	failures := log.TrackerFailures
 	failing := f.Time.Sub(failures.Last) < yarnlog.RetryPause
 	if failing {
-		condition.Since, condition.Quotes = failures.First, failures.Quotes
+		cond.Since, cond.Quotes = failures.First, failures.Quotes
 	}
 	connected := n.Sockets != nil && n.Sockets.Connected
 	disconnected := n.Sockets != nil && !n.Sockets.Connected
 	switch {
 	case !log.UnregisteredSince.IsZero() && (log.WouldShowRegistration || disconnected || failing): // a line that we did not see proves nothing
-		condition.Summary = "the NodeManager has not registered with the ResourceManager at " + f.trackers()
-		condition.Since = log.UnregisteredSince
+		cond.Summary = "the NodeManager has not registered with the ResourceManager at " + f.trackers()
+		cond.Since = log.UnregisteredSince
 	case disconnected && log.End != nil:
-		condition.Summary, condition.Quotes, condition.Cure = "the NodeManager is stopping", log.End, "start it again when it has stopped"
+		cond.Summary, cond.Quotes, cond.Cure = "the NodeManager is stopping", log.End, "start it again when it has stopped"
 	case failing && !connected:
-		condition.Summary = "the NodeManager has lost the ResourceManager at " + f.trackers()
+		cond.Summary = "the NodeManager has lost the ResourceManager at " + f.trackers()
 	case failures.Count >= 3 && f.Time.Sub(failures.Last) < 5*time.Second:
-		condition.Summary = "the NodeManager's heartbeats to " + f.trackers() + " fail"
+		cond.Summary = "the NodeManager's heartbeats to " + f.trackers() + " fail"
 	case disconnected && !log.Detailed && !f.Settings.Work.IdlesBetweenHeartbeats:
-		condition.Summary = "the NodeManager has no connection to the ResourceManager at " + f.trackers()
+		cond.Summary = "the NodeManager has no connection to the ResourceManager at " + f.trackers()
 	case f.heartbeatsUnanswered():
-		condition.Summary = "the NodeManager gets no answer to its heartbeats from " + f.trackers()
-		condition.Since = n.Info.LastCheck.Add(-n.Info.ClockAhead)
+		cond.Summary = "the NodeManager gets no answer to its heartbeats from " + f.trackers()
+		cond.Since = n.Info.LastCheck.Add(-n.Info.ClockAhead)
 	default:
 		return nil
 	}
-	return condition
+	return cond
 }
 
-func loopbackAddress(f Facts) *health.Condition {
+func loopbackAddress(f Facts) *condition.Condition {
 	n := &f.NodeManager
 	if n.Info == nil || !f.seen.Config.HasOwnSettings() {
 		return nil
@@ -74,17 +74,17 @@ func loopbackAddress(f Facts) *health.Condition {
 	hasRealName := slices.ContainsFunc(f.Settings.Work.Trackers, func(address string) bool {
 		return !strings.HasPrefix(address, "localhost") && !strings.HasPrefix(address, "127.0.0.1:") && !strings.HasPrefix(address, "0.0.0.0:")
 	})
-	condition := &health.Condition{
+	cond := &condition.Condition{
 		Blocks: remote,
 		Cure:   "in /etc/hosts, give this host's name its real address and not a loopback one, or set yarn.nodemanager.hostname; then restart the NodeManager",
 	}
 	switch {
 	case isLoopback && (remote || hasRealName):
-		condition.Summary = fmt.Sprintf("the NodeManager registers with %s as %s, a loopback address that no other host can reach", f.trackers(), n.Info.ID)
+		cond.Summary = fmt.Sprintf("the NodeManager registers with %s as %s, a loopback address that no other host can reach", f.trackers(), n.Info.ID)
 	case remote && slices.Contains(n.Sockets.LoopbackPorts, port):
-		condition.Summary = fmt.Sprintf("the NodeManager registers as %s, but listens on a loopback address that no other host can reach", n.Info.ID)
+		cond.Summary = fmt.Sprintf("the NodeManager registers as %s, but listens on a loopback address that no other host can reach", n.Info.ID)
 	default:
 		return nil
 	}
-	return condition
+	return cond
 }

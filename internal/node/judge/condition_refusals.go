@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/ledger"
 )
 
-func startsRefused(f Facts) *health.Condition {
+func startsRefused(f Facts) *condition.Condition {
 	n := &f.NodeManager
 	recent := f.fresh(f.Containers.evidence)
 	logged, turned := recent.Of(ledger.Refused), f.fresh(n.Log.Turned)
@@ -23,32 +23,32 @@ func startsRefused(f Facts) *health.Condition {
 	if !n.running() || refused < inARow || !isNotable {
 		return nil
 	}
-	condition := &health.Condition{
+	cond := &condition.Condition{
 		Summary: fmt.Sprintf("the NodeManager has refused %d of %d requests to start a container, %s", refused, refused+accepted, slices.Concat(logged, turned).Whose()),
 		Cure:    "read their diagnostics, as it may be these jobs' own fault; most often they ask for a service that is not in yarn.nodemanager.aux-services",
 		Cause:   "unknown",
 	}
 	if len(logged) > 0 {
-		condition.Since, condition.Quotes = logged[0].First, logged.Latest().Quotes
+		cond.Since, cond.Quotes = logged[0].First, logged.Latest().Quotes
 	}
 	switch {
 	case f.recoveryFault() != "":
-		condition.Blocks, condition.Cause = true, f.recoveryFault()
-		condition.Summary += ", and " + f.recoveryFault()
-		condition.Cure = "mend that directory, in which it records each start, and restart the NodeManager"
+		cond.Blocks, cond.Cause = true, f.recoveryFault()
+		cond.Summary += ", and " + f.recoveryFault()
+		cond.Cure = "mend that directory, in which it records each start, and restart the NodeManager"
 	case skew != 0:
-		condition.Blocks, condition.Cause = true, "clock"
-		condition.Summary = fmt.Sprintf("the NodeManager refuses every container: by its clock, each application's tokens arrive %s after they have expired", skew)
-		condition.Cure = "compare this host's clock with the ResourceManager's, and fix NTP; 10 minutes ahead, a node refuses every container"
+		cond.Blocks, cond.Cause = true, "clock"
+		cond.Summary = fmt.Sprintf("the NodeManager refuses every container: by its clock, each application's tokens arrive %s after they have expired", skew)
+		cond.Cure = "compare this host's clock with the ResourceManager's, and fix NTP; 10 minutes ahead, a node refuses every container"
 	case len(logged) > 0 && logged.Latest().TokenLate > 0:
-		condition.Cause = "tokens"
-		condition.Cure = "compare this host's clock with the ResourceManager's, as their tokens had expired; if it is not ahead, their masters were slow to use them"
+		cond.Cause = "tokens"
+		cond.Cure = "compare this host's clock with the ResourceManager's, as their tokens had expired; if it is not ahead, their masters were slow to use them"
 	case len(logged) == 0 && f.Settings.Work.NoAuxServices && f.seen.Config.HasOwnSettings():
-		condition.Cause = "services"
-		condition.Summary += ", and yarn.nodemanager.aux-services is empty"
-		condition.Cure = "if this cluster runs MapReduce or Tez, list mapreduce_shuffle in yarn.nodemanager.aux-services and restart the NodeManager"
+		cond.Cause = "services"
+		cond.Summary += ", and yarn.nodemanager.aux-services is empty"
+		cond.Cure = "if this cluster runs MapReduce or Tez, list mapreduce_shuffle in yarn.nodemanager.aux-services and restart the NodeManager"
 	}
-	return condition
+	return cond
 }
 
 // clockSkewOf is by how much the latest three applications' tokens had all expired, or 0 if that differs.

@@ -7,67 +7,68 @@ import (
 	"strings"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/diskuse"
+	"yarn_health_exporter/internal/verdict"
 )
 
-func nodeUnhealthy(f Facts) *health.Condition {
+func nodeUnhealthy(f Facts) *condition.Condition {
 	decision, n := f.Decision, &f.NodeManager
-	if decision.Verdict != health.Unhealthy && !n.saysUnhealthy() {
+	if decision.Verdict != verdict.Unhealthy && !n.saysUnhealthy() {
 		return nil
 	}
 	const thenWait = "; YARN takes the node back after the NodeManager's next check"
-	condition := &health.Condition{Blocks: decision.Enforced == health.Unhealthy || n.saysUnhealthy(), Cure: "fix what the report names" + thenWait}
-	if decision.Verdict != health.Unhealthy { // it may know more: it has seen a disk that has been emptied since
-		condition.Summary = "the NodeManager reports itself unhealthy: " + outsideText(n.Info.Report)
-		condition.Vague, condition.Episode = true, causeOfReport(n.Info.Report)
+	cond := &condition.Condition{Blocks: decision.Enforced == verdict.Unhealthy || n.saysUnhealthy(), Cure: "fix what the report names" + thenWait}
+	if decision.Verdict != verdict.Unhealthy { // it may know more: it has seen a disk that has been emptied since
+		cond.Summary = "the NodeManager reports itself unhealthy: " + outsideText(n.Info.Report)
+		cond.Vague, cond.Episode = true, causeOfReport(n.Info.Report)
 		if f.isMended(f.before) {
-			condition.Cure = "wait for the NodeManager's next check, as the fault is mended; " +
+			cond.Cure = "wait for the NodeManager's next check, as the fault is mended; " +
 				"if YARN does not take the node back then, the NodeManager sees a fault that the exporter does not: read its report"
 		}
-		return condition
+		return cond
 	}
 	dir, disk := f.firstFailedDir(), f.fullDisk()
 	if dir != nil {
-		condition.Cure = dirCure(dir, disk) + thenWait
-	} else if slices.Contains(decision.Reasons, health.ReasonScript) {
-		condition.Cure = "fix what the script reports" + thenWait
+		cond.Cure = dirCure(dir, disk) + thenWait
+	} else if slices.Contains(decision.Reasons, verdict.ReasonScript) {
+		cond.Cure = "fix what the script reports" + thenWait
 	}
 	var parts []string
 	for _, reason := range decision.Reasons {
 		switch reason {
-		case health.ReasonLocalDirs:
-			parts, condition.Episode = append(parts, failedDirs(decision.Local)), CauseDisks
-		case health.ReasonLogDirs:
-			parts, condition.Episode = append(parts, failedDirs(decision.Log)), CauseDisks
-		case health.ReasonScript:
+		case verdict.ReasonLocalDirs:
+			parts, cond.Episode = append(parts, failedDirs(decision.Local)), CauseDisks
+		case verdict.ReasonLogDirs:
+			parts, cond.Episode = append(parts, failedDirs(decision.Log)), CauseDisks
+		case verdict.ReasonScript:
 			parts = append(parts, "a health script says: "+outsideText(f.scriptLine()))
-			condition.Episode = cmp.Or(condition.Episode, CauseScript)
-		case health.ReasonException:
-			parts = append(parts, f.addException(condition))
+			cond.Episode = cmp.Or(cond.Episode, CauseScript)
+		case verdict.ReasonException:
+			parts = append(parts, f.addException(cond))
 		}
 	}
-	condition.Summary = strings.Join(parts, "; ")
-	if disk != nil && condition.Episode == CauseDisks {
-		condition.Cause = health.WithoutFigures(condition.Summary) + disk.Culprit()
-		condition.Summary += "; " + disk.Clause()
-	} else if dir != nil && dir.State == health.Errored {
-		condition.Summary += "; " + outsideText(dir.Fault.Message)
+	cond.Summary = strings.Join(parts, "; ")
+	if disk != nil && cond.Episode == CauseDisks {
+		cond.Cause = condition.WithoutFigures(cond.Summary) + disk.Culprit()
+		cond.Summary += "; " + disk.Clause()
+	} else if dir != nil && dir.State == verdict.Errored {
+		cond.Summary += "; " + outsideText(dir.Fault.Message)
 	}
-	if !condition.Blocks {
-		condition.Cure = "fix what the script reports; the NodeManager does not run that script, so YARN goes on sending work"
+	if !cond.Blocks {
+		cond.Cure = "fix what the script reports; the NodeManager does not run that script, so YARN goes on sending work"
 	}
-	return condition
+	return cond
 }
 
 // IsMended reports whether only the NodeManager's next check is missing for the node to be healthy.
 func (s *Snapshot) IsMended() bool { return s.isMended(s.Readiness.Conditions) }
 
-func (s *Snapshot) isMended(conditions health.Conditions) bool {
+func (s *Snapshot) isMended(conditions condition.List) bool {
 	n := &s.NodeManager
-	if !n.saysUnhealthy() || n.Mismatch != health.CheckNotDue || s.Decision.Verdict != health.Healthy {
+	if !n.saysUnhealthy() || n.Mismatch != verdict.CheckNotDue || s.Decision.Verdict != verdict.Healthy {
 		return false
 	}
 	// A fault that the NodeManager's run of the script finds first looks the same, until our own next run.
@@ -86,7 +87,7 @@ func (s *Snapshot) EnforcedScript() Script {
 // firstFailedDir is one of a kind that makes the node unhealthy, or nil.
 func (s *Snapshot) firstFailedDir() *Dir {
 	for i, dir := range s.Dirs {
-		if dir.State.Failed() && s.Decision.TallyOf(dir.Kind).Verdict == health.Unhealthy {
+		if dir.State.Failed() && s.Decision.TallyOf(dir.Kind).Verdict == verdict.Unhealthy {
 			return &s.Dirs[i]
 		}
 	}
@@ -97,7 +98,7 @@ func dirCure(dir *Dir, fullDisk *diskuse.Usage) string {
 	if fullDisk != nil {
 		return spaceCure(*fullDisk)
 	}
-	if dir.State == health.Full {
+	if dir.State == verdict.Full {
 		return "free space on the disk of " + dir.Path
 	}
 	return "repair " + dir.Path + ", or its mount"
@@ -112,11 +113,11 @@ func spaceCure(disk diskuse.Usage) string {
 
 func outsideText(text string) string { return escape.Gist(escape.Secrets(text), 500) }
 
-func causeOfReport(report string) health.EpisodeCause {
-	switch health.ClassifyReport(report) {
-	case health.ClassDisksFull, health.ClassDiskErrors:
+func causeOfReport(report string) condition.EpisodeCause {
+	switch verdict.ClassifyReport(report) {
+	case verdict.ClassDisksFull, verdict.ClassDiskErrors:
 		return CauseDisks
-	case health.ClassScript:
+	case verdict.ClassScript:
 		return CauseScript
 	}
 	return CauseNodeManager
@@ -125,7 +126,7 @@ func causeOfReport(report string) health.EpisodeCause {
 // scriptLine is the ERROR line of the script that fails, or of the one that YARN acts on if several do.
 func (s *Snapshot) scriptLine() (line string) {
 	for _, script := range s.Scripts {
-		fails := script.Counted && script.Verdict == health.Unhealthy
+		fails := script.Counted && script.Verdict == verdict.Unhealthy
 		if fails && (script.Enforced || line == "") {
 			line = cmp.Or(script.Last.Summary, script.Report)
 		}
@@ -135,27 +136,27 @@ func (s *Snapshot) scriptLine() (line string) {
 
 // addException quotes the failure that has made the NodeManager declare itself unhealthy, as its report leaves out the root cause.
 // It returns what to say of that.
-func (f Facts) addException(condition *health.Condition) string {
+func (f Facts) addException(cond *condition.Condition) string {
 	log, report := &f.NodeManager.Log, "the NodeManager reports: "+outsideText(f.NodeManager.Info.Report)
-	condition.Cure = "fix what is quoted, then restart the NodeManager, which stays unhealthy until then; " + f.logAdvice()
+	cond.Cure = "fix what is quoted, then restart the NodeManager, which stays unhealthy until then; " + f.logAdvice()
 	container := log.DisabledBy
 	if container == nil {
-		condition.Quotes = log.LastError.Quotes
+		cond.Quotes = log.LastError.Quotes
 		if failed := f.Containers.evidence.Of(ledger.Launch); len(failed) > 0 {
-			condition.Quotes = failed.Latest().Quotes
+			cond.Quotes = failed.Latest().Quotes
 		}
 		return report
 	}
-	condition.Quotes, condition.Since = container.Quotes, container.Last
+	cond.Quotes, cond.Since = container.Quotes, container.Last
 	if !container.Ran {
 		return report
 	}
-	condition.Cure = "the executor is sound: restart the NodeManager, and have the job's owner exit with another code, or it will disable each node that it reaches"
+	cond.Cure = "the executor is sound: restart the NodeManager, and have the job's owner exit with another code, or it will disable each node that it reaches"
 	job := strings.TrimPrefix(ledger.Entries{container}.Whose(), "all of ")
 	return fmt.Sprintf("%s has exited with code %d, which YARN takes for a broken executor; %s", job, container.ExitCode, report)
 }
 
-func failedDirs(t health.Tally) string {
+func failedDirs(t verdict.Tally) string {
 	how := "are full or have errors"
 	switch {
 	case t.Errored == 0 && t.Full == 0:
@@ -168,7 +169,7 @@ func failedDirs(t health.Tally) string {
 	return fmt.Sprintf("%d of %d %s directories %s", t.Full+t.Errored, t.Total(), t.Kind, how)
 }
 
-func diskFilling(f Facts) *health.Condition {
+func diskFilling(f Facts) *condition.Condition {
 	disks := f.crowdedDisks()
 	if len(disks) == 0 {
 		return nil
@@ -182,5 +183,5 @@ func diskFilling(f Facts) *health.Condition {
 		cure += fmt.Sprintf("; about %s are left", disk.timeToLimit.Round(time.Second))
 	}
 	subject := "the disk " + disk.MountPoint + " " + state
-	return &health.Condition{Summary: subject + ": " + disk.Clause(), Cause: subject + disk.Culprit(), Cure: cure}
+	return &condition.Condition{Summary: subject + ": " + disk.Clause(), Cause: subject + disk.Culprit(), Cure: cure}
 }

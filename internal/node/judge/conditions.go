@@ -5,22 +5,23 @@ import (
 	"fmt"
 	"slices"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
 // The conditions that other code asks for by name.
 const (
-	NodeManagerDown health.ConditionName = "nodemanager_down"
-	NodeUnhealthy   health.ConditionName = "unhealthy"
-	CannotStart     health.ConditionName = "containers_cannot_start"
-	StartsRefused   health.ConditionName = "starts_refused"
-	ShuffleDown     health.ConditionName = "shuffle_down"
+	NodeManagerDown condition.Name = "nodemanager_down"
+	NodeUnhealthy   condition.Name = "unhealthy"
+	CannotStart     condition.Name = "containers_cannot_start"
+	StartsRefused   condition.Name = "starts_refused"
+	ShuffleDown     condition.Name = "shuffle_down"
 )
 
 // Conditions is the table of a worker's conditions, causes before their effects. One that only warns has no episode cause.
-func Conditions() health.Table[Facts] {
-	return health.Table[Facts]{
+func Conditions() condition.Table[Facts] {
+	return condition.Table[Facts]{
 		{Name: "restart_loop", Episode: CauseNodeManager, Check: restartLoop, Help: "the NodeManager starts again and again"},
 		{Name: NodeManagerDown, Episode: CauseNodeManager, Check: quotingExhaustion(nodeManagerDown), Help: "its web server does not answer"},
 		{Name: NodeUnhealthy, Episode: CauseNodeManager, Check: nodeUnhealthy, Help: "by its verdict or the exporter's"},
@@ -48,17 +49,17 @@ type Facts struct {
 	seen     Observed
 	counters counters
 	// before are the conditions of the last look.
-	before health.Conditions
+	before condition.List
 }
 
 // quotingExhaustion is for a trouble that a JVM which is out of memory, threads or descriptors can have in any of its parts.
-func quotingExhaustion(check func(Facts) *health.Condition) func(Facts) *health.Condition {
-	return func(f Facts) *health.Condition {
-		condition, exhaustion := check(f), f.NodeManager.Log.Exhaustion
-		if condition != nil && condition.Quotes == nil && f.Time.Sub(exhaustion.Last) < evidenceTime {
-			condition.Quotes = exhaustion.Quotes
+func quotingExhaustion(check func(Facts) *condition.Condition) func(Facts) *condition.Condition {
+	return func(f Facts) *condition.Condition {
+		cond, exhaustion := check(f), f.NodeManager.Log.Exhaustion
+		if cond != nil && cond.Quotes == nil && f.Time.Sub(exhaustion.Last) < evidenceTime {
+			cond.Quotes = exhaustion.Quotes
 		}
-		return condition
+		return cond
 	}
 }
 
@@ -93,7 +94,7 @@ func (f Facts) doubt() string {
 		return "the NodeManager's state is unknown: " + n.InfoErr.Error()
 	case n.Info == nil:
 		return "the NodeManager's web address is unknown"
-	case slices.Contains(f.Decision.Reasons, health.ReasonExporter), slices.ContainsFunc(f.Shuffle, ownFault):
+	case slices.Contains(f.Decision.Reasons, verdict.ReasonExporter), slices.ContainsFunc(f.Shuffle, ownFault):
 		return "the exporter could not finish its checks"
 	case f.HasUnresponsiveDir():
 		return "a directory does not answer, and containers that use it will hang"

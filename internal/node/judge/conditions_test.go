@@ -9,13 +9,14 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/hadoop/yarnlog/yarnlogtest"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/process"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -40,7 +41,7 @@ func TestSituations(t *testing.T) {
 				if c.Summary == "" || c.Cure == "" || c.Blocks && !slices.Contains(EpisodeCauses(), c.Episode) {
 					t.Errorf("%s: %+v lacks a summary, a cure or an episode cause", name, c)
 				}
-				unraised = slices.DeleteFunc(unraised, func(row health.Definition[Facts]) bool { return row.Name == c.Name })
+				unraised = slices.DeleteFunc(unraised, func(row condition.Row[Facts]) bool { return row.Name == c.Name })
 			}
 		}
 	}
@@ -57,7 +58,7 @@ func verdictSituations() map[string]situation {
 	return map[string]situation{
 		"all is well":               {func(*worker) {}, "healthy", ""},
 		"a full disk":               {func(w *worker) { w.setDir(used(95)) }, "unhealthy unhealthy!", "1 of 1 local directories are full"},
-		"YARN has not seen":         {func(w *worker) { w.setDir(used(95)) }, "unhealthy unhealthy!", string(health.CheckNotDue)},
+		"YARN has not seen":         {func(w *worker) { w.setDir(used(95)) }, "unhealthy unhealthy!", string(verdict.CheckNotDue)},
 		"and who filled it":         {func(w *worker) { w.setDir(used(95)); w.measure("app") }, "unhealthy unhealthy! disk_filling", "are full; app of user bob"},
 		"an emptied disk's picture": {func(w *worker) { w.setDir(used(95)); w.measure("app").Emptied = true }, "unhealthy unhealthy!", ""},
 		"a disk that fills":         {func(w *worker) { heading(w, time.Minute); w.measure("app") }, "healthy disk_filling", "about 1m0s are left"},
@@ -66,7 +67,7 @@ func verdictSituations() map[string]situation {
 		"its own verdict lags":      {func(w *worker) { says(w, dirsBad) }, "not_ready unhealthy!", "reports itself unhealthy"},
 		"an exception":              {func(w *worker) { says(w, "boom"); w.log.Add("ERROR", "X", "the root") }, "unhealthy unhealthy!", "the root"},
 		"a script fails":            {func(w *worker) { w.addScript("a", "", script.ErrorLine, "ERROR token=abc") }, "unhealthy unhealthy!", "says: ERROR token=***"},
-		"one that YARN ignores":     {func(w *worker) { w.addScript("b", settings.NotFirst, script.ErrorLine, "ERROR") }, "unhealthy unhealthy", string(health.ScriptNotEnforced)},
+		"one that YARN ignores":     {func(w *worker) { w.addScript("b", settings.NotFirst, script.ErrorLine, "ERROR") }, "unhealthy unhealthy", string(verdict.ScriptNotEnforced)},
 		"a script has not run":      {func(w *worker) { w.addScript("a", "", "", "") }, "unknown", "scripts"},
 		"we cannot run it":          {func(w *worker) { w.addScript("a", "", script.ExporterError, "fork") }, "unknown", "could not finish its checks"},
 		"relayed, failing":          {func(w *worker) { relay(w); says(w, "ERROR x") }, "unhealthy unhealthy!", "ERROR x"},
@@ -106,7 +107,7 @@ func daemonSituations() map[string]situation {
 		"a full store":      {func(w *worker) { w.exit().RecoveryDir = new(used(100)) }, down, "has no space left"},
 		"a hung store":      {func(w *worker) { w.exit().RecoveryDir = &dirOutcome{Slow: true} }, down, "recovery directory  does not answer"},
 		"its JVM crashed": {func(w *worker) {
-			w.exit().Log = &Reply[LogReading]{Value: &LogReading{Output: []health.Quote{{Time: w.log.Now(), Text: "SIGBUS"}}}}
+			w.exit().Log = &Reply[LogReading]{Value: &LogReading{Output: []condition.Quote{{Time: w.log.Now(), Text: "SIGBUS"}}}}
 		}, down, "SIGBUS"},
 		"no log is read":      {func(w *worker) { w.exit().state.enabled.Log = false }, down, "--no-collector.log"},
 		"it refuses us":       {func(w *worker) { w.infoErr = failure(webclient.Unauthorized) }, "unknown", "state is unknown: unauthorized"},
@@ -115,7 +116,7 @@ func daemonSituations() map[string]situation {
 		"a loop that is over": {startedAgo(6, 5, 4, 3), "healthy restart_loop", ""},
 		"starts before the clock was stepped back": {startedAgo(-100, -200, -300, -400), "healthy", ""},
 		"what an earlier JVM printed": {func(w *worker) {
-			w.exit().Log = &Reply[LogReading]{Value: &LogReading{Output: []health.Quote{{Time: w.log.Now().Add(-2 * time.Hour), Text: "SIGBUS"}}}}
+			w.exit().Log = &Reply[LogReading]{Value: &LogReading{Output: []condition.Quote{{Time: w.log.Now().Add(-2 * time.Hour), Text: "SIGBUS"}}}}
 		}, down, "is down []"},
 		"somebody starts a second one again and again": {func(w *worker) {
 			w.Log = &Reply[LogReading]{Value: &LogReading{OutputStarts: slices.Repeat([]time.Time{w.log.Now()}, 5)}}
@@ -229,10 +230,10 @@ func TestAConditionKeepsItsStart(t *testing.T) {
 func TestADeadDeviceBlocksOnlyIfNoOtherIsLeft(t *testing.T) {
 	w := newWorker()
 	w.Dirs["/d"].Value.Device, w.WriteHazards = 1, map[uint64]disk.Hazard{1: {Kind: disk.WriteFailed}}
-	if s := w.look(); answers(s) != blackHole || s.Decision.Verdict != health.Healthy || s.Dirs[0].Hazards[0].Kind != disk.WriteFailed {
+	if s := w.look(); answers(s) != blackHole || s.Decision.Verdict != verdict.Healthy || s.Dirs[0].Hazards[0].Kind != disk.WriteFailed {
 		t.Errorf("the only disk: got %s and %+v", answers(s), s.Dirs[0])
 	}
-	w.Config.Settings.Dirs = append(w.Config.Settings.Dirs, settings.Dir{Kind: health.Local, Path: "/e", Location: "/e", Copies: 1})
+	w.Config.Settings.Dirs = append(w.Config.Settings.Dirs, settings.Dir{Kind: verdict.Local, Path: "/e", Location: "/e", Copies: 1})
 	w.Dirs["/e"] = used(50)
 	if s := w.look(); answers(s) != "healthy" || len(s.Dirs[0].Hazards) != 1 || len(s.Dirs[1].Hazards) != 0 {
 		t.Errorf("one of two: got %s and %+v", answers(s), s.Dirs)

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/verdict"
 )
 
 type dirKey struct {
-	kind           health.Kind
+	kind           verdict.Kind
 	path, location string
 }
 
@@ -30,7 +30,7 @@ func judgeDirs(seen Observed, before map[dirKey]dirHistory, nodeManager *NodeMan
 		key := dirKey{dir.Kind, dir.Path, dir.Location}
 		dirs[i], after[key] = before[key].next(node.Checker, dir, seen.Dirs[dir.Location], seen.Content[dir.Location], nodeManager)
 		// A directory whose trouble is known already needs no second hazard.
-		if hazard, found := seen.WriteHazards[dirs[i].Device]; found && dirs[i].State == health.Good && len(dirs[i].Hazards) == 0 {
+		if hazard, found := seen.WriteHazards[dirs[i].Device]; found && dirs[i].State == verdict.Good && len(dirs[i].Hazards) == 0 {
 			dirs[i].Hazards = []disk.Hazard{hazard}
 		}
 	}
@@ -39,9 +39,9 @@ func judgeDirs(seen Observed, before map[dirKey]dirHistory, nodeManager *NodeMan
 
 // next judges a directory by the latest probe that has returned, however late. So one that hangs keeps its state, as in YARN.
 func (h dirHistory) next(
-	checker health.DiskChecker, configured settings.Dir, probed probe.Outcome[disk.Observation], content disk.Content, nodeManager *NodeManager,
+	checker verdict.DiskChecker, configured settings.Dir, probed probe.Outcome[disk.Observation], content disk.Content, nodeManager *NodeManager,
 ) (Dir, dirHistory) {
-	dir := Dir{Dir: health.Dir{Kind: configured.Kind, Path: configured.Path, Copies: configured.Copies, State: health.Unjudged}, Location: configured.Location}
+	dir := Dir{Dir: verdict.Dir{Kind: configured.Kind, Path: configured.Path, Copies: configured.Copies, State: verdict.Unjudged}, Location: configured.Location}
 	if h.everFailed {
 		dir.Copies = 1
 	}
@@ -66,16 +66,16 @@ func (h dirHistory) next(
 	if nodeManager.Info != nil && checker.Enabled { // the NodeManager's own history beats our record of it
 		h.failed = nodeManager.Report.Lists(dir.Kind, dir.Path)
 	}
-	dir.State, dir.Fault = checker.JudgeDir(dir.Path, facts, health.DirHistory{Failed: h.failed, Created: h.everExisted || nodeManager.Info != nil})
+	dir.State, dir.Fault = checker.JudgeDir(dir.Path, facts, verdict.DirHistory{Failed: h.failed, Created: h.everExisted || nodeManager.Info != nil})
 	dir.MountPoint, dir.Recovering = probed.Value.MountPoint, h.failed
 	dir.Device, dir.Exists = probed.Value.Device, !facts.Missing
-	if dir.State == health.Full {
+	if dir.State == verdict.Full {
 		dir.ToRecover = -checker.Limits.Headroom(facts.Space, checker.Limits.Recover)
 	}
 	if h.failed {
 		dir.Copies, h.everFailed = 1, true
 	}
-	if dir.State != health.Unjudged {
+	if dir.State != verdict.Unjudged {
 		h.failed = dir.State.Failed()
 	}
 	return dir, h
@@ -99,8 +99,8 @@ func dirsResult(seen Observed) probe.CollectorResult {
 	return result
 }
 
-func (s *Snapshot) judgedDirs() []health.Dir {
-	dirs := make([]health.Dir, len(s.Dirs))
+func (s *Snapshot) judgedDirs() []verdict.Dir {
+	dirs := make([]verdict.Dir, len(s.Dirs))
 	for i, dir := range s.Dirs {
 		dirs[i] = dir.Dir
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/diskuse"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // addDisks gives a snapshot the forecasts and the consumers.
@@ -18,7 +18,7 @@ func (s *Snapshot) addDisks(disks Disks) {
 	times := make([]time.Duration, len(s.Dirs))
 	for i := range s.Dirs {
 		dir := &s.Dirs[i]
-		if dir.State == health.Good && dir.Space.Total > 0 {
+		if dir.State == verdict.Good && dir.Space.Total > 0 {
 			dir.TimeToLimit = disks.TimeToLimit[dir.Location]
 		}
 		times[i] = dir.TimeToLimit
@@ -37,12 +37,12 @@ type crowdedDisk struct {
 func (s *Snapshot) crowdedDisks() (disks []crowdedDisk) {
 	for _, dir := range s.Dirs {
 		heading := dir.TimeToLimit > 0 && dir.TimeToLimit <= diskuse.HeadingTime
-		if dir.State != health.Full && !heading {
+		if dir.State != verdict.Full && !heading {
 			continue
 		}
 		// The picture of an emptied disk is history. Before the limit there is time to wait until it shows who grows.
 		usage := s.usageOf(dir.MountPoint)
-		if usage != nil && !usage.Emptied && (usage.Judged || dir.State == health.Full) {
+		if usage != nil && !usage.Emptied && (usage.Judged || dir.State == verdict.Full) {
 			disks = append(disks, crowdedDisk{*usage, dir.TimeToLimit})
 		}
 	}

@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/node/diskuse"
+	"yarn_health_exporter/internal/verdict"
 )
 
 const (
@@ -21,26 +22,26 @@ const (
 
 // The causes of a worker's episodes.
 const (
-	CauseDisks       health.EpisodeCause = "disks"
-	CauseScript      health.EpisodeCause = "script"
-	CauseNodeManager health.EpisodeCause = "nodemanager"
-	CauseLink        health.EpisodeCause = "resourcemanager_link"
-	CauseContainers  health.EpisodeCause = "containers"
+	CauseDisks       condition.EpisodeCause = "disks"
+	CauseScript      condition.EpisodeCause = "script"
+	CauseNodeManager condition.EpisodeCause = "nodemanager"
+	CauseLink        condition.EpisodeCause = "resourcemanager_link"
+	CauseContainers  condition.EpisodeCause = "containers"
 )
 
 // EpisodeCauses lists every cause.
-func EpisodeCauses() []health.EpisodeCause {
-	return []health.EpisodeCause{CauseDisks, CauseScript, CauseNodeManager, CauseLink, CauseContainers}
+func EpisodeCauses() []condition.EpisodeCause {
+	return []condition.EpisodeCause{CauseDisks, CauseScript, CauseNodeManager, CauseLink, CauseContainers}
 }
 
 // Episode is a time in which the node's status was unhealthy or not ready, with no break but short ones.
 type Episode struct {
-	Start           time.Time           `json:"start"`
-	End             time.Time           `json:"end,omitzero"`
-	DurationSeconds float64             `json:"duration_seconds"`
-	Cause           health.EpisodeCause `json:"cause"`
-	Why             string              `json:"why"`
-	Unhealthy       bool                `json:"unhealthy"` // at some time; else it was only not ready
+	Start           time.Time              `json:"start"`
+	End             time.Time              `json:"end,omitzero"`
+	DurationSeconds float64                `json:"duration_seconds"`
+	Cause           condition.EpisodeCause `json:"cause"`
+	Why             string                 `json:"why"`
+	Unhealthy       bool                   `json:"unhealthy"` // at some time; else it was only not ready
 	// Maintenance is set if all of it was in maintenance.
 	Maintenance bool `json:"maintenance,omitempty"`
 	// Relapses counts the short breaks.
@@ -67,7 +68,7 @@ func (e Episode) KillsClause() string {
 // Episodes is the latest ones, and the totals outside maintenance. It is a value: next returns another.
 type Episodes struct {
 	Recent           []Episode // newest first
-	Counts           map[health.EpisodeCause]int
+	Counts           map[condition.EpisodeCause]int
 	Seconds          float64
 	ContainersKilled int
 
@@ -131,7 +132,7 @@ func (e *Episodes) addTimeOutsideMaintenance(s *Snapshot) {
 }
 
 // reason is the condition behind a status that is in trouble. A script that YARN ignores makes it unhealthy, but does not block.
-func (s *Snapshot) reason() health.Condition {
+func (s *Snapshot) reason() condition.Condition {
 	conditions := s.Readiness.Conditions
 	if !conditions.Block() {
 		return *conditions.Named(NodeUnhealthy)
@@ -156,7 +157,7 @@ func (e *Episodes) addTrouble(s *Snapshot) {
 		e.begin(e.relapsed, CauseDisks)
 	}
 	episode := &e.Recent[0]
-	episode.Unhealthy = episode.Unhealthy || s.Status == health.StatusUnhealthy
+	episode.Unhealthy = episode.Unhealthy || s.Status == condition.Unhealthy
 	if episode.Maintenance && !e.inMaintenance {
 		episode.Maintenance = false
 		e.count(episode.Cause)
@@ -177,14 +178,14 @@ func (e *Episodes) hasOtherCulprit(full *diskuse.Usage) bool {
 }
 
 // begin leaves it to addTrouble to count the episode, once that is outside maintenance.
-func (e *Episodes) begin(start time.Time, cause health.EpisodeCause) {
+func (e *Episodes) begin(start time.Time, cause condition.EpisodeCause) {
 	kept := e.Recent[:min(len(e.Recent), keptEpisodes-1)]
 	e.Recent = slices.Insert(kept, 0, Episode{Start: start, Cause: cause, Maintenance: true})
 	e.words, e.beforeRelapse = episodeWords{}, nil
 }
 
-func (e *Episodes) count(cause health.EpisodeCause) {
-	counts := map[health.EpisodeCause]int{}
+func (e *Episodes) count(cause condition.EpisodeCause) {
+	counts := map[condition.EpisodeCause]int{}
 	maps.Copy(counts, e.Counts)
 	counts[cause]++
 	e.Counts = counts
@@ -195,8 +196,8 @@ func (e *Episodes) update(s *Snapshot) {
 	episode := &e.Recent[0]
 	episode.DurationSeconds = s.Time.Sub(episode.Start).Seconds()
 	// Unknown ends no episode, unless the verdict that made it is good again: the NodeManager may be one that never lets us in.
-	verdictIsBack := !s.Status.InTrouble() && episode.Unhealthy && s.Decision.Verdict == health.Healthy
-	if s.Status == health.StatusHealthy || verdictIsBack {
+	verdictIsBack := !s.Status.InTrouble() && episode.Unhealthy && s.Decision.Verdict == verdict.Healthy
+	if s.Status == condition.Healthy || verdictIsBack {
 		episode.End = s.Time
 	}
 	if episode.Cause == CauseDisks {
@@ -219,7 +220,7 @@ func (e *Episode) addConsumers(s *Snapshot) {
 	// YARN may have killed the containers and cleaned up before the first look, or before the walk ended.
 	// But if such a disk is full again, its picture is of an earlier filling.
 	isFullAgain := func(usage diskuse.Usage) bool {
-		return slices.ContainsFunc(s.Dirs, func(dir Dir) bool { return dir.MountPoint == usage.MountPoint && dir.State == health.Full })
+		return slices.ContainsFunc(s.Dirs, func(dir Dir) bool { return dir.MountPoint == usage.MountPoint && dir.State == verdict.Full })
 	}
 	for _, usage := range s.Usage {
 		if e.Filler == nil && usage.Filler != nil && e.Start.Sub(usage.Time).Abs() < verdictTime && !isFullAgain(usage) {

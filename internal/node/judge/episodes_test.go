@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/webclient"
 )
@@ -57,7 +57,7 @@ func TestAnEpisodesCauseAndWords(t *testing.T) {
 	theirs := func(w *worker) { w.info.Healthy, w.info.Report = false, report }
 	for name, test := range map[string]struct {
 		looks     []func(*worker)
-		cause     health.EpisodeCause
+		cause     condition.EpisodeCause
 		unhealthy bool
 		why       string
 	}{

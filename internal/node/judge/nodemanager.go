@@ -9,15 +9,16 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/follow"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/logfile"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -31,21 +32,21 @@ type NodeManager struct {
 	// Started is its latest known start, on our clock.
 	Started time.Time
 
-	Liveness health.Liveness
+	Liveness Liveness
 	// Info and Metrics are nil when their call failed or was not made.
 	Info                *api.NodeInfo
 	Metrics             *api.NodeMetrics
 	InfoErr, MetricsErr error
 	// Report is Info's, taken apart. CheckAge is how long before that reply it had checked its health.
-	Report   health.Report
+	Report   verdict.Report
 	CheckAge time.Duration
-	Mismatch health.Mismatch
+	Mismatch verdict.Mismatch
 	// MismatchSince is when the verdicts were first seen to differ.
 	MismatchSince time.Time
 	// RefusedStarts is nil if it cannot be counted.
 	RefusedStarts *int
 
-	RecoveryDirUsable health.Verdict
+	RecoveryDirUsable verdict.Verdict
 	// RecoveryDirFault goes on from "the directory".
 	RecoveryDirFault string
 
@@ -56,12 +57,12 @@ type NodeManager struct {
 	LogSkipped error
 	Log        yarnlog.Run
 	// Output is what its JVM has printed last, if that is no older than its log.
-	Output []health.Quote
+	Output []condition.Quote
 }
 
 // running is true if its web server replies, if only with a refusal.
 func (n *NodeManager) running() bool {
-	refusesUs := n.InfoErr != nil && n.Liveness == health.LivenessUnknown && n.PID != 0
+	refusesUs := n.InfoErr != nil && n.Liveness == LivenessUnknown && n.PID != 0
 	return n.Info != nil || refusesUs
 }
 
@@ -88,7 +89,7 @@ func (s *Snapshot) addNodeManager(seen Observed) {
 		s.addCollector("nodemanager_jmx", metrics.Took, metrics.Err)
 	}
 	if n.Info != nil {
-		n.Report = health.ParseReport(n.Info.Report)
+		n.Report = verdict.ParseReport(n.Info.Report)
 	}
 	if n.Info != nil && !n.Info.LastCheck.IsZero() {
 		n.CheckAge = seen.Info.Ended.Sub(n.Info.LastCheck) + n.Info.ClockAhead
@@ -110,10 +111,10 @@ func latestStart(config follow.Config, info *api.NodeInfo) time.Time {
 	return time.Time{}
 }
 
-func judgeRecoveryDir(dir *probe.Outcome[disk.Observation]) (usable health.Verdict, fault string) {
+func judgeRecoveryDir(dir *probe.Outcome[disk.Observation]) (usable verdict.Verdict, fault string) {
 	switch {
 	case dir == nil:
-		return health.Unknown, ""
+		return verdict.Unknown, ""
 	case dir.Current && dir.Value.Err == nil:
 		facts := dir.Value.Facts
 		if facts.Space.Total > 0 && facts.Space.Usable == 0 {
@@ -121,11 +122,11 @@ func judgeRecoveryDir(dir *probe.Outcome[disk.Observation]) (usable health.Verdi
 		} else if facts.Access != "" || facts.MkdirFails {
 			fault = "cannot be written"
 		}
-		return health.VerdictOf(fault == ""), fault
+		return verdict.Of(fault == ""), fault
 	case dir.Slow:
-		return health.Unhealthy, "does not answer"
+		return verdict.Unhealthy, "does not answer"
 	}
-	return health.Unknown, ""
+	return verdict.Unknown, ""
 }
 
 func (s *Snapshot) addLog(reply Reply[LogReading], alive bool) {
@@ -159,14 +160,14 @@ func unknownIfPortGuessed(config follow.Config, err error) error {
 	return &webclient.Error{Cause: webclient.UnknownPort, Err: fmt.Errorf("its address is only a guess: %w", err)}
 }
 
-func livenessAfter(err error) health.Liveness {
+func livenessAfter(err error) Liveness {
 	switch {
 	case err == nil:
-		return health.Up
+		return Up
 	case webclient.CauseOf(err).Down():
-		return health.Down
+		return Down
 	}
-	return health.LivenessUnknown
+	return LivenessUnknown
 }
 
 // missedChecks reports whether the NodeManager's last health check is older than so many intervals.
@@ -182,18 +183,18 @@ func (s *Snapshot) missedChecks(count time.Duration) bool {
 	if checker.Enabled && (interval == 0 || checker.Interval < interval) {
 		interval = checker.Interval
 	}
-	return health.Overdue(s.NodeManager.CheckAge, count*interval)
+	return verdict.Overdue(s.NodeManager.CheckAge, count*interval)
 }
 
 // compareVerdicts says why the NodeManager's verdict differs from ours, and since when. Both are zero if it does not.
-func (s *Snapshot) compareVerdicts(since time.Time) (health.Mismatch, time.Time) {
+func (s *Snapshot) compareVerdicts(since time.Time) (verdict.Mismatch, time.Time) {
 	n := &s.NodeManager
 	if n.Info == nil {
 		return "", time.Time{}
 	}
 	since = cmp.Or(since, s.Time)
-	comparison := health.Comparison{
-		Ours: s.Decision, Theirs: health.VerdictOf(n.Info.Healthy), Report: n.Report,
+	comparison := verdict.Comparison{
+		Ours: s.Decision, Theirs: verdict.Of(n.Info.Healthy), Report: n.Report,
 		Stale: s.missedChecks(1), Hung: s.checkMayHang(), Drifted: s.hasDrifted(),
 		Lasted: s.Time.Sub(since), DiskInterval: s.Settings.Checker.Interval,
 	}

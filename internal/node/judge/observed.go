@@ -4,9 +4,9 @@ import (
 	"errors"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/node/follow"
@@ -79,7 +79,7 @@ type LogReading struct {
 	// Skipped is the text that was left out because the log grew too fast.
 	Skipped logfile.Skipped
 	// Output is from the .out file, and OutputStarts are the starts that its copies show.
-	Output       []health.Quote
+	Output       []condition.Quote
 	OutputStarts []time.Time
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Policy says which scripts run and count.
@@ -36,7 +36,7 @@ func (s *Snapshot) addScripts(seen Observed) {
 			one.NotRunReason, history.Last, history.Recent = hold.Reason, script.Result{}, nil
 		}
 		one.History = history
-		one.ScriptVerdict = health.ScriptVerdict{Verdict: history.Last.Outcome.Verdict(), Report: history.Last.Report, Enforced: configured.SkipReason == ""}
+		one.ScriptVerdict = verdict.ScriptVerdict{Verdict: history.Last.Outcome.Verdict(), Report: history.Last.Report, Enforced: configured.SkipReason == ""}
 		s.Scripts = append(s.Scripts, one)
 	}
 	if !s.Enabled.Scripts {
@@ -59,10 +59,10 @@ func (s *Snapshot) relay(one *Script) {
 	}
 	awaitsFirstRun := one.Hold != nil && one.Hold.NodeManagerRan.IsZero()
 	if report := s.NodeManager.Report.Script; report != "" {
-		one.ScriptVerdict = health.ScriptVerdict{Verdict: health.Unhealthy, Report: report, Enforced: true}
+		one.ScriptVerdict = verdict.ScriptVerdict{Verdict: verdict.Unhealthy, Report: report, Enforced: true}
 		one.Counted, one.SkipReason = true, ""
 	} else if one.Enforced && !awaitsFirstRun && !s.missedChecks(1) {
-		one.Verdict = health.Healthy
+		one.Verdict = verdict.Healthy
 	}
 }
 

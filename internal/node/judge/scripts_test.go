@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -16,14 +16,14 @@ func TestWhileARunIsHeldBackTheNewerResultCounts(t *testing.T) {
 		theirsAgo         time.Duration // ours ended 5 minutes ago
 		report            string
 		refusesUs         bool
-		want              health.Verdict
+		want              verdict.Verdict
 		isFromTheirReport bool
 	}{
-		"ours is newer":               {script.ErrorLine, 9 * time.Minute, "", false, health.Unhealthy, false},
-		"theirs is newer, and passes": {script.ErrorLine, time.Minute, "", false, health.Healthy, true},
-		"theirs is newer, and fails":  {script.OK, time.Minute, "ERROR x", false, health.Unhealthy, true},
-		"theirs cannot be read":       {script.OK, time.Minute, "", true, health.Unknown, false},
-		"neither has a result yet":    {"", never, "", false, health.Unknown, false},
+		"ours is newer":               {script.ErrorLine, 9 * time.Minute, "", false, verdict.Unhealthy, false},
+		"theirs is newer, and passes": {script.ErrorLine, time.Minute, "", false, verdict.Healthy, true},
+		"theirs is newer, and fails":  {script.OK, time.Minute, "ERROR x", false, verdict.Unhealthy, true},
+		"theirs cannot be read":       {script.OK, time.Minute, "", true, verdict.Unknown, false},
+		"neither has a result yet":    {"", never, "", false, verdict.Unknown, false},
 	} {
 		w := newWorker()
 		w.addScript("a", "", test.ours, "")

@@ -6,13 +6,12 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 )
 
 // Shuffle is one shuffle service's answer.
 type Shuffle struct {
 	settings.AuxService
-	Liveness health.Liveness
+	Liveness Liveness
 	Err      error
 	Duration time.Duration
 	// DownSince is zero unless it is down, and has answered before.
@@ -43,11 +42,11 @@ func (before shuffleOutages) addTo(s *Snapshot) shuffleOutages {
 		service := &s.Shuffle[i]
 		since, hasAnswered := before[service.Name]
 		switch {
-		case service.Liveness == health.Up:
+		case service.Liveness == Up:
 			after[service.Name] = time.Time{}
 		case hasAnswered && !s.Maintenance.IsZero():
 			after[service.Name] = time.Time{}
-		case hasAnswered && service.Liveness == health.Down:
+		case hasAnswered && service.Liveness == Down:
 			service.DownSince = cmp.Or(since, s.Time)
 			after[service.Name] = service.DownSince
 		case hasAnswered:

@@ -3,14 +3,15 @@ package judge
 import (
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/hadoop/settings"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Snapshot is all that is known of the worker at one moment. It is immutable.
@@ -30,11 +31,11 @@ type Snapshot struct {
 	Drift []string
 
 	// Status is the worse of Decision's verdict and Readiness.
-	Status    health.Status
-	Decision  health.Node
-	Readiness health.Readiness
+	Status    condition.Status
+	Decision  verdict.Node
+	Readiness condition.Readiness
 	// Notices has one for each condition, unless its cause keeps changing.
-	Notices []health.Notice
+	Notices []condition.Notice
 	// Episodes is nil for a single check.
 	Episodes *Episodes
 	// Usage is what filled the disks that are in trouble, or lately were.
@@ -57,22 +58,22 @@ type Snapshot struct {
 }
 
 // Notice is that of the worst condition. It is zero if that has none.
-func (s *Snapshot) Notice() health.Notice {
+func (s *Snapshot) Notice() condition.Notice {
 	if len(s.Notices) == 0 || s.Notices[0].Condition != s.Readiness.Conditions[0].Name {
-		return health.Notice{}
+		return condition.Notice{}
 	}
 	return s.Notices[0]
 }
 
 // Dir is one judged directory.
 type Dir struct {
-	health.Dir
+	verdict.Dir
 	Location, MountPoint string
 	// Device is its filesystem's. A directory that does not exist is good if the NodeManager could create it.
 	Device uint64
 	Exists bool
 	// Space has a total of 0 when the directory did not answer or its filesystem has no size.
-	Space health.Space
+	Space verdict.Space
 	// Headroom is against the limits of a good directory. ToRecover is the bytes that a failed one needs freed.
 	Headroom, ToRecover int64
 	// TimeToLimit is 0 unless a good directory is heading there.
@@ -87,7 +88,7 @@ type Dir struct {
 // Script is one health script and its results.
 type Script struct {
 	settings.Script
-	health.ScriptVerdict
+	verdict.ScriptVerdict
 	script.History
 	// Counted is set if the policy counts the script towards the verdict.
 	Counted bool
@@ -96,7 +97,7 @@ type Script struct {
 }
 
 // IsRelayed reports whether the verdict is from the NodeManager's report.
-func (s Script) IsRelayed() bool { return s.NotRunReason != "" && s.Verdict != health.Unknown }
+func (s Script) IsRelayed() bool { return s.NotRunReason != "" && s.Verdict != verdict.Unknown }
 
 // Ineffective lists what keeps the script from ever making YARN mark the node unhealthy.
 func (s Script) Ineffective() []string {

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Enabled says which inputs are looked at. One that is not is unknown.
@@ -23,7 +24,7 @@ type Enabled struct {
 type State struct {
 	policy  Policy
 	enabled Enabled
-	table   health.Table[Facts]
+	table   condition.Table[Facts]
 
 	time time.Time
 	// dirs and counters are the history of one start of the NodeManager, the one that starts counts.
@@ -37,8 +38,8 @@ type State struct {
 	exec          execHistory
 	outages       shuffleOutages
 	mismatchSince time.Time
-	conditions    health.Conditions
-	notices       health.Notices
+	conditions    condition.List
+	notices       condition.Notices
 	episodes      Episodes
 }
 
@@ -80,7 +81,7 @@ type Panic struct {
 
 func (st State) afterPanic(seen Observed, bug *Panic) *Snapshot {
 	s := st.newSnapshot(seen)
-	s.Panic, s.Status, s.Decision = bug, health.StatusUnknown, health.Undecided(health.ReasonExporter)
+	s.Panic, s.Status, s.Decision = bug, condition.Unknown, verdict.Undecided(verdict.ReasonExporter)
 	s.Readiness.Doubt = "the exporter has met a bug of its own: " + bug.Message
 	s.Episodes = new(st.episodes)
 	return s
@@ -142,12 +143,12 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 	return st, s
 }
 
-func (s *Snapshot) status() health.Status {
+func (s *Snapshot) status() condition.Status {
 	readiness := s.Readiness.Status()
-	if readiness == health.StatusUnknown && !s.Enabled.NodeManager { // without that collector, only the verdict was asked for
-		readiness = health.StatusHealthy
+	if readiness == condition.Unknown && !s.Enabled.NodeManager { // without that collector, only the verdict was asked for
+		readiness = condition.Healthy
 	}
-	return health.Worse(s.Decision.Verdict.Status(), readiness)
+	return condition.Worse(condition.StatusOf(s.Decision.Verdict.IsHealthy()), readiness)
 }
 
 func (s *Snapshot) addCollector(name string, took time.Duration, err error) {
@@ -159,11 +160,11 @@ func (st State) addVerdict(s *Snapshot, seen Observed) State {
 		s.Collectors = append(s.Collectors, dirsResult(seen))
 	}
 	if s.CannotJudge != nil {
-		s.Decision = health.Undecided(health.Reason(s.CannotJudge.Kind))
+		s.Decision = verdict.Undecided(verdict.Reason(s.CannotJudge.Kind))
 		return st
 	}
 	if !seen.Config.Valid {
-		s.Decision = health.Undecided(health.ReasonConfig)
+		s.Decision = verdict.Undecided(verdict.ReasonConfig)
 		return st
 	}
 	s.Dirs, st.dirs = judgeDirs(seen, st.dirs, &s.NodeManager)
@@ -178,20 +179,20 @@ func (st State) addVerdict(s *Snapshot, seen Observed) State {
 	return st
 }
 
-func (s *Snapshot) decide() health.Node {
+func (s *Snapshot) decide() verdict.Node {
 	if s.Settings.ClientOnly {
-		return health.Undecided(health.ReasonClientConfig)
+		return verdict.Undecided(verdict.ReasonClientConfig)
 	}
-	var scripts []health.ScriptVerdict
+	var scripts []verdict.ScriptVerdict
 	for _, script := range s.Scripts {
 		if script.Counted {
 			scripts = append(scripts, script.ScriptVerdict)
 		}
 	}
-	decision := health.Decide(s.Settings.Checker, s.judgedDirs(), scripts)
+	decision := verdict.Decide(s.Settings.Checker, s.judgedDirs(), scripts)
 	ownTrouble := scriptsError(s.Scripts) != nil || slices.ContainsFunc(s.Dirs, func(dir Dir) bool { return dir.Err != nil })
-	if decision.Verdict == health.Unknown && ownTrouble {
-		decision.Reasons = append(decision.Reasons, health.ReasonExporter)
+	if decision.Verdict == verdict.Unknown && ownTrouble {
+		decision.Reasons = append(decision.Reasons, verdict.ReasonExporter)
 	}
 	return decision
 }

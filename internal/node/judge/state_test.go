@@ -9,11 +9,12 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
 	"yarn_health_exporter/internal/hadoop/yarnlog/yarnlogtest"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -29,20 +30,20 @@ func TestADirectoryOverTime(t *testing.T) {
 		name   string
 		probed dirOutcome
 		report *string // the NodeManager's, if it answers
-		state  health.State
+		state  verdict.State
 		copies int
 	}{
-		{"hung from the start", dirOutcome{Slow: true}, nil, health.Unjudged, 2},
-		{"between the watermarks", used(85), nil, health.Good, 2},
-		{"a late result counts", late, nil, health.Full, 2},
-		{"not yet recovered", used(85), nil, health.Full, 1},
-		{"hung, so as it was", hung, nil, health.Full, 1},
-		{"out of descriptors", short, nil, health.Unjudged, 1},
-		{"out of threads", noThread, nil, health.Unjudged, 1},
-		{"our trouble has lost no history", used(85), nil, health.Full, 1},
-		{"the NodeManager never saw it fail", used(85), says(""), health.Good, 1},
-		{"the NodeManager saw it fail", used(85), says(listed), health.Full, 1},
-		{"recovered", used(75), says(listed), health.Good, 1},
+		{"hung from the start", dirOutcome{Slow: true}, nil, verdict.Unjudged, 2},
+		{"between the watermarks", used(85), nil, verdict.Good, 2},
+		{"a late result counts", late, nil, verdict.Full, 2},
+		{"not yet recovered", used(85), nil, verdict.Full, 1},
+		{"hung, so as it was", hung, nil, verdict.Full, 1},
+		{"out of descriptors", short, nil, verdict.Unjudged, 1},
+		{"out of threads", noThread, nil, verdict.Unjudged, 1},
+		{"our trouble has lost no history", used(85), nil, verdict.Full, 1},
+		{"the NodeManager never saw it fail", used(85), says(""), verdict.Good, 1},
+		{"the NodeManager saw it fail", used(85), says(listed), verdict.Full, 1},
+		{"recovered", used(75), says(listed), verdict.Good, 1},
 	} {
 		w.setDir(step.probed)
 		w.infoErr = failure(webclient.Forbidden)
@@ -52,7 +53,7 @@ func TestADirectoryOverTime(t *testing.T) {
 		s := w.look()
 		dir, ownTrouble := s.Dirs[0], step.probed.Value != nil && step.probed.Value.Err != nil
 		if dir.State != step.state || dir.Copies != step.copies || s.HasUnresponsiveDir() != step.probed.Slow ||
-			slices.Contains(s.Decision.Reasons, health.ReasonExporter) != ownTrouble {
+			slices.Contains(s.Decision.Reasons, verdict.ReasonExporter) != ownTrouble {
 			t.Errorf("%s: got %+v, %+v", step.name, dir, s.Decision)
 		}
 	}
@@ -60,7 +61,7 @@ func TestADirectoryOverTime(t *testing.T) {
 	w.lookAfter(0, 95)
 	w.start().setDir(used(85))
 	w.infoErr = failure(webclient.Forbidden)
-	if s := w.look(); s.Dirs[0].State != health.Good || s.Dirs[0].Copies != 2 {
+	if s := w.look(); s.Dirs[0].State != verdict.Good || s.Dirs[0].Copies != 2 {
 		t.Errorf("after a restart of the NodeManager: got %+v", s.Dirs[0])
 	}
 }
@@ -92,9 +93,9 @@ func TestAPanicGivesUnknownAndKeepsTheState(t *testing.T) {
 	w := newWorker()
 	w.lookAfter(0, 95)
 	w.Maintenance.Value = new(w.log.Now())
-	w.state.table = append(w.state.table, health.Definition[Facts]{Check: func(Facts) *health.Condition { panic("a bug") }})
+	w.state.table = append(w.state.table, condition.Row[Facts]{Check: func(Facts) *condition.Condition { panic("a bug") }})
 	next, s := w.state.Next(w.wait(time.Minute).observed())
-	if s.Status != health.StatusUnknown || s.Decision.Verdict != health.Unknown || s.Readiness.Ready() != nil || s.Panic.Message != "a bug" {
+	if s.Status != condition.Unknown || s.Decision.Verdict != verdict.Unknown || s.Readiness.Ready() != nil || s.Panic.Message != "a bug" {
 		t.Errorf("got %+v", s)
 	}
 	if s.Host != "w1" || s.Maintenance.IsZero() || len(next.Episodes().Recent) != 1 || next.Episodes().Seconds != 0 {

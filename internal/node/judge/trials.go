@@ -6,9 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"yarn_health_exporter/internal/health"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/probe/disk"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // TrialKind is what the exporter has tried.
@@ -60,7 +61,7 @@ func (h execHistory) next(s *Snapshot, seen Observed) (execHistory, []Trial) {
 
 func noExecDirs(s *Snapshot, seen Observed) (paths []string) {
 	for _, dir := range s.Dirs {
-		if probed := seen.Dirs[dir.Location].Value; dir.Kind == health.Local && probed != nil && probed.NoExec {
+		if probed := seen.Dirs[dir.Location].Value; dir.Kind == verdict.Local && probed != nil && probed.NoExec {
 			paths = append(paths, dir.Path)
 		}
 	}
@@ -76,7 +77,7 @@ func (t Trial) isInFailedDir(dirs []Dir) bool {
 // explains reports whether the failure is one that this trial's fault would cause.
 func (t Trial) explains(failure *ledger.Entry) bool {
 	const cannotExecuteScript, cannotExecute, notFound = 7, 126, 127
-	namesIt := func(quote health.Quote) bool { return strings.Contains(quote.Whole(), t.Path) }
+	namesIt := func(quote condition.Quote) bool { return strings.Contains(quote.Whole(), t.Path) }
 	switch t.Kind {
 	case TrialJava:
 		notRun := failure.Cause == ledger.ExitCode && (failure.ExitCode == cannotExecute || failure.ExitCode == notFound)

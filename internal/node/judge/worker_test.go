@@ -9,7 +9,6 @@ import (
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
 	"yarn_health_exporter/internal/hadoop/yarnlog/yarnlogtest"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/node/follow"
@@ -18,6 +17,7 @@ import (
 	"yarn_health_exporter/internal/probe/process"
 	"yarn_health_exporter/internal/probe/script"
 	"yarn_health_exporter/internal/probe/stderr"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -44,9 +44,9 @@ func newWorker() *worker {
 	}
 	w.Config = follow.Config{Valid: true, Shuffle: []follow.ShuffleTarget{{AuxService: settings.AuxService{Name: "mapreduce_shuffle", Port: "13562"}}}}
 	w.Config.Settings = &settings.Node{
-		Dirs: []settings.Dir{{Kind: health.Local, Path: "/d", Location: "/d", Copies: 1}},
-		Checker: health.DiskChecker{Enabled: true, MinHealthy: 0.25, Interval: 2 * time.Minute, Limits: health.Limits{
-			CheckUtilization: true, Fail: health.Mark{MaxUsedPercent: 90}, Recover: health.Mark{MaxUsedPercent: 80},
+		Dirs: []settings.Dir{{Kind: verdict.Local, Path: "/d", Location: "/d", Copies: 1}},
+		Checker: verdict.DiskChecker{Enabled: true, MinHealthy: 0.25, Interval: 2 * time.Minute, Limits: verdict.Limits{
+			CheckUtilization: true, Fail: verdict.Mark{MaxUsedPercent: 90}, Recover: verdict.Mark{MaxUsedPercent: 80},
 		}},
 		Work: settings.Work{Trackers: []string{"rm:8031"}},
 	}
@@ -58,7 +58,7 @@ func newWorker() *worker {
 type dirOutcome = probe.Outcome[disk.Observation]
 
 func used(percent int64) dirOutcome {
-	return dirOutcome{Current: true, Value: &disk.Observation{MountPoint: "/", Facts: health.DirFacts{Space: health.Space{Total: 100, Usable: 100 - percent}}}}
+	return dirOutcome{Current: true, Value: &disk.Observation{MountPoint: "/", Facts: verdict.DirFacts{Space: verdict.Space{Total: 100, Usable: 100 - percent}}}}
 }
 
 func (w *worker) setDir(probed dirOutcome) { w.Dirs = map[string]dirOutcome{"/d": probed} }

@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/release"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/hadoop/yarnlog/yarnlogtest"
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/diskuse"
@@ -21,6 +21,7 @@ import (
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/process"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 	"yarn_health_exporter/internal/webclient"
 )
 
@@ -69,11 +70,11 @@ func Troubled(t testing.TB, confDir string) *judge.Snapshot {
 }
 
 func addDirsAndScripts(seen *judge.Observed) {
-	full := disk.Observation{Facts: health.DirFacts{Space: health.Space{Total: 1000 * gibibyte, Usable: 88 * gibibyte}}}
+	full := disk.Observation{Facts: verdict.DirFacts{Space: verdict.Space{Total: 1000 * gibibyte, Usable: 88 * gibibyte}}}
 	seen.Dirs = map[string]probe.Outcome[disk.Observation]{}
 	for i, probed := range []disk.Observation{
-		full, {Facts: health.DirFacts{Access: health.NotWritable}}, full,
-		{Facts: health.DirFacts{Space: health.Space{Total: 50 * gibibyte, Usable: 30 * gibibyte}}, Hazards: []disk.Hazard{{Kind: disk.NoInodes, Detail: "every inode is in use"}}},
+		full, {Facts: verdict.DirFacts{Access: verdict.NotWritable}}, full,
+		{Facts: verdict.DirFacts{Space: verdict.Space{Total: 50 * gibibyte, Usable: 30 * gibibyte}}, Hazards: []disk.Hazard{{Kind: disk.NoInodes, Detail: "every inode is in use"}}},
 	} {
 		location := seen.Config.Settings.Dirs[i].Location
 		probed.MountPoint = location[:len("/data1")]
@@ -130,7 +131,7 @@ func addHistory(s *judge.Snapshot) {
 		Unreadable: []string{"/data1/local/usercache/bi"}, UnreadableCount: 1, Closed: []diskuse.Share{{Name: "application_1_0001", User: "bi"}},
 	}}
 	s.Dirs[3].TimeToLimit, s.TimeToUnhealthy = 20*time.Minute, 20*time.Minute
-	s.Episodes = &judge.Episodes{Counts: map[health.EpisodeCause]int{judge.CauseDisks: 1}, Seconds: 120, ContainersKilled: 4, Recent: []judge.Episode{{
+	s.Episodes = &judge.Episodes{Counts: map[condition.EpisodeCause]int{judge.CauseDisks: 1}, Seconds: 120, ContainersKilled: 4, Recent: []judge.Episode{{
 		Start: s.Time.Add(-5 * time.Minute), End: s.Time.Add(-3 * time.Minute), DurationSeconds: 120, Cause: judge.CauseDisks, Unhealthy: true,
 		Why: "2 of 2 local directories are full; " + filler.String(), ContainersKilled: new(4), Consumers: []diskuse.Share{filler}, Filler: &filler,
 	}}}

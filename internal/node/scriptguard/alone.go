@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/node/follow"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/process"
 	"yarn_health_exporter/internal/probe/script"
+	"yarn_health_exporter/internal/verdict"
 )
 
 const (
@@ -54,7 +54,7 @@ func (g *Guard) expectsNodeManager(ctx context.Context, config follow.Config) bo
 		return false
 	}
 	if g.wasWorker == nil {
-		localDirs := config.Settings.Locations(health.Local)
+		localDirs := config.Settings.Locations(verdict.Local)
 		found := new(probe.Gate[bool]).Start(patience, func() bool { return slices.ContainsFunc(localDirs, wasUsedByNodeManager) }).Wait(ctx)
 		g.wasWorker = new(found.Value != nil && *found.Value)
 	}

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // WriteInterval is the time between two background writes to one filesystem.
@@ -34,7 +34,7 @@ type backgroundWrite struct {
 
 // StartDue takes a directory for each device, and begins the writes that are due. It returns the time until the next is.
 // A write that takes longer than the patience makes its filesystem unresponsive.
-func (w *BackgroundWrites) StartDue(dirs map[uint64]string, limits health.Limits, patience time.Duration) time.Duration {
+func (w *BackgroundWrites) StartDue(dirs map[uint64]string, limits verdict.Limits, patience time.Duration) time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.byDevice == nil {
@@ -82,7 +82,7 @@ func (w *BackgroundWrites) Hazards(ctx context.Context) map[uint64]Hazard {
 
 // tryWrite returns why the disk has refused a write, or "".
 // It never makes a file with a name: the NodeManager's content check fails a directory in which one vanishes.
-func tryWrite(dir string, limits health.Limits) string {
+func tryWrite(dir string, limits verdict.Limits) string {
 	if !shouldTakeWrite(dir, limits) {
 		return ""
 	}
@@ -98,7 +98,7 @@ func tryWrite(dir string, limits health.Limits) string {
 }
 
 // shouldTakeWrite is false near YARN's limit too, so that our one block cannot tip the NodeManager's check.
-func shouldTakeWrite(dir string, limits health.Limits) bool {
+func shouldTakeWrite(dir string, limits verdict.Limits) bool {
 	const room = 64 << 10
 	var fs unix.Statfs_t
 	if !allows(dir, unix.W_OK|unix.X_OK) || uninterrupted(func() error { return unix.Statfs(dir, &fs) }) != nil {

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // contentRetry is the pause after a walk that failed through the exporter's own fault.
@@ -110,7 +110,7 @@ func entryFault(path string, entry fs.DirEntry) string {
 		isDir = err == nil && target.IsDir()
 	}
 	if isDir {
-		return health.AccessFault(accessFault(path, true), path).Message
+		return verdict.AccessFault(accessFault(path, true), path).Message
 	}
 	if !allows(path, unix.R_OK) {
 		return "Can not read " + path

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/testenv"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Faults that need a mount or another user are staged in e2e/judge and e2e/faults.
@@ -38,9 +38,9 @@ func TestProbeLeavesNoTrace(t *testing.T) {
 	testenv.WriteFile(t, filepath.Join(root, "file"), "", 0o644)
 	must(t, os.Symlink("nowhere", filepath.Join(root, "dangling")))
 	must(t, os.Symlink(".", filepath.Join(root, "link")))
-	for path, want := range map[string]health.DirFacts{
-		".": {}, "link": {}, "new/deeper": {Missing: true}, "file": {Access: health.NotDirectory}, "file/below": {Access: health.CannotCreate},
-		"dangling": {Missing: true, Access: health.CannotCreate}, "dangling/below": {Missing: true, Access: health.CannotCreate},
+	for path, want := range map[string]verdict.DirFacts{
+		".": {}, "link": {}, "new/deeper": {Missing: true}, "file": {Access: verdict.NotDirectory}, "file/below": {Access: verdict.CannotCreate},
+		"dangling": {Missing: true, Access: verdict.CannotCreate}, "dangling/below": {Missing: true, Access: verdict.CannotCreate},
 	} {
 		call := NewProber(filepath.Join(root, path), threads(t)).Start(&Round{Validator: true, WriteProbe: true, Ext4: &Ext4{}})
 		<-call.Done

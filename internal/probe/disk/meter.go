@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // The limits of one walk.
@@ -48,7 +48,7 @@ func (m *Meter) Measure(ctx context.Context, dirs []string) (Measurement, bool) 
 }
 
 // Space reads the filesystem's counters, which touches no disk. It is zero if that fails.
-func (m *Meter) Space() (space health.Space) {
+func (m *Meter) Space() (space verdict.Space) {
 	_ = m.Threads.Use(Patience, func() {
 		var fs unix.Statfs_t
 		if uninterrupted(func() error { return unix.Statfs(m.MountPoint, &fs) }) == nil {

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // HazardKind is a fault that YARN's own check misses.
@@ -33,7 +33,7 @@ type Hazard struct {
 
 // Observation is one look at a directory.
 type Observation struct {
-	Facts      health.DirFacts
+	Facts      verdict.DirFacts
 	Hazards    []Hazard
 	MountPoint string
 	// Device tells its filesystem from others, also where one is mounted in several places.
@@ -111,7 +111,7 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 	var stat unix.Stat_t
 	existing, dangling, err := nearestExisting(p.path, &stat)
 	if err != nil {
-		facts.Access = health.CannotCreate
+		facts.Access = verdict.CannotCreate
 		if brokenFilesystem(err) {
 			hazard(FilesystemError, "stat fails: "+err.Error())
 		}
@@ -121,7 +121,7 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 	if !facts.Missing {
 		facts.Access = accessFault(p.path, stat.Mode&unix.S_IFMT == unix.S_IFDIR)
 	} else if dangling || !allows(existing, unix.W_OK|unix.X_OK) {
-		facts.Access = health.CannotCreate
+		facts.Access = verdict.CannotCreate
 	}
 
 	var fs unix.Statfs_t
@@ -157,8 +157,8 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 	return seen
 }
 
-func spaceOf(fs unix.Statfs_t) health.Space {
-	return health.Space{Total: int64(fs.Blocks) * fs.Frsize, Usable: int64(fs.Bavail) * fs.Frsize}
+func spaceOf(fs unix.Statfs_t) verdict.Space {
+	return verdict.Space{Total: int64(fs.Blocks) * fs.Frsize, Usable: int64(fs.Bavail) * fs.Frsize}
 }
 
 // brokenFilesystem tells a failed device, FUSE daemon or NFS server from a wrong path or permission.
@@ -179,18 +179,18 @@ func nearestExisting(path string, stat *unix.Stat_t) (existing string, dangling 
 }
 
 // accessFault is the basic validator's checks of something that exists.
-func accessFault(path string, isDir bool) health.Cause {
+func accessFault(path string, isDir bool) verdict.Cause {
 	switch {
 	case !isDir:
-		return health.NotDirectory
+		return verdict.NotDirectory
 	case allows(path, unix.R_OK|unix.W_OK|unix.X_OK):
 		return ""
 	case !allows(path, unix.R_OK):
-		return health.NotReadable
+		return verdict.NotReadable
 	case !allows(path, unix.W_OK):
-		return health.NotWritable
+		return verdict.NotWritable
 	case !allows(path, unix.X_OK):
-		return health.NotExecutable
+		return verdict.NotExecutable
 	}
 	return ""
 }

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"yarn_health_exporter/internal/health"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/verdict"
 )
 
 // Outcome is how a run ended.
@@ -40,14 +40,14 @@ func Outcomes() []Outcome {
 }
 
 // Verdict is what the NodeManager makes of the outcome. It is unknown before the first run.
-func (o Outcome) Verdict() health.Verdict {
+func (o Outcome) Verdict() verdict.Verdict {
 	switch o {
 	case ErrorLine, TimedOut, StartFailed:
-		return health.Unhealthy
+		return verdict.Unhealthy
 	case OK, ExitNonZero, ErrorIgnored, Killed:
-		return health.Healthy
+		return verdict.Healthy
 	}
-	return health.Unknown
+	return verdict.Unknown
 }
 
 // Command is a script and its schedule.
@@ -95,7 +95,7 @@ func (c Command) run(ctx context.Context, publish func(Result)) {
 		limit, cancel = probe.WithTimeout(ctx, c.Timeout)
 		defer cancel()
 	}
-	result := Result{Outcome: TimedOut, Report: health.TimedOutReport, Summary: fmt.Sprintf("still running after %s", c.Timeout)}
+	result := Result{Outcome: TimedOut, Report: verdict.TimedOutReport, Summary: fmt.Sprintf("still running after %s", c.Timeout)}
 	select {
 	case end, reported := <-supervisor.ended:
 		if c.Timeout > 0 && time.Now().After(due) {
@@ -130,7 +130,7 @@ func (c Command) judge(end ending, stdout *capture) Result {
 		cause := end.StartError.Error()
 		return Result{
 			Outcome: StartFailed, Summary: "cannot be started: " + cause,
-			Report: fmt.Sprintf(`%s"%s": error=%d, %s`, health.StartFailurePrefix, c.Path, end.StartError, strings.ToUpper(cause[:1])+cause[1:]),
+			Report: fmt.Sprintf(`%s"%s": error=%d, %s`, verdict.StartFailurePrefix, c.Path, end.StartError, strings.ToUpper(cause[:1])+cause[1:]),
 		}
 	}
 	code := end.Status.ExitStatus()

@@ -1,6 +1,6 @@
-// Package health has YARN's verdict on a node, and the model that workers and the cluster share: conditions, readiness and one status.
+// Package verdict is YARN's own rule for whether a node is healthy.
 // It is pure functions over plain values: no I/O, clock or Prometheus.
-package health
+package verdict
 
 import (
 	"slices"
@@ -16,8 +16,8 @@ const (
 	Unknown   Verdict = "unknown"
 )
 
-// VerdictOf turns a definite answer into a verdict.
-func VerdictOf(healthy bool) Verdict {
+// Of turns a definite answer into a verdict.
+func Of(healthy bool) Verdict {
 	if healthy {
 		return Healthy
 	}
@@ -32,12 +32,12 @@ func (v Verdict) IsHealthy() *bool {
 	return new(v == Healthy)
 }
 
-// VerdictIfKnown undoes IsHealthy.
-func VerdictIfKnown(healthy *bool) Verdict {
+// IfKnown undoes IsHealthy.
+func IfKnown(healthy *bool) Verdict {
 	if healthy == nil {
 		return Unknown
 	}
-	return VerdictOf(*healthy)
+	return Of(*healthy)
 }
 
 // and is unhealthy if either side is, whatever the other turns out to be.
@@ -180,7 +180,7 @@ func (c DiskChecker) tally(kind Kind, dirs []Dir) Tally {
 	}
 	failed := tally.Full + tally.Errored
 	atBest, atWorst := c.enough(tally.Good+unjudgedCopies, failed), c.enough(tally.Good, failed+tally.Unjudged)
-	tally.Verdict = VerdictOf(atBest)
+	tally.Verdict = Of(atBest)
 	if atBest != atWorst {
 		tally.Verdict = Unknown
 	}

@@ -1,4 +1,4 @@
-package health
+package condition
 
 import (
 	"slices"
@@ -15,7 +15,7 @@ const (
 
 // Notice is what a notification says of a condition: its root cause, and the first step of its cure.
 type Notice struct {
-	Condition ConditionName
+	Condition Name
 	// Text and FirstStep stay the same for as long as Trouble does.
 	Trouble, Text, FirstStep string
 }
@@ -42,7 +42,7 @@ type shownNotice struct {
 }
 
 // Next returns the history after this look, and the notices to show, in the conditions' order.
-func (h Notices) Next(conditions Conditions, now time.Time) (next Notices, notices []Notice) {
+func (h Notices) Next(conditions List, now time.Time) (next Notices, notices []Notice) {
 	next.troubleSince = map[string]time.Time{}
 	next.recent = slices.DeleteFunc(slices.Clone(h.recent), func(shown shownNotice) bool {
 		_, stillHeld := h.troubleSince[shown.Trouble]
@@ -70,7 +70,7 @@ func (h Notices) Next(conditions Conditions, now time.Time) (next Notices, notic
 	return next, notices
 }
 
-func (h Notices) countOf(name ConditionName) (count int) {
+func (h Notices) countOf(name Name) (count int) {
 	for _, shown := range h.recent {
 		if shown.Condition == name {
 			count++

@@ -1,4 +1,4 @@
-package health
+package condition
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package health
+package condition
 
 import (
 	"strings"
@@ -20,7 +20,7 @@ func TestANoticeIsShortAndTrue(t *testing.T) {
 			cause, text := rapid.StringMatching(`[a-j]`).Draw(t, "cause"), strings.Repeat(rapid.String().Draw(t, "text"), 20)
 			quotes := rapid.SampledFrom([][]Quote{nil, {{Text: text}}}).Draw(t, "quotes")
 			var notices []Notice
-			history, notices = history.Next(Conditions{{Name: "nodemanager_down", Cause: cause, Summary: cause + " " + text, Quotes: quotes}}, now)
+			history, notices = history.Next(List{{Name: "nodemanager_down", Cause: cause, Summary: cause + " " + text, Quotes: quotes}}, now)
 			for _, notice := range notices {
 				if !strings.HasPrefix(notice.Text, cause) || utf8.RuneCountInString(notice.Text) > sentenceLength {
 					t.Fatalf("got %+v for the cause %s", notice, cause)
@@ -36,13 +36,13 @@ func TestEachConditionHasANoticeOfItsOwn(t *testing.T) {
 	var notices []Notice
 	for i := range 2 * noticeBurst {
 		churning := Condition{Name: "unhealthy", Cause: string(rune('a' + i)), Summary: "a script fails"}
-		history, notices = history.Next(Conditions{churning, steady}, time.Unix(int64(i), 0))
+		history, notices = history.Next(List{churning, steady}, time.Unix(int64(i), 0))
 	}
 	if len(notices) != 1 || notices[0].Text != steady.Summary || notices[0].FirstStep != "remount it" {
 		t.Errorf("another condition's churn left %+v", notices)
 	}
 	steady.Cure = "restart it"
-	if _, notices = history.Next(Conditions{steady}, time.Unix(60, 0)); notices[0].FirstStep != "restart it" {
+	if _, notices = history.Next(List{steady}, time.Unix(60, 0)); notices[0].FirstStep != "restart it" {
 		t.Errorf("the step is stale: %+v", notices)
 	}
 }

@@ -1,4 +1,4 @@
-package health
+package condition
 
 import (
 	"cmp"
@@ -7,15 +7,15 @@ import (
 	"time"
 )
 
-// ConditionName is fit for a label.
-type ConditionName string
+// Name is fit for a label.
+type Name string
 
 // EpisodeCause is the kind of trouble with which an episode began. It is fit for a label.
 type EpisodeCause string
 
 // Condition is something that keeps work off a node or a cluster, or that may come to.
 type Condition struct {
-	Name ConditionName `json:"name"`
+	Name Name `json:"name"`
 	// Blocks is false for a condition that only warns.
 	Blocks bool `json:"blocks"`
 	// Since is when it began, as far as the evidence shows, or else when it was first seen.
@@ -60,9 +60,9 @@ func (c Condition) Trouble() string {
 	return trouble
 }
 
-// Definition is one row of a table of conditions.
-type Definition[Facts any] struct {
-	Name ConditionName
+// Row is one row of a table of conditions.
+type Row[Facts any] struct {
+	Name Name
 	// Episode is the cause of an episode that begins with it, unless Check sets another.
 	Episode EpisodeCause
 	// Check returns nil unless the condition holds. A fact that is unknown raises none.
@@ -72,12 +72,12 @@ type Definition[Facts any] struct {
 }
 
 // Table lists causes before their effects.
-type Table[Facts any] []Definition[Facts]
+type Table[Facts any] []Row[Facts]
 
 // Check returns the conditions that hold: first those that block, each sort in the table's order.
 // One that held before keeps the time at which it began.
-func (t Table[Facts]) Check(facts Facts, now time.Time, before Conditions) Conditions {
-	var blocking, warnings Conditions
+func (t Table[Facts]) Check(facts Facts, now time.Time, before List) List {
+	var blocking, warnings List
 	for _, definition := range t {
 		condition := definition.Check(facts)
 		if condition == nil {
@@ -99,11 +99,11 @@ func (t Table[Facts]) Check(facts Facts, now time.Time, before Conditions) Condi
 	return append(blocking, warnings...)
 }
 
-// Conditions are those that hold, the worst first.
-type Conditions []Condition
+// List are those that hold, the worst first.
+type List []Condition
 
 // Named is nil unless that condition holds.
-func (c Conditions) Named(name ConditionName) *Condition {
+func (c List) Named(name Name) *Condition {
 	if i := slices.IndexFunc(c, func(one Condition) bool { return one.Name == name }); i >= 0 {
 		return &c[i]
 	}
@@ -111,4 +111,4 @@ func (c Conditions) Named(name ConditionName) *Condition {
 }
 
 // Block reports whether any of them blocks work.
-func (c Conditions) Block() bool { return len(c) > 0 && c[0].Blocks }
+func (c List) Block() bool { return len(c) > 0 && c[0].Blocks }

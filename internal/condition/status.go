@@ -1,4 +1,4 @@
-package health
+package condition
 
 import (
 	"slices"
@@ -10,15 +10,15 @@ type Status string
 
 // The statuses, worst first.
 const (
-	StatusUnhealthy Status = "unhealthy"
-	StatusNotReady  Status = "not_ready"
-	StatusUnknown   Status = "unknown"
-	StatusHealthy   Status = "healthy"
+	Unhealthy Status = "unhealthy"
+	NotReady  Status = "not_ready"
+	Unknown   Status = "unknown"
+	Healthy   Status = "healthy"
 )
 
 // Statuses lists them all, worst first.
 func Statuses() []Status {
-	return []Status{StatusUnhealthy, StatusNotReady, StatusUnknown, StatusHealthy}
+	return []Status{Unhealthy, NotReady, Unknown, Healthy}
 }
 
 // Worse is the only place where two answers become one.
@@ -30,7 +30,7 @@ func Worse(a, b Status) Status {
 }
 
 // InTrouble is false for unknown, which is neither good nor bad.
-func (s Status) InTrouble() bool { return s == StatusUnhealthy || s == StatusNotReady }
+func (s Status) InTrouble() bool { return s == Unhealthy || s == NotReady }
 
 // ParseStatus takes a status or its Words. Any other text is unknown.
 func ParseStatus(text string) Status {
@@ -39,34 +39,34 @@ func ParseStatus(text string) Status {
 			return status
 		}
 	}
-	return StatusUnknown
+	return Unknown
 }
 
 // Words is the status as a person reads it.
 func (s Status) Words() string { return strings.ReplaceAll(string(s), "_", " ") }
 
-// Status is the verdict's part in the status.
-func (v Verdict) Status() Status {
-	switch v {
-	case Healthy:
-		return StatusHealthy
-	case Unhealthy:
-		return StatusUnhealthy
+// IsHealthy is the status in three values, as an exit code has them: not ready counts as unhealthy, and unknown is nil.
+func (s Status) IsHealthy() *bool {
+	if s == Unknown {
+		return nil
 	}
-	return StatusUnknown
+	return new(s == Healthy)
 }
 
-// Verdict is the status in three values, as an exit code has them: not ready counts as unhealthy.
-func (s Status) Verdict() Verdict {
-	if s == StatusUnknown {
+// StatusOf turns YARN's verdict into a status. A nil verdict is unknown.
+func StatusOf(healthy *bool) Status {
+	switch {
+	case healthy == nil:
 		return Unknown
+	case *healthy:
+		return Healthy
 	}
-	return VerdictOf(!s.InTrouble())
+	return Unhealthy
 }
 
 // Readiness says whether YARN can run work on a node or a cluster.
 type Readiness struct {
-	Conditions Conditions
+	Conditions List
 	// Doubt is a gap in the evidence that keeps us from saying ready. It is empty while a condition blocks.
 	Doubt string
 }
@@ -75,35 +75,17 @@ type Readiness struct {
 func (r Readiness) Status() Status {
 	switch {
 	case r.Conditions.Block():
-		return StatusNotReady
+		return NotReady
 	case r.Doubt != "":
-		return StatusUnknown
+		return Unknown
 	}
-	return StatusHealthy
+	return Healthy
 }
 
 // Ready is nil while that is unknown.
 func (r Readiness) Ready() *bool {
-	if r.Status() == StatusUnknown {
+	if r.Status() == Unknown {
 		return nil
 	}
-	return new(r.Status() == StatusHealthy)
-}
-
-// Liveness says whether a service answers.
-type Liveness uint8
-
-// A service that refuses us, or that we could not ask, is neither up nor down.
-const (
-	LivenessUnknown Liveness = iota
-	Up
-	Down
-)
-
-// IsUp is nil while that is unknown.
-func (l Liveness) IsUp() *bool {
-	if l == LivenessUnknown {
-		return nil
-	}
-	return new(l == Up)
+	return new(r.Status() == Healthy)
 }

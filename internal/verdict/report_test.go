@@ -1,4 +1,4 @@
-package health
+package verdict
 
 import (
 	"strings"
@@ -49,7 +49,7 @@ func TestAParsedReportListsWhatFailed(t *testing.T) {
 			}
 		}
 		script := rapid.SampledFrom([]string{"", "ERROR x", "a; b\nERROR x; y", TimedOutReport, StartFailurePrefix + `"/s"`}).Draw(t, "script")
-		report := ParseReport(Decide(checker, dirs, []ScriptVerdict{{Verdict: VerdictOf(script == ""), Report: script}}).Report)
+		report := ParseReport(Decide(checker, dirs, []ScriptVerdict{{Verdict: Of(script == ""), Report: script}}).Report)
 		for _, dir := range dirs {
 			if report.Lists(dir.Kind, dir.Path) != dir.State.Failed() {
 				t.Fatalf("%+v is misread from %+v", dir, report)
