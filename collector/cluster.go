@@ -75,17 +75,17 @@ func newResourceManagers(c *catalog) resourceManagers {
 			"Successful activations of a ResourceManager since the exporter started, whichever one won. A lower bound while ZooKeeper's epoch node cannot be read."),
 		failover: c.gauge("yarn_cluster_failover_timestamp_seconds", "When each of the last five failovers happened; failover=\"1\" is the latest. "+
 			"Likely causes: zookeeper, pause, stalled_store, restart, unknown.", "failover", "from", "to", "cause"),
-		noActive: c.gauge("yarn_cluster_no_active_cause", "1 while no ResourceManager is active and this standby is why: "+
-			"its takeover_fails, or it holds the election_lock, or a write that ZooKeeper refuses (write_size).", "rm_id", "cause"),
+		noActive: c.gauge("yarn_cluster_no_active_cause", "1 while no ResourceManager is active because of this standby. "+
+			"Causes: takeover_fails, election_lock (it holds the lock), write_size (it holds a write that ZooKeeper refuses).", "rm_id", "cause"),
 		up:     c.gauge("yarn_resourcemanager_up", "Whether the ResourceManager answers. Absent when it refuses us or its reply makes no sense.", "rm_id"),
 		active: c.gauge("yarn_resourcemanager_active", "Whether the ResourceManager says that it is active. Absent when it does not say.", "rm_id"),
 		state:  c.gauge("yarn_resourcemanager_ha_state", "1 for the current HA state: ACTIVE, STANDBY, INITIALIZING or STOPPING.", "rm_id", "state"),
 		info:   c.gauge("yarn_resourcemanager_info", "Always 1; the labels are the release and the state store's class.", "rm_id", "version", "state_store"),
 		connected: c.gauge("yarn_resourcemanager_zookeeper_connected",
-			"Whether the ResourceManager's elector is connected to ZooKeeper. Absent without HA, and when its word proves nothing.", "rm_id"),
+			"Whether the ResourceManager's elector is connected to ZooKeeper. Absent without HA, and where the ResourceManager does not report it reliably.", "rm_id"),
 		gc:       c.counter("yarn_resourcemanager_gc_seconds_total", "Time that the ResourceManager has spent collecting garbage.", "rm_id"),
 		heapUsed: c.gauge("yarn_resourcemanager_heap_used_bytes", "The ResourceManager's heap in use, with its garbage.", "rm_id"),
-		heapMax:  c.gauge("yarn_resourcemanager_heap_max_bytes", "The most that its heap may take.", "rm_id"),
+		heapMax:  c.gauge("yarn_resourcemanager_heap_max_bytes", "The ResourceManager's largest possible heap.", "rm_id"),
 		pauses: c.counter("yarn_resourcemanager_gc_pauses_total",
 			"JVM pauses past a threshold: info (1 s by default) or warn (10 s).", "rm_id", "threshold"),
 		failed: c.gauge("yarn_resourcemanager_request_error",
@@ -104,23 +104,19 @@ func (m resourceManagers) Update(s cluster.Snapshot, ch chan<- prometheus.Metric
 	for i, failover := range s.RecentFailovers[:min(len(s.RecentFailovers), exportedFailovers)] {
 		m.failover.sendTime(ch, failover.Time, strconv.Itoa(i+1), failover.From, failover.To, string(failover.Cause))
 	}
-	if why := s.NoActive; why != nil {
+	if why := s.NoActive(); why != nil {
 		m.noActive.send(ch, 1, why.ResourceManager, why.Cause)
 	}
-	if count, known := s.Active(); known {
+	if count, known := s.ResourceManagers.CountActive(); known {
 		m.activeCount.send(ch, float64(count))
 	}
 	for _, rm := range s.ResourceManagers {
-		if rm.Up != nil {
-			m.up.sendBool(ch, *rm.Up, rm.ID)
-		}
+		m.up.sendAnswer(ch, rm.Up, rm.ID)
 		if info := rm.Info; info != nil {
 			m.active.sendBool(ch, info.Active(), rm.ID)
 			m.state.send(ch, 1, rm.ID, info.HAState)
 			m.info.send(ch, 1, rm.ID, info.Version, info.StateStore)
-			if info.ZooKeeperConnected != nil {
-				m.connected.sendBool(ch, *info.ZooKeeperConnected, rm.ID)
-			}
+			m.connected.sendAnswer(ch, info.ZooKeeperConnected, rm.ID)
 		}
 		m.gc.sendKnown(ch, rm.JVM.GCSeconds, rm.ID)
 		m.heapUsed.sendKnown(ch, rm.JVM.HeapUsedBytes, rm.ID)
@@ -128,7 +124,7 @@ func (m resourceManagers) Update(s cluster.Snapshot, ch chan<- prometheus.Metric
 		m.pauses.sendKnown(ch, rm.JVM.InfoPauses, rm.ID, "info")
 		m.pauses.sendKnown(ch, rm.JVM.WarnPauses, rm.ID, "warn")
 		for _, failure := range rm.Failures {
-			m.failed.send(ch, 1, rm.ID, failure.API, string(failure.Cause))
+			m.failed.send(ch, 1, rm.ID, failure.API, failure.Cause)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (m nodeCounts) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 	if s.Nodes == nil {
 		return
 	}
-	counts := s.NodeCounts()
+	counts := roster.Count(s.Nodes)
 	for _, state := range roster.States() {
 		m.count.send(ch, float64(counts[state]), string(state))
 	}

@@ -23,7 +23,7 @@ func newStateStore(c *catalog) stateStore {
 		stalled: c.gauge("yarn_state_store_stalled",
 			"Whether a write has waited, with none committed, for 20 s by default. Absent when that cannot be told."),
 		stalls:       c.counter("yarn_state_store_stalls_total", "Stalls since the exporter started. One that returns after a failover counts again."),
-		stallSeconds: c.counter("yarn_state_store_stall_seconds_total", "How long they have lasted."),
+		stallSeconds: c.counter("yarn_state_store_stall_seconds_total", "How long the stalls since the exporter started have lasted."),
 		cause:        c.gauge("yarn_state_store_stall_cause", "1 for the likely cause of a stall: write_size, zookeeper, gc, resourcemanager or unknown.", "cause"),
 		suspect: c.gauge("yarn_state_store_suspect", "1 for the application whose write heads a stalled queue. It stays while no ResourceManager is active. "+
 			"Confirmed takes evidence that the write is too large, and that no other is ahead of it.",
@@ -68,9 +68,7 @@ func (m stateStore) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 		m.missing.send(ch, 1, missing.Signal, missing.Cause)
 	}
 	for _, server := range s.ZooKeeper {
-		if server.Up != nil {
-			m.up.sendBool(ch, *server.Up, server.Address)
-		}
+		m.up.sendAnswer(ch, server.Up, server.Address)
 	}
 	m.stalls.send(ch, float64(s.Stalls.Count))
 	m.stallSeconds.send(ch, s.Stalls.Seconds)

@@ -8,15 +8,17 @@ import (
 
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/clustertest"
+	"yarn_health_exporter/internal/cluster/ha"
+	"yarn_health_exporter/internal/cluster/store"
 	"yarn_health_exporter/internal/testenv"
 )
 
 func TestClusterOutput(t *testing.T) {
 	troubled := exposition(t, NewCluster().Gather, clustertest.Troubled())
 	testenv.Golden(t, "testdata/cluster.prom", troubled)
-	requireAll(t, NewCluster().Metrics(), troubled)
+	requireAll(t, NewCluster().Metrics(), troubled, exposition(t, NewCluster().Gather, clustertest.Locked()))
 
-	unknown := cluster.Snapshot{ResourceManagers: []cluster.ResourceManager{{ID: "rm"}}, Store: cluster.StateStore{MaxBuffer: 1}}
+	unknown := cluster.Snapshot{ResourceManagers: ha.ResourceManagers{{ID: "rm"}}, Store: store.Store{MaxBuffer: 1}}
 	testenv.Golden(t, "testdata/cluster_unknown.prom", exposition(t, NewCluster().Gather, unknown))
 }
 

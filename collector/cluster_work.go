@@ -4,37 +4,38 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/work"
 )
 
-// work is the capacity that is lost, and the work that waits.
-type work struct {
+// pendingWork is the capacity that is lost, and the work that waits.
+type pendingWork struct {
 	memory, used, cores, apps, containers, pendingMemory, oldest Metric
 	partition                                                    struct{ nodes, memory, cores, containers, pendingMemory, starved, full Metric }
 }
 
-func newWork(c *catalog) work {
-	m := work{
+func newWork(c *catalog) pendingWork {
+	m := pendingWork{
 		memory: c.gauge("yarn_cluster_memory_bytes", "Memory for containers on the nodes that are usable (RUNNING) or lost (UNHEALTHY, LOST, REBOOTED, MISSING). "+
 			"It lacks a lost node whose size was never seen.", "state"),
 		used:          c.gauge("yarn_cluster_used_memory_bytes", "The part of the usable memory that containers have."),
-		cores:         c.gauge("yarn_cluster_vcores", "The same in virtual cores.", "state"),
+		cores:         c.gauge("yarn_cluster_vcores", "Virtual cores for containers on the nodes that are usable or lost.", "state"),
 		apps:          c.gauge("yarn_cluster_pending_applications", "Applications whose ApplicationMaster has no container yet."),
 		containers:    c.gauge("yarn_cluster_pending_containers", "Containers that were asked for and are not placed."),
-		pendingMemory: c.gauge("yarn_cluster_pending_memory_bytes", "Their memory."),
+		pendingMemory: c.gauge("yarn_cluster_pending_memory_bytes", "Memory of the containers that were asked for and are not placed."),
 		oldest: c.gauge("yarn_cluster_oldest_accepted_application_seconds",
-			"Time since the submission of the oldest application that is not RUNNING yet; 0 if there is none. Absent without view rights."),
+			"Time since the submission of the oldest application that is not RUNNING yet; 0 if there is none. Absent if the exporter may not view it."),
 	}
 	m.partition.nodes = c.gauge("yarn_partition_nodes", "Nodes with this label that are usable or lost. Those without a label are <DEFAULT_PARTITION>.", "partition", "state")
-	m.partition.memory = c.gauge("yarn_partition_memory_bytes", "Their memory for containers.", "partition", "state")
-	m.partition.cores = c.gauge("yarn_partition_vcores", "Their virtual cores.", "partition", "state")
+	m.partition.memory = c.gauge("yarn_partition_memory_bytes", "Memory for containers on the nodes with this label.", "partition", "state")
+	m.partition.cores = c.gauge("yarn_partition_vcores", "Virtual cores for containers on the nodes with this label.", "partition", "state")
 	m.partition.containers = c.gauge("yarn_partition_pending_containers", "Containers that wait for this partition.", "partition")
-	m.partition.pendingMemory = c.gauge("yarn_partition_pending_memory_bytes", "Their memory.", "partition")
+	m.partition.pendingMemory = c.gauge("yarn_partition_pending_memory_bytes", "Memory of the containers that wait for this partition.", "partition")
 	m.partition.starved = c.gauge("yarn_partition_starved", "Whether containers wait for this partition while it has no usable node.", "partition")
-	m.partition.full = c.gauge("yarn_partition_full", "Whether it has no room for the work that waits. If it has, a limit holds that work back, and not a lack of nodes.", "partition")
+	m.partition.full = c.gauge("yarn_partition_full", "Whether the partition has no room for the work that waits. If it has room, a limit holds that work back.", "partition")
 	return m
 }
 
-func (m work) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
+func (m pendingWork) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 	if waiting := s.Waiting; waiting != nil {
 		m.apps.send(ch, float64(waiting.Applications))
 		m.containers.send(ch, float64(waiting.Containers))
@@ -47,12 +48,11 @@ func (m work) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 			m.oldest.send(ch, 0)
 		}
 	}
-	total, partitions := s.Capacity()
-	if total != nil {
+	if total := s.Capacity; total != nil {
 		sendCapacity(ch, *total, m.memory, m.cores)
 		m.used.send(ch, float64(total.UsedBytes))
 	}
-	for _, p := range partitions {
+	for _, p := range s.Partitions {
 		m.partition.nodes.send(ch, float64(p.UsableNodes), p.Name, "usable")
 		m.partition.nodes.send(ch, float64(p.LostNodes), p.Name, "lost")
 		sendCapacity(ch, p.Capacity, m.partition.memory, m.partition.cores, p.Name)
@@ -68,7 +68,7 @@ func (m work) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 	}
 }
 
-func sendCapacity(ch chan<- prometheus.Metric, c cluster.Capacity, memory, cores Metric, labels ...string) {
+func sendCapacity(ch chan<- prometheus.Metric, c work.Capacity, memory, cores Metric, labels ...string) {
 	memory.send(ch, float64(c.Usable.MemoryBytes), append(labels, "usable")...)
 	memory.send(ch, float64(c.Lost.MemoryBytes), append(labels, "lost")...)
 	cores.send(ch, float64(c.Usable.VCores), append(labels, "usable")...)

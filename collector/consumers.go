@@ -18,10 +18,10 @@ type consumers struct {
 func newConsumers(c *catalog) consumers {
 	return consumers{
 		bytes: c.gauge("yarn_node_disk_consumer_bytes", "What the largest and the fastest growing applications held on the disks that are near YARN's limit or heading there. "+
-			"Like the next three, it stays for 30 minutes after the trouble.", "application", "user"),
-		growth: c.gauge("yarn_node_disk_consumer_growth_bytes_per_second", "How fast such an application grew between the last two walks.", "application", "user"),
-		filler: c.gauge("yarn_node_disk_filler_info", "1 for an application that accounts for most of such a disk's growth, or of its content.", "application", "user"),
-		other: c.gauge("yarn_node_disk_other_bytes", "What those disks held outside YARN's directories. With partial=\"true\", "+
+			"Each metric of what fills a disk stays for 30 minutes after the trouble.", "application", "user"),
+		growth: c.gauge("yarn_node_disk_consumer_growth_bytes_per_second", "How fast an application's files on a disk in trouble grew between the last two walks.", "application", "user"),
+		filler: c.gauge("yarn_node_disk_filler_info", "1 for an application that accounts for most of the growth, or of the content, of a disk in trouble.", "application", "user"),
+		other: c.gauge("yarn_node_disk_other_bytes", "What the disks in trouble held outside YARN's directories. With partial=\"true\", "+
 			"it includes files of YARN's that could not be read.", "partial"),
 	}
 }

@@ -23,7 +23,7 @@ func newDirs(c *catalog) dirs {
 		utilization:     c.gauge("yarn_dir_utilization_ratio", "Used share as YARN computes it, with root's reserve counted as used.", "kind", "path"),
 		headroom:        c.gauge("yarn_dir_headroom_bytes", "Bytes left before a good directory turns full; negative past that.", "kind", "path"),
 		timeToLimit:     c.gauge("yarn_dir_time_to_limit_seconds", "When a good directory will turn full, at its present trend. Absent unless it is heading there.", "kind", "path"),
-		fillingHeadroom: c.gauge("yarn_dir_filling_headroom_ratio", "The headroom of such a directory, as a share of its disk. It spares the rules a read of every directory.", "kind", "path"),
+		fillingHeadroom: c.gauge("yarn_dir_filling_headroom_ratio", "The headroom of a directory that is heading for YARN's limit, as a share of its disk.", "kind", "path"),
 		timeToUnhealthy: c.gauge("yarn_node_time_to_unhealthy_seconds", "When too few directories will be left, at their present trends. Absent unless the node is heading there."),
 		failure: c.gauge("yarn_dir_failure", "1 while the directory fails. Causes: utilization, free_space, cannot_create, not_directory, "+
 			"not_readable, not_writable, not_executable, read_write_check, content.", "kind", "path", "cause"),

@@ -23,10 +23,10 @@ func newEpisodes(c *catalog) episodes {
 		seconds: c.counter("yarn_node_episode_seconds_total", "Time that the node has been unhealthy or not ready, outside maintenance."),
 		killed:  c.counter("yarn_node_episode_containers_killed_total", "Containers that were killed while the NodeManager was unhealthy, outside maintenance."),
 		start: c.gauge("yarn_node_last_episode_start_timestamp_seconds", "When the node last turned unhealthy or not ready. "+
-			"Like the next three, it is there until 30 minutes after that episode's end.", "cause"),
-		end:        c.gauge("yarn_node_last_episode_end_timestamp_seconds", "When it recovered. Absent until it has.", "cause"),
-		lastKilled: c.gauge("yarn_node_last_episode_containers_killed", "Containers that YARN killed in that episode. Absent if YARN never saw it as unhealthy.", "cause"),
-		summary:    c.gauge("yarn_node_last_episode_info", "1 once that episode is over: when it was and why, for a notification that comes after it.", "yarn_node", "cause", "summary"),
+			"Each metric of the last episode stays until 30 minutes after that episode's end.", "cause"),
+		end:        c.gauge("yarn_node_last_episode_end_timestamp_seconds", "When the node's last episode ended. Absent until it has.", "cause"),
+		lastKilled: c.gauge("yarn_node_last_episode_containers_killed", "Containers that YARN killed in the node's last episode. Absent if YARN never saw it as unhealthy.", "cause"),
+		summary:    c.gauge("yarn_node_last_episode_info", "1 once the node's last episode is over: when it was and why, for a notification that comes after it.", "yarn_node", "cause", "summary"),
 	}
 }
 

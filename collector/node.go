@@ -25,7 +25,7 @@ type nodeVerdict struct {
 func newVerdict(c *catalog) nodeVerdict {
 	return nodeVerdict{
 		healthy:  c.gauge("yarn_node_healthy", "Whether the node is healthy by YARN's rules. Absent while that cannot be told."),
-		enforced: c.gauge("yarn_node_enforced_healthy", "The same without the scripts that the NodeManager ignores."),
+		enforced: c.gauge("yarn_node_enforced_healthy", "Whether the node is healthy by YARN's rules, without the scripts that the NodeManager ignores."),
 		unhealthyCause: c.gauge("yarn_node_unhealthy_cause",
 			"1 while this makes the node unhealthy. Causes: local_dirs, log_dirs, script, exception (the NodeManager has declared itself unhealthy).", "cause"),
 		unknownCause: c.gauge("yarn_node_unknown_cause",

@@ -32,8 +32,7 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 			return exitUnknown, err
 		}
 		options.Logger = slog.New(slog.DiscardHandler) // the report says it all
-		lastOutput := readTextfile(*file)
-		memory := memoryIn(lastOutput)
+		memory := readMemory(*file)
 		options.Earlier, options.ReadinessOnly = memory.Memory, *ready
 		options.Identity.Resume(memory.Login)
 		monitor := node.Start(ctx, options.Options)
@@ -52,7 +51,6 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 		case "json":
 			write = view.WriteJSON
 		case "prometheus":
-			keepNotices(snapshot, lastOutput)
 			memory = textfileMemory{Memory: memory.After(snapshot), Login: options.Identity.FailedLogin()}
 			write = func(w io.Writer) error { return writeTextfile(w, snapshot, memory) }
 		}
@@ -60,10 +58,10 @@ func addCheck(app *kingpin.Application, shared *sharedFlags) command {
 			return exitFailure, err
 		}
 		if bug := snapshot.Panic; bug != nil {
-			return exitUnknown, fmt.Errorf("panic: %s\n%s", bug.Message, bug.Stack)
+			return exitUnknown, panicError(bug)
 		}
 		if *ready {
-			return exitCodeOf(snapshot.Readiness.Ready()), nil
+			return exitCodeOf(snapshot.Ready()), nil
 		}
 		if snapshot.Config.Err != nil && *format != "text" {
 			return exitUnknown, snapshot.Config.Err

@@ -1,27 +1,31 @@
 package main
 
 import (
-	"io"
+	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
-	"yarn_health_exporter/internal/condition"
-	"yarn_health_exporter/internal/node/judge"
-	"yarn_health_exporter/internal/node/nodetest"
+	"yarn_health_exporter/internal/testenv"
 )
 
-func TestATextfileKeepsItsNoticeWhileTheTroubleIsTheSame(t *testing.T) {
-	const old = `an "old" text \x1b…`
-	file, first := filepath.Join(t.TempDir(), "yarn.prom"), nodetest.Unconfigured()
-	first.Readiness.Conditions = condition.List{{Name: judge.NodeManagerDown}}
-	first.Notices = []condition.Notice{{Condition: judge.NodeManagerDown, Trouble: "frozen", Text: old}}
-	must(t, writeOutput(file, func(w io.Writer) error { return writeTextfile(w, first, textfileMemory{}) }))
-	for trouble, want := range map[string]string{"frozen": old, "killed": "new"} {
-		next := &judge.Snapshot{Notices: []condition.Notice{{Condition: judge.NodeManagerDown, Trouble: trouble, Text: "new"}}}
-		keepNotices(next, readTextfile(file))
-		if next.Notices[0].Text != want {
-			t.Errorf("%s: got %q", trouble, next.Notices[0].Text)
-		}
+func TestATextfileKeepsAConditionsStartAndSentence(t *testing.T) {
+	dir, flags := sample(t)
+	file, script := filepath.Join(t.TempDir(), "yarn.prom"), filepath.Join(dir, "health.sh")
+	noticeAfter := func(output string) string {
+		testenv.WriteFile(t, script, "#!/bin/sh\necho '"+output+"'\n", 0o755)
+		expectRun(t, exitUnhealthy, "", append([]string{"check", "--output=prometheus", "--output.file=" + file}, flags...)...)
+		text, err := os.ReadFile(file)
+		must(t, err)
+		return regexp.MustCompile(`(?m)^yarn_node_notice_start_timestamp_seconds.*`).FindString(string(text))
+	}
+	first := noticeAfter(`ERROR "eth" has lost 5 packets`)
+	if second := noticeAfter(`ERROR "eth" has lost 70 packets`); second != first || !strings.Contains(first, "5 packets") {
+		t.Errorf("%s became %s", first, second)
+	}
+	if other := noticeAfter("ERROR no link"); !strings.Contains(other, "no link") {
+		t.Errorf("another cause gives %s", other)
 	}
 }
 

@@ -106,7 +106,7 @@ func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) 
 	}
 	view := report.OfClusterOnce(snapshot)
 	if f.workers.isGate() {
-		view = view.WithGate(gate, snapshot.Passage(gate))
+		view = view.WithGate(gate, snapshot.Gate(gate))
 	}
 	write := view.WriteText
 	if f.output == "json" {
@@ -114,6 +114,9 @@ func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) 
 	}
 	if err := write(os.Stdout); err != nil {
 		return exitFailure, err
+	}
+	if bug := snapshot.Panic; bug != nil {
+		return exitUnknown, panicError(bug)
 	}
 	return exitCodeOf(view.Status.IsHealthy()), nil
 }

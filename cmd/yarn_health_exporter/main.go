@@ -16,6 +16,7 @@ import (
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/common/version"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/logging"
 	"yarn_health_exporter/internal/probe/script"
@@ -79,12 +80,9 @@ func run(args []string, stderr *logging.Queue) (int, error) {
 	context.AfterFunc(ctx, func() { time.Sleep(exitGrace); close(abandon) })
 	go func() {
 		defer close(ended)
-		defer func() { // Go would exit with 2, which here means unhealthy
-			if cause := recover(); cause != nil {
-				code, err = exitUnknown, fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		code, err = commands[name](ctx)
+		if bug := condition.Guard(func() { code, err = commands[name](ctx) }); bug != nil {
+			code, err = exitUnknown, panicError(bug)
+		}
 	}()
 	select {
 	case <-ended:
@@ -92,6 +90,10 @@ func run(args []string, stderr *logging.Queue) (int, error) {
 	case <-abandon:
 		return exitUnknown, fmt.Errorf("%w while a file could not be read or written; its disk may be hung", errInterrupted)
 	}
+}
+
+func panicError(bug *condition.Panic) error {
+	return fmt.Errorf("panic: %s\n%s", bug.Message, bug.Stack)
 }
 
 // exitCodeOf takes nil for an answer that is unknown.

@@ -47,7 +47,8 @@ func addNodeFlags(cmd *kingpin.CmdClause, shared *sharedFlags) func() (nodeOptio
 		Default("/etc/yarn_health_exporter/maintenance").StringVar(&options.MaintenanceFile)
 
 	return func() (nodeOptions, error) {
-		if options.Policy = judge.Policy(*policy); options.Policy == judge.Relay && !options.Enabled.NodeManager {
+		options.Policy = judge.Policy(*policy)
+		if options.Policy == judge.Relay && !options.Enabled.NodeManager {
 			return options, errors.New("--scripts.policy=relay needs the NodeManager's report; drop --no-collector.nodemanager")
 		}
 		started, err := shared.start("yarn", shared.becomeLikeNodeManager)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,12 +11,11 @@ import (
 
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/auth"
-	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/node"
 	"yarn_health_exporter/internal/node/judge"
 )
 
-// In textfile mode each run is a new process. What it must know of the last run stands in comments at the end of the textfile.
+// In textfile mode each run is a new process. What it must know of the last run stands in a comment at the end of the textfile.
 // A run that finds none begins afresh, as a restarted service does.
 
 const memoryComment = "# For the next run: "
@@ -28,45 +26,19 @@ type textfileMemory struct {
 	Login auth.FailedLogin `json:"failed_login,omitzero"`
 }
 
-// readTextfile is empty if there is no such file.
-func readTextfile(path string) string {
+// readMemory is empty if there is no such file, or if it has no memory.
+func readMemory(path string) (memory textfileMemory) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
-		return ""
+		return memory
 	}
 	text, _ := os.ReadFile(path)
-	return string(text)
-}
-
-// commentIn returns the rest of the line that begins with the prefix.
-func commentIn(textfile, prefix string) (rest string, found bool) {
-	for line := range strings.Lines(textfile) {
-		if rest, found := strings.CutPrefix(line, prefix); found {
-			return strings.TrimSuffix(rest, "\n"), true
+	for line := range strings.Lines(string(text)) {
+		if encoded, found := strings.CutPrefix(line, memoryComment); found && json.Unmarshal([]byte(encoded), &memory) == nil {
+			return memory
 		}
 	}
-	return "", false
-}
-
-func memoryIn(textfile string) (memory textfileMemory) {
-	encoded, _ := commentIn(textfile, memoryComment)
-	if json.Unmarshal([]byte(encoded), &memory) != nil {
-		return textfileMemory{}
-	}
-	return memory
-}
-
-func noticeComment(notice condition.Notice) string {
-	return fmt.Sprintf("# Sentence for trouble %x: ", sha256.Sum256([]byte(notice.Trouble)))
-}
-
-// keepNotices takes each text of the last run's textfile while it is about the same trouble, because each new text is a new series.
-func keepNotices(snapshot *judge.Snapshot, textfile string) {
-	for i, notice := range snapshot.Notices {
-		if text, found := commentIn(textfile, noticeComment(notice)); found {
-			snapshot.Notices[i].Text = text
-		}
-	}
+	return textfileMemory{}
 }
 
 // writeTextfile, like a scrape, leaves out a series that the registry refuses and keeps the rest.
@@ -74,11 +46,6 @@ func writeTextfile(w io.Writer, snapshot *judge.Snapshot, memory textfileMemory)
 	families, _ := collector.Node().Gather(snapshot)
 	for _, family := range families {
 		if _, err := expfmt.MetricFamilyToText(w, family); err != nil {
-			return err
-		}
-	}
-	for _, notice := range snapshot.Notices {
-		if _, err := fmt.Fprintln(w, noticeComment(notice)+notice.Text); err != nil { // the text has no line break
 			return err
 		}
 	}

@@ -53,11 +53,11 @@ func (f *workerFlags) endOfWait(gate fleet.Gate) func(cluster.Snapshot) bool {
 		if !time.Now().Before(deadline) || len(gate.Unlisted(s.Nodes)) > 0 {
 			return true
 		}
-		passage := s.Passage(gate)
-		if passage.Status == condition.Healthy || passage.Final {
+		result := s.Gate(gate)
+		if result.Status == condition.Healthy || result.Final {
 			return true
 		}
-		if summary := passage.Summary(); summary != said {
+		if summary := result.Summary(); summary != said {
 			fmt.Fprintln(os.Stderr, "Waiting: "+escape.Line(summary))
 			said = summary
 		}
@@ -89,7 +89,8 @@ func showProgress(done, total int) {
 	if _, err := unix.IoctlGetTermios(int(os.Stderr.Fd()), unix.TCGETS); err != nil {
 		return
 	}
-	if fmt.Fprint(os.Stderr, "\r\x1b[K"); done < total {
+	fmt.Fprint(os.Stderr, "\r\x1b[K")
+	if done < total {
 		fmt.Fprintf(os.Stderr, "Asked %d of %d workers", done, total)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"yarn_health_exporter/e2e/lab"
-	"yarn_health_exporter/internal/fleet"
 )
 
 func TestTheOnlyNodeOfAPartitionDies(t *testing.T) {
@@ -31,13 +30,13 @@ func TestTheOnlyNodeOfAPartitionDies(t *testing.T) {
 		worker := lab.StartExporter(t, "--maintenance.file="+marker)
 		worker.Await(t, 1, "yarn_node_ready")
 		flags := []string{"--workers", "--sd.node-port=" + worker.URL[strings.LastIndex(worker.URL, ":")+1:]}
-		wantWorker := func(code int, status fleet.Status) {
+		wantWorker := func(code int, status string) {
 			t.Helper()
 			if workers := once(t, code, ha.ConfDir, flags...).Workers; len(workers) != 1 || workers[0].Status != status || workers[0].State != "RUNNING" {
 				t.Errorf("want %s, got %+v", status, workers)
 			}
 		}
-		wantWorker(0, fleet.Healthy)
+		wantWorker(0, "healthy")
 
 		step("a queue on a healthy partition is no trouble")
 		job := lab.Job{User: "ann", Command: "sleep 600", Partition: "gpu"}
@@ -54,11 +53,11 @@ func TestTheOnlyNodeOfAPartitionDies(t *testing.T) {
 
 		step("the NodeManager is dead, and still RUNNING")
 		nm.Kill(t)
-		wantWorker(2, fleet.NotReady)
+		wantWorker(2, "not ready")
 		lab.WriteFile(t, strings.TrimSuffix(marker, "/maintenance"), "maintenance", "", 0o644)
-		wantWorker(0, fleet.Maintenance)
+		wantWorker(0, "maintenance")
 		worker.Stop(t)
-		wantWorker(3, fleet.Unknown)
+		wantWorker(3, "unknown")
 
 		step("it is LOST")
 		m := e.Await(t, 1, "yarn_partition_starved", "partition", "gpu")

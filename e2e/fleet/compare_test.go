@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"yarn_health_exporter/e2e/lab"
-	"yarn_health_exporter/internal/fleet"
 )
 
 const threeUsers = "ann bob cy"
@@ -37,7 +36,7 @@ func TestContainersFailOnOneWorker(t *testing.T) {
 		const line = "ImportError: libgomp.so.1: cannot open shared object file"
 		c.run(threeUsers, 4, `if [ "$NM_HOST" = w3 ]; then echo "`+line+`" >&2; exit 1; fi`)
 		view := c.expect(2, "w3 containers_fail_here", line, "http://w3:10842/")
-		if w := view.Workers[0]; w.Host != "w3" || w.Status != fleet.NotReady || *w.Ready {
+		if w := view.Workers[0]; w.Host != "w3" || w.Status != "not ready" || *w.Ready {
 			t.Errorf("the first worker is %+v", w)
 		}
 		pager.await("yarn-page", "YarnNodeBlackHole", "w3 is a black hole", "of 3 applications failed here", line)
@@ -119,7 +118,7 @@ func TestADrainingNode(t *testing.T) {
 		c.drain(c.workers[1])
 		holder := strings.TrimSuffix(finished, "1") + "2"
 		view := c.expect(0, "", "draining, held by "+holder)
-		if w := view.Workers[0]; w.Status != fleet.Draining || *w.Ready || len(w.HeldBy) != 1 {
+		if w := view.Workers[0]; w.Status != "draining" || *w.Ready || len(w.HeldBy) != 1 {
 			t.Errorf("got %+v", w)
 		}
 		c.gate(2, "w2 is DECOMMISSIONING", "--workers.only=w2")

@@ -26,15 +26,8 @@ func TestAThousandWorkersWithFewDescriptors(t *testing.T) {
 }
 
 // fullDigest has as many batches as a worker ever sends, of 20,000 applications, and the usual number of settings.
-func fullDigest(random *rand.Rand, names map[string]digest.Name) *digest.Digest {
-	// NameOf looks for secrets, which takes minutes for millions of names.
-	name := func(prefix string, number int) digest.Name {
-		text := fmt.Sprint(prefix, number)
-		if _, known := names[text]; !known {
-			names[text] = digest.NameOf(text)
-		}
-		return names[text]
-	}
+func fullDigest(random *rand.Rand) *digest.Digest {
+	name := func(prefix string, number int) string { return fmt.Sprint(prefix, number) }
 	reply := lab.SoundDigest()
 	for i := range digest.MaxBatches {
 		age := 12 * (digest.MaxBatches - i)
@@ -58,12 +51,12 @@ func fullDigest(random *rand.Rand, names map[string]digest.Name) *digest.Digest 
 func BenchmarkFleet(b *testing.B) {
 	lab.Benchmark(b, lab.Needs{}, func(lab.Hadoop) {
 		const workers, minutes = 10_000, 5
-		random, names := rand.New(rand.NewPCG(1, 0)), map[string]digest.Name{}
+		random := rand.New(rand.NewPCG(1, 0))
 		url := lab.ServeCrowd(b, workers, func(i int) *digest.Digest {
 			if i%100 == 0 {
 				return nil
 			}
-			return fullDigest(random, names)
+			return fullDigest(random)
 		})
 		began := time.Now()
 		exporter := lab.StartExporter(b, "cluster", "--workers", "--resourcemanager.url="+url)

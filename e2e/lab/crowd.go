@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -60,8 +61,9 @@ func ServeCrowd(t testing.TB, count int, digestOf func(i int) *digest.Digest) (u
 	return ListCrowd(t, count)
 }
 
-// SoundDigest is that of a healthy worker with no containers.
+// SoundDigest is that of a healthy worker with no containers, whose exporter has the version of Binary.
 func SoundDigest() *digest.Digest {
-	details := &digest.Details{UpSeconds: 86400, Proven: new(digest.Proof), ShufflePorts: []uint16{13562}}
-	return &digest.Digest{Healthy: new(true), Ready: new(true), Headline: "healthy", Details: details}
+	version, _ := os.ReadFile(Repository + "/VERSION") // without it, each test finds workers of another version
+	details := digest.Details{UpSeconds: 86400, Proven: new(digest.Proof), ShufflePorts: []uint16{13562}}
+	return &digest.Digest{Version: strings.TrimSpace(string(version)), Healthy: new(true), Ready: new(true), Headline: "healthy", Details: details}
 }

@@ -1,17 +1,21 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
 
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/journal"
 )
 
 // recordChanges tells the journal the state of everything. The journal logs what is new.
 func recordChanges(j *journal.Journal, logger *slog.Logger, before, now Snapshot) {
+	j.Panic(now.Panic)
 	if err := now.Config.Err; err != nil {
 		j.Trouble("configuration", "invalid", err.Error())
 	} else {
@@ -21,7 +25,7 @@ func recordChanges(j *journal.Journal, logger *slog.Logger, before, now Snapshot
 	if added := now.Failovers - before.Failovers; added > 0 {
 		logger.Warn("Failover", "count", added, "from", now.RecentFailovers[0].From, "to", now.RecentFailovers[0].To, "cause", now.RecentFailovers[0].Cause)
 	}
-	if why := now.NoActive; why != nil {
+	if why := now.NoActive(); why != nil {
 		j.Trouble("election", why.Cause+" on "+why.ResourceManager, why.Evidence)
 	} else {
 		j.Fine("election", "open")
@@ -39,13 +43,7 @@ func recordChanges(j *journal.Journal, logger *slog.Logger, before, now Snapshot
 	if now.Store.Writes != nil {
 		recordWrites(j, *now.Store.Writes)
 	}
-	for _, row := range Conditions() {
-		if condition := now.Conditions.Named(row.Name); condition != nil {
-			j.Trouble(string(row.Name), condition.Effect(), condition.Sentence())
-		} else if before.Conditions.Named(row.Name) != nil {
-			j.Fine(string(row.Name), "no longer seen")
-		}
-	}
+	j.Conditions("", before.Conditions, now.Conditions)
 	if now.Fleet != before.Fleet {
 		recordFleet(j, before, now)
 	}
@@ -55,15 +53,15 @@ func recordChanges(j *journal.Journal, logger *slog.Logger, before, now Snapshot
 }
 
 func recordResourceManagers(j *journal.Journal, now Snapshot) {
-	count, _ := now.Active()
+	count, _ := now.ResourceManagers.CountActive()
 	for _, rm := range now.ResourceManagers {
-		if count == 1 && rm.Info != nil && rm.Info.Active() {
+		if count == 1 && rm.IsActive() {
 			j.Fine("active ResourceManager", rm.ID)
 		}
 		for _, kind := range []string{apiInfo, apiJMX, apiNodes, apiStatistics, apiMetrics, apiApps, apiAttempts, apiState} {
 			subject := "ResourceManager " + rm.ID + " " + kind
-			if i := slices.IndexFunc(rm.Failures, func(f Failure) bool { return f.API == kind }); i >= 0 {
-				j.Trouble(subject, string(rm.Failures[i].Cause), rm.Failures[i].Message)
+			if i := slices.IndexFunc(rm.Failures, func(f ha.Failure) bool { return f.API == kind }); i >= 0 {
+				j.Trouble(subject, rm.Failures[i].Cause, rm.Failures[i].Message)
 			} else {
 				j.Fine(subject, "cleared")
 			}
@@ -91,13 +89,9 @@ func recordWrites(j *journal.Journal, writes stall.Writes) {
 
 // recordFleet has only what the comparison finds. Each worker logs its own conditions.
 func recordFleet(j *journal.Journal, before, now Snapshot) {
-	had := before.Fleet.WithFindings()
+	earlier := before.Fleet.ByHost()
 	for _, worker := range now.Fleet.Workers {
-		if len(worker.Findings) > 0 {
-			j.Trouble("worker "+worker.Host, string(worker.Findings[0].Name), worker.Findings[0].Sentence())
-		} else if _, hadSome := had[worker.Host]; hadSome {
-			j.Fine("worker "+worker.Host, "no condition")
-		}
+		j.Conditions("worker "+worker.Host+" ", cmp.Or(earlier[worker.Host], &fleet.Worker{}).Findings, worker.Findings)
 	}
 }
 

@@ -1,170 +1,104 @@
 package cluster
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/cluster/store"
+	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/fleet"
 )
 
-// The conditions that other code asks for by name.
-const (
-	NoneActive            condition.Name = "no_active_resourcemanager"
-	StoreStalled          condition.Name = "state_store_stalled"
-	SchedulerStuck        condition.Name = "scheduler_stuck"
-	SubmissionsRejected   condition.Name = "submissions_rejected"
-	WritesGivenUp         condition.Name = "writes_given_up"
-	PartitionWithoutNodes condition.Name = "partition_without_nodes"
-)
-
-// Conditions is the table of the cluster's conditions.
-func Conditions() condition.Table[Facts] {
-	return condition.Table[Facts]{
-		{Name: NoneActive, Check: noneActive, Help: "none is"},
-		{Name: "multiple_active_resourcemanagers", Check: severalActive, Help: "several say that they are"},
-		{Name: StoreStalled, Check: storeStalled, Help: "a write waits and none is committed"},
-		{Name: SchedulerStuck, Check: schedulerStuck, Help: "heartbeats arrive and none is handled"},
-		{Name: SubmissionsRejected, Check: submissionsRejected, Help: "applications fail alike before a master runs"},
-		{Name: "submissions_wait", Check: submissionsWait, Help: "applications stay NEW or SUBMITTED"},
-		{Name: "work_fails_everywhere", Check: workFailsEverywhere, Help: "most recent applications fail on most workers that they reach"},
-		{Name: "no_usable_node", Check: noUsableNode, Help: "none is RUNNING with resources"},
-		{Name: "partition_starved", Check: partitionStarved, Help: "work waits for a partition whose nodes are all lost"},
-		{Name: "garbage_collection", Check: garbageCollection, Help: "it takes over half of the active ResourceManager's time"},
-		{Name: "standby_down", Check: standbyDown, Help: "a ResourceManager does not answer while another is active"},
-		{Name: WritesGivenUp, Check: writesGivenUp, Help: "applications wait for writes that the store has given up"},
-		{Name: PartitionWithoutNodes, Check: partitionWithoutNodes, Help: "work waits for a label that no node has"},
-		{Name: "masters_silent", Check: mastersSilent, Help: "ApplicationMasters are launched and do not register"},
-		{Name: "queue_limit", Check: queueLimit, Help: "applications wait although memory is free"},
-	}
-}
-
-// Facts is what a condition's check reads. Its Conditions are those that held before.
+// Facts has those of each package that decides something about the cluster.
 type Facts struct {
-	*Snapshot
-	total      *Capacity
-	partitions []Partition
+	ha      ha.Facts
+	store   store.Facts
+	work    work.Facts
+	roster  roster.Facts
+	workers fleet.Facts
 }
 
-// judge follows every change of the state.
-func (s *state) judge(now time.Time) {
-	facts := Facts{Snapshot: &s.Snapshot}
-	facts.total, facts.partitions = s.Capacity()
-	s.Conditions = Conditions().Check(facts, now, s.Conditions)
-	s.notices, s.Notices = s.notices.Next(s.Conditions, now)
-	for i, rm := range s.ResourceManagers {
-		if !rm.log.time.IsZero() && !s.needsLog(rm) {
-			s.ResourceManagers = slices.Clone(s.ResourceManagers)
-			s.ResourceManagers[i].log = logReading{}
-		}
+// Conditions joins their tables into the cluster's.
+func Conditions() condition.Table[Facts] {
+	table := slices.Concat(
+		condition.Within(ha.Conditions(), func(f Facts) ha.Facts { return f.ha }),
+		condition.Within(store.Conditions(), func(f Facts) store.Facts { return f.store }),
+		condition.Within(work.Conditions(), func(f Facts) work.Facts { return f.work }),
+		condition.Within(roster.Conditions(), func(f Facts) roster.Facts { return f.roster }),
+		condition.Within(fleet.Conditions(), func(f Facts) fleet.Facts { return f.workers }),
+	)
+	// A page for the cluster holds back other pages, so after a relapse it is held only briefly.
+	for i := range table {
+		table[i].AlertWait, table[i].Hold = 2*time.Minute, 5*time.Minute
+	}
+	return table
+}
+
+func (s *Snapshot) facts() Facts {
+	counts, log := roster.Count(s.Nodes), s.ResourceManagers.Active().Log
+	return Facts{
+		ha:    ha.Facts{Managers: s.ResourceManagers, Election: s.Election},
+		store: store.Facts{Store: s.Store, Stalls: s.Stalls, ZooKeeper: s.ZooKeeper, Failure: log.StoreFailure()},
+		work: work.Facts{
+			Nodes: counts, Total: s.Capacity, Partitions: s.Partitions, Waiting: s.Waiting, Scheduler: s.scheduler, Log: log.ResourceManagerLog,
+			NoNodeIsExpected: s.noNodeIsExpected, NoneIsActive: s.ResourceManagers.NoneIsActive(), StoreIsStalled: s.Store.IsStalled(),
+			Before: s.tracker.Last().Conditions,
+		},
+		roster:  roster.Facts{Counts: counts, Expected: s.ExpectedNodes},
+		workers: fleet.Facts{AreAsked: s.AsksWorkers, View: s.Fleet},
 	}
 }
 
-// activeManager is zero if there is none.
-func (s Snapshot) activeManager() (active ResourceManager) {
+// Judge gives the snapshot its capacity and its Result, from the rest of it.
+func (s *Snapshot) Judge(now time.Time) {
+	s.Capacity, s.Partitions = work.CapacityOf(s.Nodes, s.Waiting)
+	seen := condition.Observation{Time: now}
+	if s.Config.Err != nil {
+		seen.Status = condition.Unknown
+	}
+	s.tracker, s.Result = Conditions().Track(s.tracker, s.facts(), seen)
+}
+
+// Gate says whether a rollout may go on. The rest of the cluster counts too, unless the gate names its hosts.
+func (s Snapshot) Gate(gate fleet.Gate) fleet.GateResult {
+	switch {
+	case s.Panic != nil:
+		return fleet.GateResult{Status: condition.Unknown, Reasons: []string{s.Panic.Error()}}
+	case s.Nodes == nil || s.Fleet == nil:
+		return fleet.GateResult{Status: condition.Unknown, Reasons: []string{"no ResourceManager lists the workers"}}
+	}
+	result := gate.Judge(s.Fleet)
+	if gate.Only == nil && s.Status != condition.Healthy {
+		result.Status, result.ClusterProblems = condition.Worse(result.Status, s.Status), s.Problems()
+		if result.Reasons == nil && result.ClusterProblems == nil {
+			result.Reasons = []string{"the cluster's state is unknown"}
+		}
+	}
+	return result
+}
+
+// Unseen says what would have told more, and could not be read.
+func (s Snapshot) Unseen() (lines []string) {
+	for _, id := range slices.Sorted(maps.Keys(s.logFiles)) {
+		if id != "" && !slices.ContainsFunc(s.ResourceManagers, func(rm ha.ResourceManager) bool { return rm.ID == id }) {
+			lines = append(lines, fmt.Sprintf("%s: --resourcemanager.log-file gives it to %s, which is no ResourceManager's id", s.logFiles[id], id))
+		}
+	}
 	for _, rm := range s.ResourceManagers {
-		if rm.isActive() && (active.Info == nil || rm.Info.Started.After(active.Info.Started)) {
-			active = rm
+		if rm.Log.Err != nil {
+			lines = append(lines, fmt.Sprintf("the log of %s: %v", rm.ID, rm.Log.Err))
 		}
 	}
-	return active
-}
-
-func severalActive(f Facts) *condition.Condition {
-	count, _ := f.Active()
-	if count < 2 {
-		return nil
+	if err := s.scheduler.StacksErr; err != nil {
+		lines = append(lines, fmt.Sprintf("the scheduler's thread: %v", lackingRight(err)))
 	}
-	return &condition.Condition{
-		Blocks: true, Summary: fmt.Sprintf("%d ResourceManagers are active", count),
-		Cure: "keep " + f.activeManager().ID + ", which became active last, and restart the other",
+	if s.scheduler.IsUncounted && roster.Count(s.Nodes)[roster.Running] > 0 {
+		lines = append(lines, "whether the scheduler handles heartbeats: /jmx is closed to us, or does not count them for this scheduler")
 	}
-}
-
-func standbyDown(f Facts) *condition.Condition {
-	i := slices.IndexFunc(f.ResourceManagers, ResourceManager.isDown)
-	if i < 0 || !f.activeManager().isActive() {
-		return nil
-	}
-	rm := f.ResourceManagers[i]
-	return &condition.Condition{Summary: rm.downText(), Cause: rm.ID, Quotes: rm.log.failure(), Cure: "start it before the active one fails"}
-}
-
-func (s Snapshot) storeIsStalled() bool { return s.Store.Writes != nil && s.Store.Writes.Stalled }
-
-func storeStalled(f Facts) *condition.Condition {
-	if !f.storeIsStalled() {
-		return nil
-	}
-	writes := f.Store.Writes
-	return &condition.Condition{
-		Blocks: true, Since: f.Stalls.Recent[0].Start, Quotes: f.activeManager().log.StoreFailure(),
-		Summary: fmt.Sprintf("the state store is stalled (likely cause: %s). %s", writes.Cause, strings.TrimSuffix(writes.Evidence, ".")),
-		Cure:    cmp.Or(writes.NextStep, "follow the runbook of YarnStateStoreStalled, and kill nothing before the suspect is confirmed"),
-	}
-}
-
-func writesGivenUp(f Facts) *condition.Condition {
-	if f.Store.Writes == nil || len(f.Store.Writes.Stuck) == 0 {
-		return nil
-	}
-	const named = 5
-	stuck := f.Store.Writes.Stuck
-	var names []string
-	for _, app := range stuck[:min(len(stuck), named)] {
-		names = append(names, app.Application+" of user "+app.User)
-	}
-	return &condition.Condition{
-		Quotes:  f.activeManager().log.StoreFailure(),
-		Summary: fmt.Sprintf("the store has given up the writes of %d applications, and saves others: %s", len(stuck), strings.Join(names, ", ")),
-		Cure: "kill each, as with yarn application -kill " + stuck[0].Application +
-			"; if one stays, as an oversized submission does on Hadoop 2, restart the ResourceManager",
-	}
-}
-
-func noUsableNode(f Facts) *condition.Condition {
-	if f.total == nil || f.total.UsableNodes > 0 || f.mayHaveNoNodes && f.ExpectedNodes == 0 || f.NodeCounts()[roster.Decommissioning] > 0 {
-		return nil
-	}
-	if present(f.Nodes) == 0 && f.total.LostNodes == 0 {
-		return &condition.Condition{
-			Blocks: true, Summary: "no node is registered",
-			Cure: "start the NodeManagers; the page of one that does not join says why; if there are meant to be none, give --nodes.expected=0",
-		}
-	}
-	return &condition.Condition{
-		Blocks: true, Summary: "no node can run a container: each is unhealthy, lost or has no resources",
-		Cure: "bring back the unhealthy and lost nodes, whose pages say why they are; if all are RUNNING, look at yarn.nodemanager.resource.memory-mb",
-	}
-}
-
-func (f Facts) starved(hasLostNodes bool) *Partition {
-	i := slices.IndexFunc(f.partitions, func(p Partition) bool { return p.Starved != nil && *p.Starved && (p.LostNodes > 0) == hasLostNodes })
-	if i < 0 {
-		return nil
-	}
-	return &f.partitions[i]
-}
-
-func (p Partition) starvedText() string {
-	return fmt.Sprintf("partition %s has no usable node, and %d containers wait for it", p.Name, p.Pending.Containers)
-}
-
-func partitionStarved(f Facts) *condition.Condition {
-	p := f.starved(true)
-	if p == nil {
-		return nil
-	}
-	return &condition.Condition{Blocks: true, Summary: p.starvedText(), Cure: "bring its nodes back, or give the label to another with yarn rmadmin -replaceLabelsOnNode"}
-}
-
-func partitionWithoutNodes(f Facts) *condition.Condition {
-	p := f.starved(false)
-	if p == nil {
-		return nil
-	}
-	return &condition.Condition{Summary: p.starvedText(), Cure: "start a node for it, give its label to one with yarn rmadmin -replaceLabelsOnNode, or kill the applications that ask for it"}
+	return lines
 }

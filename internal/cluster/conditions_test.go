@@ -7,10 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
-	"yarn_health_exporter/internal/probe/zk"
 )
 
 const (
@@ -20,12 +21,16 @@ const (
 )
 
 // scene is a sound cluster with one node of 8 GiB, at second 1000.
-type scene struct{ *state }
+type scene struct {
+	*state
+	sample *[]api.App
+}
 
 func newScene() scene {
-	s := scene{watching()}
-	s.ResourceManagers[1].Info.HAState, s.Store.Writes = "STANDBY", &stall.Writes{}
-	s.Waiting = &Waiting{ByPartition: map[string]api.Pending{api.DefaultPartition: {}}}
+	s := scene{watching(), new([]api.App)}
+	s.ResourceManagers[1].Info.HAState, s.store.Store.Writes = "STANDBY", &stall.Writes{}
+	s.Waiting = work.NewWaiting(api.ClusterMetrics{}, nil, at(1000))
+	s.Waiting.HasSample, s.Waiting.HasRejections = true, true
 	return s.node("RUNNING", 8, 0)
 }
 
@@ -45,20 +50,22 @@ func (s scene) pending(partition string) scene {
 // wait adds an application for each user.
 func (s scene) wait(users, state string, seconds float64, diagnostics string) scene {
 	for user := range strings.FieldsSeq(users) {
-		app := api.App{ID: fmt.Sprint("application_1_", len(s.Waiting.sample)), User: user, State: state, Queue: "root.etl", Diagnostics: diagnostics}
+		app := api.App{ID: fmt.Sprint("application_1_", len(*s.sample)), User: user, State: state, Queue: "root.etl", Diagnostics: diagnostics}
 		app.Started, app.Launched, app.Listed = at(1000-seconds), at(1000-seconds), at(1000)
-		s.Waiting.sample = append(s.Waiting.sample, app)
+		*s.sample = append(*s.sample, app)
 	}
+	s.Waiting.SetSample(*s.sample)
 	return s.pending(api.DefaultPartition)
 }
 
 // fail puts the user's name in place of a %s.
 func (s scene) fail(users, diagnostics string) scene {
-	for user := range strings.FieldsSeq(users) {
-		id := fmt.Sprint("application_1_", len(s.Waiting.rejections))
-		app := api.App{ID: id, User: user, Diagnostics: strings.NewReplacer("%s", user, "ID", id).Replace(diagnostics)}
-		s.Waiting.rejections = withRejections(s.Waiting.rejections, []api.App{app}, at(990), at(1000))
+	var failed []api.App
+	for i, user := range strings.Fields(users) {
+		id := fmt.Sprint("application_1_", i)
+		failed = append(failed, api.App{ID: id, User: user, Diagnostics: strings.NewReplacer("%s", user, "ID", id).Replace(diagnostics)})
 	}
+	s.Waiting.AddRejections(&work.Waiting{}, failed)
 	return s
 }
 
@@ -70,23 +77,24 @@ func (s scene) change(change func(*state)) scene {
 // beat reads the counters every 5 s. Each pair is the heartbeats that have arrived, and those handled.
 func (s scene) beat(frame string, counts ...int64) scene {
 	for i := 0; i < len(counts); i += 2 {
-		if s.afterPulse(s.active, result[pulse]{value: pulse{&counts[i], &counts[i+1]}, asked: at(900 + 2.5*float64(i))}) {
-			r := result[[]api.Thread]{value: []api.Thread{{Name: "SchedulerEventDispatcher:Event Processor", State: "WAITING", Frames: strings.Fields(frame)}}}
-			if frame == "" {
-				r = result[[]api.Thread]{err: errors.New("closed")}
-			}
-			s.afterThreads(s.active, r)
+		s.scheduler = s.scheduler.Next(at(900+2.5*float64(i)), work.Heartbeats{Arrived: &counts[i], Handled: &counts[i+1]})
+		switch thread := (api.Thread{Name: "SchedulerEventDispatcher:Event Processor", State: "WAITING", Frames: strings.Fields(frame)}); {
+		case !s.scheduler.NeedsStacks():
+		case frame == "":
+			s.scheduler = s.scheduler.WithStacks(at(1000), nil, errors.New("closed"))
+		default:
+			s.scheduler = s.scheduler.WithStacks(at(1000), []api.Thread{thread}, nil)
 		}
 	}
 	return s
 }
 
 func (s scene) collect(secondsOfEachTen ...float64) scene {
-	rm, total := &s.ResourceManagers[0], 0.0
-	rm.JVM.HeapUsedBytes, rm.JVM.HeapMaxBytes = new(0.97*gibibyte), new(float64(gibibyte))
+	total := 0.0
 	for i, seconds := range secondsOfEachTen {
 		total += seconds
-		rm.gc = rm.gc.with(gcSample{at(float64(10 * i)), total})
+		jvm := api.JVM{HeapUsedBytes: new(0.97 * gibibyte), HeapMaxBytes: new(float64(gibibyte)), GCSeconds: new(total)}
+		s.afterJVMs(s.ResourceManagers, result[[]jvmReading]{value: []jvmReading{{jvm: jvm}}, received: at(float64(10 * i))})
 	}
 	return s
 }
@@ -98,9 +106,9 @@ func (s scene) standBy(log string, starts ...float64) scene {
 		poll.value.infos[0].HAState = "STANDBY"
 		poll.value.infos[1] = poll.value.infos[0]
 		s.afterDaemons(poll)
-		s.afterVacancy(result[vacancy]{value: vacancy{zk.ElectionLock{Holder: "a"}, make([]*api.BufferPool, 2)}})
+		s.afterElection(ha.ElectionReading{Lock: ha.ElectionLock{Holder: "a"}})
 	}
-	s.afterLogs(result[[]logReading]{value: []logReading{{ResourceManagerLog: yarnlog.ReadResourceManager(log), time: at(1000)}}})
+	s.afterLogs(result[[]ha.Log]{value: []ha.Log{{ResourceManagerLog: yarnlog.ReadResourceManager(log), Time: at(1000)}}})
 	return s
 }
 
@@ -111,7 +119,7 @@ func TestConditions(t *testing.T) {
 		tookOver        = "2026-03-01 12:00:05,000 INFO resourcemanager.ResourceManager: Transitioned to active state\n"
 		none            = "no_active_resourcemanager!"
 	)
-	othersGetThrough := func(s *state) { s.Waiting.acceptedSinceRejections, s.Waiting.acceptedSinceWaiting = true, true }
+	othersGetThrough := func(s *state) { s.Waiting.AcceptedSinceRejections, s.Waiting.AcceptedSinceWaiting = true, true }
 	standstill := []int64{1, 1, 2, 1, 3, 1, 4, 1, 5, 1}
 	for name, test := range map[string]struct {
 		scene
@@ -121,44 +129,43 @@ func TestConditions(t *testing.T) {
 		"takeovers fail, by the log":     {newScene().standBy(failedTakeover, 5), none, "as every takeover fails: Z: sum of 1.1"},
 		"takeovers fail, by start times": {newScene().standBy("", 5, 6, 7), none, "as every takeover fails"},
 		"takeovers fail, by the lock": {newScene().standBy("", 5).change(func(s *state) {
-			s.vacancy.last.lock.Changes = 2
-			s.afterVacancy(result[vacancy]{value: vacancy{zk.ElectionLock{Holder: "a", Changes: 12}, make([]*api.BufferPool, 2)}})
-			s.explainVacancy()
+			s.afterElection(ha.ElectionReading{Lock: ha.ElectionLock{Holder: "a", Changes: 2}})
+			s.afterElection(ha.ElectionReading{Lock: ha.ElectionLock{Holder: "a", Changes: 12}})
 		}), none, "as every takeover fails"},
 		"a forced standby": {newScene().standBy(failedTakeover+tookOver, 5, 5), none, "still holds the election lock"},
 		"a log alone raises nothing": {newScene().change(func(s *state) {
-			s.ResourceManagers[0].log.ResourceManagerLog = yarnlog.ReadResourceManager(failedTakeover)
+			s.ResourceManagers[0].Log.ResourceManagerLog = yarnlog.ReadResourceManager(failedTakeover)
 		}), "", ""},
-		"the scheduler is stuck":            {newScene().beat(strings.ReplaceAll(lock, "/a.", "/java.a."), standstill...), "scheduler_stuck!", "is WAITING at Lock.lock(L.java), from Scheduler.update"},
-		"and its threads are closed to us":  {newScene().beat("", standstill...), "scheduler_stuck!", ""},
-		"its counter is stale":              {newScene().beat(idle, standstill...), "", ""},
-		"its counter is cached":             {newScene().beat(lock, 1, 1, 2, 1, 3, 1, 4, 4, 5, 4), "", ""},
-		"all NodeManagers have died":        {newScene().beat(lock, 1, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1), "", ""},
-		"the only NodeManager is back":      {newScene().beat(lock, 1, 1, 2, 1, 2, 1, 2, 1, 2, 1, 3, 1), "", ""},
-		"only unhealthy nodes beat":         {newScene().node("UNHEALTHY", 8, 0).beat("", standstill...), "no_usable_node!", ""},
-		"it works again":                    {newScene().beat(lock, append(standstill, 6, 6)...), "", ""},
-		"garbage":                           {newScene().collect(0, 8, 7, 9), "garbage_collection", "80% of its time collecting garbage, and its heap of 1.00 GiB is 97% full"},
-		"one long pause":                    {newScene().collect(0, 10, 0, 0), "", ""},
-		"the renewer is dead":               {newScene().fail("ann ann ann ann ann", "Timer already cancelled."), "submissions_rejected!", "Timer already cancelled"},
-		"a queue is stopped":                {newScene().fail(six, "Queue root.a is STOPPED. Cannot accept submission of application: ID"), "submissions_rejected!", "6 submissions of 3 users"},
-		"but others get through":            {newScene().fail(six, "Queue root.a is STOPPED").change(othersGetThrough), "submissions_rejected", "while others are accepted"},
-		"one user's":                        {newScene().fail("ann ann ann ann ann", "Failed to renew token"), "submissions_rejected", "of ann"},
-		"one user's, beside others' work":   {newScene().fail("ann ann ann ann ann", "Failed to renew token").change(othersGetThrough), "", ""},
-		"a recipe that users share":         {newScene().fail(six, "Application ID submitted by user %s to unknown queue: x"), "submissions_rejected", ""},
-		"masters that fail":                 {newScene().fail(six, "Application ID failed 2 times due to AM Container exited with 1"), "", ""},
-		"a user's name is in the reason":    {newScene().fail("a b e a b e", "The store is full for %s now"), "submissions_rejected!", ""},
-		"tokens are not renewed":            {newScene().wait(six, "NEW", 90, ""), "submissions_wait!", "has been NEW for 1m30s"},
-		"one user's tokens":                 {newScene().wait("ann", "NEW", 90, ""), "submissions_wait", ""},
-		"a limit on masters":                {newScene().wait("ann", "ACCEPTED", 100, launched).wait("bob bob", "ACCEPTED", 90, overTheLimit), "queue_limit", "root.etl holds work back by maximum-am-resource-percent, held by application_1_0 of ann"},
-		"the same words on a full cluster":  {newScene().node("RUNNING", 8, 8).wait("bob", "ACCEPTED", 900, overTheLimit), "", ""},
-		"a queue that moves":                {newScene().wait("bob", "ACCEPTED", 200, overTheLimit).wait("ann", "ACCEPTED", 10, launched), "", ""},
-		"masters do not register":           {newScene().wait("ann bob cy", "ACCEPTED", 200, launched), "masters_silent", ""},
-		"one does not":                      {newScene().wait("ann", "ACCEPTED", 500, launched), "", ""},
-		"a label has no node":               {newScene().pending("gpu"), "partition_without_nodes", "partition gpu"},
-		"the only node has no resources":    {newScene().node("RUNNING", 0, 0), "no_usable_node!", ""},
-		"the only node is lost, with work":  {newScene().node("LOST", 8, 0).pending(api.DefaultPartition), "no_usable_node! partition_starved!", ""},
-		"the only node drains":              {newScene().node("DECOMMISSIONING", 8, 0), "", ""},
-		"a standby is down, and work flows": {newScene().change(func(s *state) { s.ResourceManagers[1].Up = new(false) }), "standby_down", ""},
+		"the scheduler is stuck":             {newScene().beat(strings.ReplaceAll(lock, "/a.", "/java.a."), standstill...), "scheduler_stuck!", "is WAITING at Lock.lock(L.java), from Scheduler.update"},
+		"and its threads are closed to us":   {newScene().beat("", standstill...), "scheduler_stuck!", ""},
+		"its counter is stale":               {newScene().beat(idle, standstill...), "", ""},
+		"its counter is cached":              {newScene().beat(lock, 1, 1, 2, 1, 3, 1, 4, 4, 5, 4), "", ""},
+		"all NodeManagers have died":         {newScene().beat(lock, 1, 1, 2, 1, 2, 1, 2, 1, 2, 1, 2, 1), "", ""},
+		"the only NodeManager is back":       {newScene().beat(lock, 1, 1, 2, 1, 2, 1, 2, 1, 2, 1, 3, 1), "", ""},
+		"only unhealthy nodes beat":          {newScene().node("UNHEALTHY", 8, 0).beat("", standstill...), "no_usable_node!", ""},
+		"it works again":                     {newScene().beat(lock, append(standstill, 6, 6)...), "", ""},
+		"garbage":                            {newScene().collect(0, 8, 7, 9), "garbage_collection", "80% of its time collecting garbage, and its heap of 1.00 GiB is 97% full"},
+		"one long pause":                     {newScene().collect(0, 10, 0, 0), "", ""},
+		"the renewer is dead":                {newScene().fail("ann ann ann ann ann", "Timer already cancelled."), "submissions_rejected!", "Timer already cancelled"},
+		"a queue is stopped":                 {newScene().fail(six, "Queue root.a is STOPPED. Cannot accept submission of application: ID"), "submissions_rejected!", "6 submissions of 3 users"},
+		"but others get through":             {newScene().fail(six, "Queue root.a is STOPPED").change(othersGetThrough), "submissions_rejected", "while others are accepted"},
+		"one user's":                         {newScene().fail("ann ann ann ann ann", "Failed to renew token"), "submissions_rejected", "of ann"},
+		"one user's, beside others' work":    {newScene().fail("ann ann ann ann ann", "Failed to renew token").change(othersGetThrough), "", ""},
+		"a recipe that users share":          {newScene().fail(six, "Application ID submitted by user %s to unknown queue: x"), "submissions_rejected", ""},
+		"ApplicationMasters that fail":       {newScene().fail(six, "Application ID failed 2 times due to AM Container exited with 1"), "", ""},
+		"a user's name is in the reason":     {newScene().fail("a b e a b e", "The store is full for %s now"), "submissions_rejected!", ""},
+		"tokens are not renewed":             {newScene().wait(six, "NEW", 90, ""), "submissions_wait!", "has been NEW for 1m30s"},
+		"one user's tokens":                  {newScene().wait("ann", "NEW", 90, ""), "submissions_wait", ""},
+		"a limit on ApplicationMasters":      {newScene().wait("ann", "ACCEPTED", 100, launched).wait("bob bob", "ACCEPTED", 90, overTheLimit), "queue_limit", "root.etl holds work back by maximum-am-resource-percent, held by application_1_0 of ann"},
+		"the same words on a full cluster":   {newScene().node("RUNNING", 8, 8).wait("bob", "ACCEPTED", 900, overTheLimit), "", ""},
+		"a queue that moves":                 {newScene().wait("bob", "ACCEPTED", 200, overTheLimit).wait("ann", "ACCEPTED", 10, launched), "", ""},
+		"ApplicationMasters do not register": {newScene().wait("ann bob cy", "ACCEPTED", 200, launched), "masters_silent", ""},
+		"one does not":                       {newScene().wait("ann", "ACCEPTED", 500, launched), "", ""},
+		"a label has no node":                {newScene().pending("gpu"), "partition_without_nodes", "partition gpu"},
+		"the only node has no resources":     {newScene().node("RUNNING", 0, 0), "no_usable_node!", ""},
+		"the only node is lost, with work":   {newScene().node("LOST", 8, 0).pending(api.DefaultPartition), "no_usable_node! partition_starved!", ""},
+		"the only node drains":               {newScene().node("DECOMMISSIONING", 8, 0), "", ""},
+		"a standby is down, and work flows":  {newScene().change(func(s *state) { s.ResourceManagers[1].Up = new(false) }), "standby_down", ""},
 	} {
 		test.judge(at(1000))
 		var names, sentences []string
@@ -176,12 +183,12 @@ func TestALogIsReadOnlyInTrouble(t *testing.T) {
 	sound, stalled := newScene(), newScene().fail("a b c a b c", "x")
 	for s, want := range map[scene]bool{sound: false, stalled: true} {
 		s.judge(at(1000))
-		if due, got := s.dueLogs(at(1000)); got != want || due[1] != nil {
+		if due := s.dueLogs(at(1000)); due[0] != want || due[1] {
 			t.Errorf("with %v: got %v", s.Conditions, due)
 		}
 	}
-	stalled.afterLogs(result[[]logReading]{value: []logReading{{time: at(1000)}}})
-	if _, again := stalled.dueLogs(at(1000).Add(20 * time.Second)); again {
+	stalled.afterLogs(result[[]ha.Log]{value: []ha.Log{{Time: at(1000)}}})
+	if stalled.dueLogs(at(1000).Add(20 * time.Second))[0] {
 		t.Error("it is read again at once")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/auth"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/journal"
@@ -56,10 +57,10 @@ func (m *Monitor) Run(ctx context.Context) {
 	p, changes := newPoller(ctx, m.options), journal.New(m.options.Logger)
 	defer func() { p.probes.close() }()
 	for ticks := time.Tick(m.options.Interval); ; {
-		p.state.judge(time.Now())
-		p.startDueJobs()
+		p.judge()
+		p.notePanic(condition.Guard(p.startDueJobs))
 		previous := m.latest.Load()
-		recordChanges(changes, m.options.Logger, previous.snapshot, p.state.Snapshot)
+		p.notePanic(condition.Guard(func() { recordChanges(changes, m.options.Logger, previous.snapshot, p.state.Snapshot) }))
 		p.state.Changes = changes.Recent()
 		m.latest.Store(&published{p.state.Snapshot, make(chan struct{})})
 		close(previous.outdated)
@@ -69,7 +70,7 @@ func (m *Monitor) Run(ctx context.Context) {
 		case <-ticks:
 			p.config.due, p.poll.due = true, true
 		case apply := <-p.results:
-			apply()
+			p.notePanic(condition.Guard(apply))
 		}
 	}
 }
@@ -104,11 +105,11 @@ func (m *Monitor) Once(ctx context.Context, isFinal func(Snapshot) bool) Snapsho
 	return m.await(ctx, isFinal)
 }
 
-// await returns the first snapshot for which done holds, or the latest when the context ends.
+// await returns the first snapshot for which done holds or that has a Panic, or the latest when the context ends.
 func (m *Monitor) await(ctx context.Context, done func(Snapshot) bool) Snapshot {
 	for {
 		latest := m.latest.Load()
-		if snapshot := latest.snapshot; done(snapshot) || ctx.Err() != nil {
+		if snapshot := latest.snapshot; snapshot.Panic != nil || done(snapshot) || ctx.Err() != nil {
 			snapshot.Time = time.Now()
 			return snapshot
 		}

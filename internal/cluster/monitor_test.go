@@ -3,12 +3,14 @@ package cluster
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +19,7 @@ import (
 
 	"yarn_health_exporter/internal/cluster/stall"
 	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/testenv"
@@ -89,7 +92,7 @@ func TestABadReplyCostsOnlyItsPart(t *testing.T) {
 					t.Errorf("%q from %s: part %s has error %v", body, api, got.Name, got.Err)
 				}
 			}
-			if verdict, _ := s.Status(); (s.Nodes == nil) != (part == collectorNodes) || (s.Store.Writes == nil) != (part == collectorStateStore) ||
+			if verdict := s.Status; (s.Nodes == nil) != (part == collectorNodes) || (s.Store.Writes == nil) != (part == collectorStateStore) ||
 				(verdict == condition.Unknown) == (part == collectorJVM) {
 				t.Errorf("%q from %s: %s, nodes %v, writes %v", body, api, verdict, s.Nodes, s.Store.Writes)
 			}
@@ -117,11 +120,11 @@ func TestAResourceManagerThatNeverEndsItsReplyCostsNothingElse(t *testing.T) {
 	}
 	s := New(optionsFor(t, servers...)).Once(t.Context(), func(Snapshot) bool { return true })
 	for i, want := range []webclient.Cause{webclient.Timeout, webclient.Timeout, webclient.TooLarge} {
-		if rm := s.ResourceManagers[i+1]; len(rm.Failures) != 1 || rm.Failures[0].Cause != want || (rm.Up != nil) != want.Down() {
+		if rm := s.ResourceManagers[i+1]; len(rm.Failures) != 1 || rm.Failures[0].Cause != string(want) || (rm.Up != nil) != want.Down() {
 			t.Errorf("want %s, got %+v", want, rm)
 		}
 	}
-	if active, _ := s.Active(); active != 1 || len(s.Nodes) != 1 || s.Store.Writes == nil {
+	if active, _ := s.ResourceManagers.CountActive(); active != 1 || len(s.Nodes) != 1 || s.Store.Writes == nil {
 		t.Errorf("the active's part of the picture is lost: %+v", s)
 	}
 }
@@ -131,7 +134,7 @@ func TestARefusalHidesTheActive(t *testing.T) {
 	refusing := serve(t, map[string]http.HandlerFunc{"info": func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }})
 	standby := serve(t, map[string]http.HandlerFunc{"info": reply(`{"clusterInfo":{"haState":"STANDBY","startedOn":1}}`)})
 	s := New(optionsFor(t, refusing, standby)).Once(t.Context(), func(Snapshot) bool { return true })
-	if verdict, problems := s.Status(); verdict != condition.Unknown {
+	if verdict, problems := s.Status, s.Problems(); verdict != condition.Unknown {
 		t.Errorf("%s: %v", verdict, problems)
 	}
 }
@@ -214,5 +217,65 @@ func TestTheLookupsOfHostsThatAreLongGoneAreDropped(t *testing.T) {
 	list, err := p.nodes(target{term: stall.Term{ID: "a"}}, settings.HostsFiles{})
 	if err != nil || len(p.lookups) != 1 || list.files.Addresses["lately"] != "10.0.0.1" {
 		t.Errorf("%v: %v", err, p.lookups)
+	}
+}
+
+func TestAFailedListOfApplicationsClearsNothing(t *testing.T) {
+	t.Parallel()
+	var apps []string
+	for i := range 6 {
+		apps = append(apps, fmt.Sprintf(`{"id":"application_1_000%d","user":"user%d","state":"NEW","startedTime":1,"elapsedTime":90000}`, i, i%3))
+	}
+	var isBroken atomic.Bool
+	options := optionsFor(t, serve(t, map[string]http.HandlerFunc{
+		"appstatistics": reply(`{"appStatInfo":{"statItem":[{"state":"NEW","count":6}]}}`),
+		"apps": func(w http.ResponseWriter, r *http.Request) {
+			switch states := r.URL.Query().Get("states"); {
+			case isBroken.Load():
+				w.WriteHeader(http.StatusInternalServerError)
+			case slices.Contains(strings.Split(states, ","), "NEW"):
+				reply(`{"apps":{"app":[`+strings.Join(apps, ",")+`]}}`)(w, r)
+			default:
+				reply(`{"apps":{}}`)(w, r)
+			}
+		},
+	}))
+	m, _ := start(t, options)
+	testenv.Eventually(t, "it is not ready", func() bool { return m.Snapshot(t.Context()).Status == condition.NotReady })
+	isBroken.Store(true)
+	served := m.await(t.Context(), func(s Snapshot) bool { return s.Status != condition.NotReady })
+	if served.Conditions.Named("submissions_wait") == nil {
+		t.Errorf("the condition is cleared: %+v", served.Result)
+	}
+	for _, s := range []Snapshot{served, New(options).Once(t.Context(), func(Snapshot) bool { return true })} {
+		if s.Status != condition.Unknown || s.Ready() != nil {
+			t.Errorf("got %+v", s.Result)
+		}
+	}
+}
+
+func TestAPanicMakesTheStatusUnknown(t *testing.T) {
+	t.Parallel()
+	workers, err := fleet.NewClient("", "", 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, addBug := range map[string]func(*Options){
+		"in a request": func(o *Options) { o.Client = nil },
+		"in a probe":   func(o *Options) { o.Workers, o.Progress = workers, func(int, int) { panic("a bug") } },
+	} {
+		options := optionsFor(t, serve(t, map[string]http.HandlerFunc{
+			"nodes": reply(`{"nodes":{"node":[{"id":"127.0.0.1:1","nodeHostName":"127.0.0.1","state":"RUNNING"}]}}`),
+		}))
+		var log bytes.Buffer
+		options.Logger = slog.New(slog.NewTextHandler(&log, nil))
+		addBug(&options)
+		s := New(options).Once(t.Context(), func(Snapshot) bool { return true })
+		if s.Panic == nil || s.Status != condition.Unknown || s.Ready() != nil || s.Gate(fleet.Gate{}).Status != condition.Unknown {
+			t.Errorf("%s: got %+v", name, s.Result)
+		}
+		if strings.Count(log.String(), "goroutine ") == 0 {
+			t.Errorf("%s: the log has no stack: %s", name, &log)
+		}
 	}
 }

@@ -98,7 +98,8 @@ func (s *state) afterNodes(active target, counts *api.NodeCounts, r result[nodeL
 		return
 	}
 	s.setCollector(collectorNodes, r.received.Sub(r.asked), r.err)
-	if s.Nodes = nil; r.err != nil {
+	s.Nodes = nil
+	if r.err != nil {
 		return
 	}
 	s.lastList = nodeReading{r.asked, len(r.value.entries), counts, r.value.files.HostsFiles}
@@ -107,26 +108,18 @@ func (s *state) afterNodes(active target, counts *api.NodeCounts, r result[nodeL
 	s.setExpectedNodes(wanted)
 	// An autoscaled cluster's file lists hosts that are not meant to run, as does one with more hosts than --nodes.expected.
 	hadTime := max(r.asked.Sub(s.activeSeen), r.asked.Sub(active.term.Started)) >= roster.RejoinGrace
-	if len(neverListed) > 0 && hadTime && !s.Elastic && (s.options.ExpectedNodes == 0 || present(nodes) < s.ExpectedNodes) {
+	if len(neverListed) > 0 && hadTime && !s.Elastic && (s.options.ExpectedNodes == 0 || roster.Count(nodes).Registered() < s.ExpectedNodes) {
 		nodes = append(nodes, neverListed...)
 		slices.SortFunc(nodes, roster.Compare)
 	}
+	s.Nodes = nodes
 	// A ResourceManager that has just started lists its excluded hosts, and no other.
-	if s.Nodes = nodes; s.LastNodes != nil || slices.ContainsFunc(nodes, func(n roster.Node) bool { return n.State != roster.Decommissioned }) {
+	if s.LastNodes != nil || slices.ContainsFunc(nodes, func(n roster.Node) bool { return n.State != roster.Decommissioned }) {
 		s.LastNodes = nodes
 	}
 }
 
 func (s *state) setExpectedNodes(wantedHosts int) {
 	s.ExpectedNodes = cmp.Or(s.options.ExpectedNodes, wantedHosts)
-	s.mayHaveNoNodes = s.options.ExpectedNodesGiven || len(s.settings.Hosts.Included) > 0
-}
-
-func present(nodes []roster.Node) (count int) {
-	for _, node := range nodes {
-		if node.State.Present() {
-			count++
-		}
-	}
-	return count
+	s.noNodeIsExpected = s.ExpectedNodes == 0 && (s.options.ExpectedNodesGiven || len(s.settings.Hosts.Included) > 0)
 }

@@ -2,13 +2,18 @@ package cluster
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"golang.org/x/time/rate"
 
+	"yarn_health_exporter/internal/cluster/ha"
+	"yarn_health_exporter/internal/cluster/store"
+	"yarn_health_exporter/internal/cluster/work"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/api"
-	"yarn_health_exporter/internal/probe/zk"
 )
 
 const (
@@ -25,7 +30,10 @@ type poller struct {
 	probes  *probes
 	results chan func()
 	// From jvms on they follow each poll, each on its own, so that a slow one holds up nothing else.
-	config, poll, jvms, nodes, waiting, scan, walk, workers, pulse, logs job
+	config, poll, jvms, nodes, waiting, scan, walk, workers, heartbeats, logs job
+	// bug is the latest panic, which happened at panicked.
+	bug      *condition.Panic
+	panicked time.Time
 }
 
 // job is a chain of steps. One that falls due while it runs starts again when it ends.
@@ -50,14 +58,33 @@ func step[T any](p *poller, j *job, probe func(*probes) (T, error), next func(re
 	j.running = true
 	go func(probes *probes) {
 		r := result[T]{asked: time.Now()}
-		r.value, r.err = probe(probes)
+		bug := condition.Guard(func() { r.value, r.err = probe(probes) })
 		r.received = time.Now()
 		p.deliver(func() {
-			if j.running = false; probes.ctx.Err() == nil {
+			j.running = false
+			if bug != nil {
+				p.notePanic(bug)
+			} else if probes.ctx.Err() == nil {
 				next(r)
 			}
 		})
 	}(p.probes)
+}
+
+// notePanic takes nil if there was none.
+func (p *poller) notePanic(bug *condition.Panic) {
+	if bug != nil {
+		p.bug, p.panicked = bug, time.Now()
+	}
+}
+
+// judge keeps the status unknown after a panic anywhere, until every job has had another turn without one.
+func (p *poller) judge() {
+	tracker := p.state.tracker
+	p.notePanic(condition.Guard(func() { p.state.judge(time.Now()) }))
+	if time.Since(p.panicked) < 2*longestRound {
+		p.state.tracker, p.state.Result = tracker, tracker.AfterPanic(p.bug)
+	}
 }
 
 func (p *poller) deliver(apply func()) {
@@ -81,7 +108,7 @@ func (p *poller) startDueJobs() {
 	start(&p.scan, func() { p.scanApps(p.state.active, 0) })
 	start(&p.walk, p.walkStore)
 	start(&p.workers, p.askWorkers)
-	start(&p.pulse, p.readPulse)
+	start(&p.heartbeats, p.readHeartbeats)
 	p.logs.due = true // as soon as a condition needs one
 	start(&p.logs, p.readLogs)
 	start(&p.poll, p.findActive) // last, because a scan may have made it due
@@ -97,7 +124,9 @@ func (p *poller) loadConfig() {
 		go p.probes.close()
 		p.probes = p.probes.forSettings(p.ctx, *p.state.settings, func(ctx context.Context, outcome requestOutcome) {
 			p.deliver(func() {
-				if ctx.Err() == nil {
+				if bug, panicked := errors.AsType[*condition.Panic](outcome.err); panicked {
+					p.notePanic(bug)
+				} else if ctx.Err() == nil {
 					p.state.afterRequest(outcome)
 				}
 			})
@@ -108,29 +137,29 @@ func (p *poller) loadConfig() {
 
 // findActive begins a poll, which goes on to read the active's signs of a stall and to decide about its store.
 func (p *poller) findActive() {
-	newSessions, askZooKeeper := p.state.detector.Suspicious(), !p.state.zooKeeper.unused
+	newSessions, askZooKeeper := p.state.store.Detector.Suspicious(), p.state.store.UsesZooKeeper()
 	step(p, &p.poll, func(probes *probes) (daemons, error) { return probes.daemons(askZooKeeper, newSessions), nil }, func(r result[daemons]) {
 		p.state.afterDaemons(r)
-		if p.state.isVacant() {
-			p.readVacancy()
+		if p.state.ResourceManagers.AwaitElection() {
+			p.readElection()
 		} else {
 			p.readSigns()
 		}
 	})
 }
 
-func (p *poller) readVacancy() {
-	electionPath, managers := p.state.settings.Store.ElectionPath, p.state.ResourceManagers
-	step(p, &p.poll, func(probes *probes) (vacancy, error) { return probes.vacancy(electionPath, managers) }, func(r result[vacancy]) {
-		p.state.afterVacancy(r)
-		p.state.explainVacancy()
+func (p *poller) readElection() {
+	path, managers := p.state.settings.Store.ElectionPath, p.state.ResourceManagers
+	read := func(probes *probes) (ha.ElectionReading, error) { return probes.election(path, managers), nil }
+	step(p, &p.poll, read, func(r result[ha.ElectionReading]) {
+		p.state.afterElection(r.value)
 		p.recheckHead(0, errNoActive)
 	})
 }
 
 func (p *poller) readSigns() {
 	active, want := p.state.active, p.state.wantedSigns()
-	step(p, &p.poll, func(probes *probes) (signs, error) { return probes.signs(active, want) }, func(r result[signs]) {
+	step(p, &p.poll, func(probes *probes) (store.Signs, error) { return probes.signs(active, want) }, func(r result[store.Signs]) {
 		p.state.afterSigns(r)
 		p.recheckHead(maxRechecks, r.err)
 	})
@@ -138,18 +167,18 @@ func (p *poller) readSigns() {
 
 // recheckHead makes sure that the oldest write still waits, and if it does not, tries the next. Then it ends the poll.
 func (p *poller) recheckHead(triesLeft int, err error) {
-	if app, laterThan, found := p.state.detector.HeadToRecheck(); found && err == nil && triesLeft > 0 {
+	if app, laterThan, found := p.state.store.Detector.HeadToRecheck(); found && err == nil && triesLeft > 0 {
 		p.inspect(&p.poll, p.state.active, app, laterThan, func(err error) { p.recheckHead(triesLeft-1, err) })
 		return
 	}
-	p.state.decide(time.Now(), err)
-	for _, j := range []*job{&p.jvms, &p.nodes, &p.waiting, &p.scan, &p.walk, &p.workers, &p.pulse} {
+	p.state.endPoll(time.Now(), err)
+	for _, j := range []*job{&p.jvms, &p.nodes, &p.waiting, &p.scan, &p.walk, &p.workers, &p.heartbeats} {
 		j.due = true
 	}
 }
 
 func (p *poller) inspect(j *job, active target, app api.App, laterThan time.Time, next func(error)) {
-	withZnodes := p.state.ensemble.committed != nil
+	withZnodes := p.state.store.ReadsZnodes()
 	step(p, j, func(probes *probes) (inspection, error) { return probes.inspect(active, app, laterThan, withZnodes) }, func(r result[inspection]) {
 		p.state.afterInspection(active, r)
 		next(r.err)
@@ -158,7 +187,7 @@ func (p *poller) inspect(j *job, active target, app api.App, laterThan time.Time
 
 // scanApps looks for waiting writes. It lists and asks about applications, one request at a time, until the detector wants no more.
 func (p *poller) scanApps(active target, failures int) {
-	detector, now := &p.state.detector, time.Now()
+	detector, now := &p.state.store.Detector, time.Now()
 	if !p.state.mayScan(active) {
 		p.endScan(active, nil)
 	} else if group, due := detector.NextToList(now); due {
@@ -191,9 +220,8 @@ func (p *poller) endScan(active target, err error) {
 }
 
 func (p *poller) readJVMs() {
-	managers := p.state.ResourceManagers
-	if withProcess, due := p.state.jvmsAreDue(); due {
-		step(p, &p.jvms, func(probes *probes) ([]jvmReading, error) { return probes.jvms(managers, withProcess) },
+	if managers := p.state.ResourceManagers; p.state.jvmsAreDue() {
+		step(p, &p.jvms, func(probes *probes) ([]jvmReading, error) { return probes.jvms(managers) },
 			func(r result[[]jvmReading]) { p.state.afterJVMs(managers, r) })
 	}
 }
@@ -211,7 +239,8 @@ func (p *poller) readNodes() {
 func (p *poller) askWorkers() {
 	if nodes, before := p.state.knownNodes(), p.state.Fleet; p.state.workersAreDue(time.Now()) {
 		step(p, &p.workers, func(probes *probes) (*fleet.View, error) { return probes.workers(nodes, before), nil }, func(r result[*fleet.View]) {
-			p.state.afterWorkers(r)
+			p.state.Fleet = r.value
+			p.notePanic(r.value.Panic)
 			p.nameFillers()
 		})
 	}
@@ -219,38 +248,51 @@ func (p *poller) askWorkers() {
 
 func (p *poller) nameFillers() {
 	active, workers, known := p.state.active, p.state.Fleet.Workers, p.state.Fillers
-	step(p, &p.workers, func(probes *probes) (map[string]string, error) { return probes.fillers(active, workers, known), nil }, p.state.afterFillers)
+	step(p, &p.workers, func(probes *probes) (map[string]string, error) { return probes.fillers(active, workers, known), nil },
+		func(r result[map[string]string]) { p.state.Fillers = r.value })
 }
 
-func (p *poller) readPulse() {
-	active := p.state.active
-	if !p.state.pulseIsDue(time.Now()) {
+func (p *poller) readHeartbeats() {
+	s, active := p.state, p.state.active
+	if !s.heartbeatsAreDue(time.Now()) {
 		return
 	}
-	step(p, &p.pulse, func(probes *probes) (pulse, error) { return probes.pulse(active) }, func(r result[pulse]) {
-		if p.state.afterPulse(active, r) {
-			step(p, &p.pulse, func(probes *probes) ([]api.Thread, error) { return probes.threads(active) }, func(r result[[]api.Thread]) { p.state.afterThreads(active, r) })
+	step(p, &p.heartbeats, func(probes *probes) (work.Heartbeats, error) { return probes.heartbeats(active) }, func(r result[work.Heartbeats]) {
+		if active != s.active {
+			return
+		}
+		s.scheduler = s.scheduler.Next(r.asked, r.value)
+		if s.scheduler.NeedsStacks() {
+			p.readStacks(active)
+		}
+	})
+}
+
+func (p *poller) readStacks(active target) {
+	step(p, &p.heartbeats, func(probes *probes) ([]api.Thread, error) { return probes.threads(active) }, func(r result[[]api.Thread]) {
+		if active == p.state.active {
+			p.state.scheduler = p.state.scheduler.WithStacks(r.received, r.value, r.err)
 		}
 	})
 }
 
 func (p *poller) readLogs() {
-	if managers, isDue := p.state.dueLogs(time.Now()); isDue {
-		step(p, &p.logs, func(probes *probes) ([]logReading, error) { return probes.logs(managers), nil }, p.state.afterLogs)
+	if managers, isDue := p.state.ResourceManagers, p.state.dueLogs(time.Now()); slices.Contains(isDue, true) {
+		step(p, &p.logs, func(probes *probes) ([]ha.Log, error) { return probes.logs(managers, isDue), nil }, p.state.afterLogs)
 	}
 }
 
 func (p *poller) readWaiting() {
-	if active, last, counts := p.state.active, p.state.Waiting, p.state.appCounts; p.state.waitingIsDue(time.Now()) {
-		step(p, &p.waiting, func(probes *probes) (*Waiting, error) { return probes.waiting(active, last, counts) },
-			func(r result[*Waiting]) { p.state.afterWaiting(active, r) })
+	if active, last, counts := p.state.active, p.state.Waiting, p.state.appCounts; !time.Now().Before(p.state.nextWaiting) {
+		step(p, &p.waiting, func(probes *probes) (*work.Waiting, error) { return probes.waiting(active, last, counts) },
+			func(r result[*work.Waiting]) { p.state.afterWaiting(active, r) })
 	}
 }
 
 func (p *poller) walkStore() {
 	switch {
-	case !p.state.ensemble.walkable():
-		p.state.afterWalk(result[*zk.Sizes]{})
+	case !p.state.store.CanWalk():
+		p.state.afterWalk(result[*store.Sizes]{})
 	case time.Now().After(p.state.nextWalk):
 		step(p, &p.walk, (*probes).walk, p.state.afterWalk)
 	}

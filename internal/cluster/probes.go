@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -8,7 +9,10 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/cluster/store"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
@@ -21,17 +25,17 @@ const configPatience = 10 * time.Second
 
 // probes does the I/O for one configuration. It is safe for concurrent use.
 type probes struct {
-	ctx       context.Context
-	cancel    context.CancelFunc
-	options   Options
-	budget    *rate.Limiter
-	restraint *restraint
-	lookups   map[string]lookup
-	config    probe.Gate[loaded]
-	logGates  []probe.Gate[logReading] // by ResourceManager
-	managers  []settings.ResourceManager
-	store     *zk.Store // nil when no ZooKeeper is named
-	report    func(context.Context, requestOutcome)
+	ctx      context.Context
+	cancel   context.CancelFunc
+	options  Options
+	budget   *rate.Limiter
+	backOff  *backOff
+	lookups  map[string]lookup
+	config   probe.Gate[loaded]
+	logGates []probe.Gate[ha.Log] // by ResourceManager
+	managers []settings.ResourceManager
+	store    *zk.Store // nil when no ZooKeeper is named
+	report   func(context.Context, requestOutcome)
 }
 
 // target is one ResourceManager, with its term if it is asked as the active one.
@@ -49,8 +53,8 @@ type requestOutcome struct {
 }
 
 func (p *probes) forSettings(ctx context.Context, s settings.Cluster, report func(context.Context, requestOutcome)) *probes {
-	next := &probes{options: p.options, budget: p.budget, managers: s.ResourceManagers, report: report, restraint: newRestraint(), lookups: map[string]lookup{}}
-	next.logGates = make([]probe.Gate[logReading], len(s.ResourceManagers))
+	next := &probes{options: p.options, budget: p.budget, managers: s.ResourceManagers, report: report, backOff: newBackOff(), lookups: map[string]lookup{}}
+	next.logGates = make([]probe.Gate[ha.Log], len(s.ResourceManagers))
 	next.ctx, next.cancel = context.WithCancel(ctx)
 	if s.Store.HasAddress() {
 		next.store = zk.NewStore(s.Store.Address, s.Store.ParentPath, s.Store.Access, p.options.Identity)
@@ -60,7 +64,8 @@ func (p *probes) forSettings(ctx context.Context, s settings.Cluster, report fun
 
 // close cancels what is in flight, and ends the ZooKeeper sessions.
 func (p *probes) close() {
-	if p.cancel(); p.store != nil {
+	p.cancel()
+	if p.store != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
 		p.store.Close(ctx)
@@ -86,25 +91,38 @@ func (p *probes) loadConfig(mustExist []string) loaded {
 	return *outcome.Value
 }
 
+// inParallel calls work with each number below count. A panic is passed on to the caller, whose guard can catch it.
+func inParallel(count int, work func(i int)) {
+	bugs := make([]*condition.Panic, count)
+	var group sync.WaitGroup
+	for i := range count {
+		group.Go(func() { bugs[i] = condition.Guard(func() { work(i) }) })
+	}
+	group.Wait()
+	if bug := cmp.Or(bugs...); bug != nil {
+		panic(bug)
+	}
+}
+
 // daemons is what every ResourceManager and ZooKeeper server said at one moment.
 type daemons struct {
 	infos     []api.ClusterInfo
 	errs      []error
-	zooKeeper []zk.Reading
+	zooKeeper []store.Reading
 }
 
 func (p *probes) daemons(askZooKeeper, newSessions bool) daemons {
-	seen := daemons{infos: make([]api.ClusterInfo, len(p.managers)), errs: make([]error, len(p.managers))}
-	var group sync.WaitGroup
-	for i := range p.managers {
-		group.Go(func() {
+	count := len(p.managers)
+	seen := daemons{infos: make([]api.ClusterInfo, count), errs: make([]error, count)}
+	inParallel(count+1, func(i int) {
+		if i < count {
 			seen.infos[i], seen.errs[i] = ask(p, question{to: target{index: i}, kind: apiInfo}, api.ResourceManager.Info)
-		})
-	}
-	if askZooKeeper && p.store != nil {
-		seen.zooKeeper = p.store.Read(p.ctx, newSessions)
-	}
-	group.Wait()
+		} else if askZooKeeper && p.store != nil {
+			for _, reading := range p.store.Read(p.ctx, newSessions) {
+				seen.zooKeeper = append(seen.zooKeeper, plainReading(reading))
+			}
+		}
+	})
 	return seen
 }
 
@@ -114,26 +132,28 @@ type jvmReading struct {
 	process *api.Process
 }
 
-// jvms asks the ResourceManagers that answered the poll. withProcess says of each whether its process may be a new one.
-func (p *probes) jvms(managers []ResourceManager, withProcess []bool) ([]jvmReading, error) {
+// jvms asks the ResourceManagers that answered the poll.
+func (p *probes) jvms(managers ha.ResourceManagers) ([]jvmReading, error) {
 	readings, errs := make([]jvmReading, len(managers)), make([]error, len(managers))
-	var group sync.WaitGroup
-	for i, rm := range managers {
-		if rm.Info == nil {
-			continue
+	inParallel(len(managers), func(i int) {
+		if managers[i].Info == nil {
+			return
 		}
-		group.Go(func() {
-			readings[i].jvm, errs[i] = ask(p, question{target{index: i}, apiJMX, "JvmMetrics"}, unlessRedirected(api.ResourceManager.JVM))
-			if errs[i] == nil && withProcess[i] {
-				var process api.Process
-				if process, errs[i] = ask(p, question{target{index: i}, apiJMX, "Runtime"}, unlessRedirected(api.ResourceManager.Process)); errs[i] == nil {
-					readings[i].process = &process
-				}
-			}
-		})
-	}
-	group.Wait()
+		readings[i].jvm, errs[i] = ask(p, question{target{index: i}, apiJMX, "JvmMetrics"}, unlessRedirected(api.ResourceManager.JVM))
+		if errs[i] != nil || !mayBeNewProcess(managers[i]) {
+			return
+		}
+		process, err := ask(p, question{target{index: i}, apiJMX, "Runtime"}, unlessRedirected(api.ResourceManager.Process))
+		if err == nil {
+			readings[i].process = &process
+		}
+		errs[i] = err
+	})
 	return readings, errors.Join(errs...)
+}
+
+func mayBeNewProcess(rm ha.ResourceManager) bool {
+	return rm.Info != nil && !rm.Info.Started.Equal(rm.ProcessOf)
 }
 
 // unlessRedirected allows for a standby before Hadoop 3, which redirects /jmx to the active and so has no figures to give.
@@ -145,12 +165,4 @@ func unlessRedirected[Reply any](request func(api.ResourceManager, context.Conte
 		}
 		return reply, err
 	}
-}
-
-func (p *probes) walk() (*zk.Sizes, error) {
-	sizes, err := p.store.Walk(p.ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &sizes, nil
 }

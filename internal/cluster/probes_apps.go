@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/cluster/store"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/probe/zk"
 	"yarn_health_exporter/internal/webclient"
@@ -14,22 +15,13 @@ import (
 // wantedSigns is what a poll reads from the active ResourceManager besides the counts of applications.
 type wantedSigns struct{ appEvents, nodeCounts, buffers, finishRequests bool }
 
-// signs is the cheap figures that can suggest a stall. A nil field was not wanted, or could not be read.
-type signs struct {
-	counts         *api.AppCounts
-	metrics        *api.ClusterMetrics
-	buffers        *api.BufferPool
-	buffersErr     error
-	finishRequests *int64
-}
-
 // signs fails only for what a decision cannot do without.
-func (p *probes) signs(active target, want wantedSigns) (seen signs, err error) {
+func (p *probes) signs(active target, want wantedSigns) (seen store.Signs, err error) {
 	// Each is read whatever became of the others, so that a failure is cleared as soon as it is over.
 	if want.nodeCounts || want.appEvents {
 		metrics, metricsErr := ask(p, question{to: active, kind: apiMetrics}, api.ResourceManager.Metrics)
 		if metricsErr == nil {
-			seen.metrics = &metrics
+			seen.Metrics = &metrics
 		} else if want.appEvents {
 			err = metricsErr
 		}
@@ -38,13 +30,19 @@ func (p *probes) signs(active target, want wantedSigns) (seen signs, err error) 
 	if countsErr != nil {
 		return seen, countsErr
 	}
-	seen.counts = &counts
+	seen.Counts = &counts
 	if want.buffers {
-		seen.buffers, seen.buffersErr = ask(p, question{active, apiJMX, "BufferPool"}, api.ResourceManager.BufferPool)
+		var buffersErr error
+		seen.Buffers, buffersErr = ask(p, question{active, apiJMX, "BufferPool"}, api.ResourceManager.BufferPool)
+		if isClosedToUs(buffersErr) {
+			seen.NoBuffers = "forbidden"
+		} else if buffersErr != nil {
+			seen.NoBuffers = "unreadable"
+		}
 	}
 	if want.finishRequests {
 		if total, err := ask(p, question{active, apiJMX, "RpcDetailedActivity"}, api.ResourceManager.FinishRequests); err == nil {
-			seen.finishRequests = &total
+			seen.FinishRequests = &total
 		}
 	}
 	return seen, err
@@ -70,7 +68,8 @@ func (p *probes) inspect(active target, app api.App, laterThan time.Time, withZn
 			return rm.LastAttempt(ctx, app.ID)
 		})
 		// Its state may still show a waiting write. But a request that hangs waits for the application's lock, as that one would.
-		if seen.AttemptUnreadable = err != nil; !webclient.CauseOf(err).Down() {
+		seen.AttemptUnreadable = err != nil
+		if !webclient.CauseOf(err).Down() {
 			err = nil
 		}
 	}
@@ -80,7 +79,8 @@ func (p *probes) inspect(active target, app api.App, laterThan time.Time, withZn
 			return rm.AppState(ctx, app.ID)
 		})
 	}
-	if seen.Received = time.Now(); withZnodes {
+	seen.Received = time.Now()
+	if withZnodes {
 		p.addZnodes(&seen)
 	}
 	return seen, err

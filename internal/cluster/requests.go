@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/webclient"
@@ -66,21 +67,21 @@ func (q question) patience(timesGivenUp int) time.Duration {
 	return 2 * time.Minute << min(timesGivenUp, 4)
 }
 
-// restraint keeps us from adding to a slow ResourceManager's load. A request that waits for a lock lives on in one of its
+// backOff keeps us from adding to a slow ResourceManager's load. A request that waits for a lock lives on in one of its
 // 200 web threads even if we hang up. So we stay on the line past the timeout, and do not ask again until it has answered.
-type restraint struct {
+type backOff struct {
 	mu        sync.Mutex
 	overdue   map[question]time.Time // when each was asked
 	givenUp   map[question]int       // times in a row
 	restUntil map[question]time.Time // by kind, without a subject
 }
 
-func newRestraint() *restraint {
-	return &restraint{overdue: map[question]time.Time{}, givenUp: map[question]int{}, restUntil: map[question]time.Time{}}
+func newBackOff() *backOff {
+	return &backOff{overdue: map[question]time.Time{}, givenUp: map[question]int{}, restUntil: map[question]time.Time{}}
 }
 
 // admit says how long to wait before asking, and how long to stay on the line.
-func (r *restraint) admit(q question) (rest, patience time.Duration, err error) {
+func (r *backOff) admit(q question) (rest, patience time.Duration, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	sameKind := 0
@@ -97,13 +98,13 @@ func (r *restraint) admit(q question) (rest, patience time.Duration, err error) 
 }
 
 // markOverdue is undone by end.
-func (r *restraint) markOverdue(q question, asked time.Time) {
+func (r *backOff) markOverdue(q question, asked time.Time) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.overdue[q] = asked
 }
 
-func (r *restraint) end(q question, asked time.Time, err error) {
+func (r *backOff) end(q question, asked time.Time, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if _, wasOverdue := r.overdue[q]; wasOverdue && webclient.CauseOf(err) == webclient.Timeout {
@@ -123,7 +124,7 @@ func ask[Reply any](p *probes, q question, request func(api.ResourceManager, con
 		return reply, errNoActive
 	}
 	defer func() { p.report(p.ctx, requestOutcome{q.to, q.kind, err}) }()
-	rest, patience, err := p.restraint.admit(q)
+	rest, patience, err := p.backOff.admit(q)
 	if err != nil {
 		return reply, err
 	}
@@ -136,7 +137,7 @@ func ask[Reply any](p *probes, q question, request func(api.ResourceManager, con
 	}
 	rm := api.ResourceManager{Client: p.options.Client, Endpoint: webclient.Endpoint{URL: p.managers[q.to.index].URL}}
 	var answer Reply // a late one is written after we have returned
-	if err := p.restraint.run(p.ctx, q, patience, func(ctx context.Context) (err error) {
+	if err := p.backOff.run(p.ctx, q, patience, func(ctx context.Context) (err error) {
 		answer, err = request(rm, ctx)
 		return err
 	}); err != nil {
@@ -146,7 +147,7 @@ func ask[Reply any](p *probes, q question, request func(api.ResourceManager, con
 }
 
 // run returns at the question's timeout. It leaves the request open only if the ResourceManager has it and has not begun to answer.
-func (r *restraint) run(parent context.Context, q question, patience time.Duration, request func(context.Context) error) error {
+func (r *backOff) run(parent context.Context, q question, patience time.Duration, request func(context.Context) error) error {
 	var sent, answering atomic.Bool
 	ctx, hangUp := context.WithCancelCause(httptrace.WithClientTrace(parent, &httptrace.ClientTrace{
 		WroteRequest:         func(httptrace.WroteRequestInfo) { sent.Store(true) },
@@ -157,7 +158,11 @@ func (r *restraint) run(parent context.Context, q question, patience time.Durati
 		defer hangUp(nil)
 		ctx, cancel := probe.WithTimeout(ctx, patience)
 		defer cancel()
-		done <- request(ctx)
+		var err error
+		if bug := condition.Guard(func() { err = request(ctx) }); bug != nil {
+			err = bug
+		}
+		done <- err
 	}()
 	timer, cancel := probe.WithTimeout(parent, q.timeout())
 	defer cancel()

@@ -29,15 +29,15 @@ func TestNothingIsPiledBehindAnUnansweredRequest(t *testing.T) {
 	})))
 	testenv.Eventually(t, "polls have gone on", func() bool { return polls.Load() > 20 })
 	s := m.Snapshot(t.Context())
-	if failures := s.ResourceManagers[0].Failures; waiting.Load() != 1 || len(failures) != 1 || failures[0].Cause != webclient.Timeout || s.Store.Writes != nil {
+	if failures := s.ResourceManagers[0].Failures; waiting.Load() != 1 || len(failures) != 1 || failures[0].Cause != string(webclient.Timeout) || s.Store.Writes != nil {
 		t.Errorf("%d requests wait; failures %v; writes %v", waiting.Load(), failures, s.Store.Writes)
 	}
 	unlock()
 	testenv.Eventually(t, "the store is judged again", func() bool { return m.Snapshot(t.Context()).Store.Writes != nil })
 }
 
-func TestRestraint(t *testing.T) {
-	r := newRestraint()
+func TestBackOff(t *testing.T) {
+	r := newBackOff()
 	about := func(app string) question { return question{kind: apiAttempts, subject: app} }
 	admitted := func(q question) bool {
 		_, _, err := r.admit(q)

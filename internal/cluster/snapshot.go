@@ -1,23 +1,22 @@
 // Package cluster watches a cluster's ResourceManagers, their node list and their state store, and returns one immutable snapshot.
 //
 // It polls at its own pace, so scrapes cost the daemons nothing. One goroutine (monitor.go) owns the state. It starts the probes
-// (poller.go, probes*.go, requests.go) and folds their results in with functions that do no I/O (the methods of state, roster, stall).
+// (poller.go, probes*.go, requests.go) and hands their results to the packages that decide: ha, store, stall, work and roster.
 package cluster
 
 import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/cluster/store"
+	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
-	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/journal"
 	"yarn_health_exporter/internal/probe"
-	"yarn_health_exporter/internal/probe/zk"
-	"yarn_health_exporter/internal/webclient"
 )
 
 // The collectors.
@@ -37,10 +36,13 @@ type Snapshot struct {
 	Config     settings.Status
 	Collectors []probe.CollectorResult
 
-	ResourceManagers []ResourceManager
-	Failovers        int64      // since we started
-	RecentFailovers  []Failover // newest first
-	NoActive         *NoActive  // nil if one is active, or if nothing explains why none is
+	// Result has the status and the conditions.
+	condition.Result
+
+	ResourceManagers ha.ResourceManagers
+	Failovers        int64         // since we started
+	RecentFailovers  []ha.Failover // newest first
+	Election         ha.Election   // zero while a ResourceManager is active
 
 	Nodes         []roster.Node // nil while the list cannot be read
 	LastNodes     []roster.Node // the last list that could be read
@@ -53,83 +55,33 @@ type Snapshot struct {
 	// Fillers says, by its id, who each application is that fills a worker's disk.
 	Fillers map[string]string
 
-	Conditions condition.List
-	// Notices has a sentence for each condition, unless its cause keeps changing.
-	Notices []condition.Notice
+	Capacity   *work.Capacity
+	Partitions []work.Partition
+	Waiting    *work.Waiting
 
-	Waiting *Waiting
-
-	Store     StateStore
-	Stalls    Stalls
-	ZooKeeper []ZooKeeperServer
+	Store     store.Store
+	Stalls    store.Stalls
+	ZooKeeper []store.Server
 	Changes   []journal.Change
 
-	logFiles       map[string]string // as in Options
-	scheduler      scheduler
-	vacancy        vacancyHistory
-	walked         bool // a walk of the store has ended, or none can be made
-	suspicious     bool // there is some sign of a stall
-	mayHaveNoNodes bool // ExpectedNodes was given, even if it is 0
+	tracker          condition.Tracker
+	logFiles         map[string]string // as in Options
+	scheduler        work.Scheduler
+	walked           bool // a walk of the store has ended, or none can be made
+	suspicious       bool // there is some sign of a stall
+	noNodeIsExpected bool
 }
 
-// ResourceManager is one ResourceManager as last seen.
-type ResourceManager struct {
-	ID       string           `json:"id"`
-	URL      string           `json:"url"`
-	Up       *bool            `json:"up"` // nil when it refuses us
-	Info     *api.ClusterInfo `json:"info"`
-	JVM      api.JVM          `json:"-"`
-	Failures []Failure        `json:"failures,omitempty"`
+// NoActive is nil if a ResourceManager is active, or if no standby explains why none is.
+func (s Snapshot) NoActive() *ha.Obstacle { return s.Election.Obstacle(s.ResourceManagers) }
 
-	process api.Process
-	gc      gcSamples
-	log     logReading // zero unless it is in trouble
-}
-
-func (rm ResourceManager) isActive() bool { return rm.Info != nil && rm.Info.Active() }
-
-func (rm ResourceManager) isDown() bool { return rm.Up != nil && !*rm.Up }
-
-func (rm ResourceManager) downText() string { return "ResourceManager " + rm.ID + " is down" }
-
-// Failure is a kind of request whose last try failed.
-type Failure struct {
-	API     string          `json:"api"`
-	Cause   webclient.Cause `json:"cause"`
-	Message string          `json:"message"`
-}
-
-// StateStore is the ResourceManager's state store as last seen.
-type StateStore struct {
-	NewSaving    *int            `json:"new_saving"`
-	Commits      *int64          `json:"commits"` // since we started
-	Writes       *stall.Writes   `json:"writes"`
-	LastSuspect  *stall.Suspect  `json:"last_suspect,omitempty"` // that of the last active ResourceManager, until there is another
-	Largest      *zk.Sizes       `json:"largest"`
-	MaxBuffer    int64           `json:"max_buffer_bytes"`
-	ListingLimit int64           `json:"listing_limit_bytes"` // jute.maxbuffer in the ResourceManager's own client
-	Missing      []MissingSignal `json:"missing_signals"`
-}
-
-// Suspect is that of the stall, or else LastSuspect.
-func (s StateStore) Suspect() *stall.Suspect {
-	if s.Writes != nil {
-		return s.Writes.Suspect
+// needsLog reports whether that ResourceManager has a trouble which its log may explain. No log is read otherwise.
+func (s Snapshot) needsLog(rm ha.ResourceManager) bool {
+	holds := func(name condition.Name) bool { return s.Conditions.Named(name) != nil }
+	if rm.IsActive() {
+		return holds(store.Stalled) || holds(store.WritesGivenUp) || holds(work.SubmissionsRejected)
 	}
-	return s.LastSuspect
-}
-
-// MissingSignal is an input that the search for a stall could not get.
-type MissingSignal struct {
-	Signal string `json:"signal"`
-	Cause  string `json:"cause"`
-}
-
-// ZooKeeperServer is one member of the ensemble.
-type ZooKeeperServer struct {
-	Address string `json:"address"`
-	Up      *bool  `json:"up"` // nil when its name does not resolve, TLS fails, or we are out of descriptors
-	Error   string `json:"error,omitempty"`
+	return rm.IsDown() || holds(ha.NoneActive)
 }
 
 // complete reports whether each collector has had its first try.
@@ -144,36 +96,16 @@ func (s Snapshot) settled() bool {
 
 // isExplained reports whether the signs that take several polls have been read, and the logs of those in trouble.
 func (s Snapshot) isExplained() bool {
-	active := s.activeManager()
-	lacksLog := slices.ContainsFunc(s.ResourceManagers, func(rm ResourceManager) bool { return s.needsLog(rm) && rm.log.time.IsZero() })
-	if !active.isActive() {
-		return !lacksLog && (s.vacancy.polls == 0 || s.vacancy.isSteady || s.vacancy.zooKeeperIsDown || s.NoActive != nil)
+	if slices.ContainsFunc(s.ResourceManagers, func(rm ha.ResourceManager) bool { return s.needsLog(rm) && rm.Log.Time.IsZero() }) {
+		return false
 	}
-	running := s.NodeCounts()[roster.Running]
-	isSchedulerKnown := running == 0 || s.scheduler.keepsUp(running) || s.scheduler.isSettled()
-	return !lacksLog && active.gcIsSettled() && isSchedulerKnown
+	active := s.ResourceManagers.Active()
+	if !active.IsActive() {
+		return s.Election.IsExplained(s.ResourceManagers)
+	}
+	running := roster.Count(s.Nodes)[roster.Running]
+	return active.GCIsMeasured() && (running == 0 || s.scheduler.KeepsUp(running) || s.scheduler.IsSettled())
 }
 
 // SameList reports whether two snapshots' node lists come from the same reply, without comparing thousands of nodes.
 func SameList(a, b []roster.Node) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
-
-// Active counts the active ResourceManagers. It is unknown when none says so and one refuses to say.
-func (s Snapshot) Active() (count int, known bool) {
-	known = len(s.ResourceManagers) > 0
-	for _, rm := range s.ResourceManagers {
-		known = known && rm.Up != nil
-		if rm.isActive() {
-			count++
-		}
-	}
-	return count, known || count > 0
-}
-
-// NodeCounts counts the nodes in each state.
-func (s Snapshot) NodeCounts() map[roster.State]int {
-	counts := map[roster.State]int{}
-	for _, node := range s.Nodes {
-		counts[node.State]++
-	}
-	return counts
-}

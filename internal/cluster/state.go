@@ -7,27 +7,34 @@ import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/cluster/stall"
-	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/cluster/store"
+	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/webclient"
 )
 
-// state is all that is known of the cluster. Its methods do no I/O and read no clock.
-// Published snapshots share its slices, so a slice is replaced and never changed.
+const (
+	// pollsBetweenLogs spaces the readings of a log while the trouble lasts: 30 s by default.
+	pollsBetweenLogs = 6
+	// pollsBetweenWaiting spaces the readings of pending work, as each search writes a line or more to the ResourceManager's audit log.
+	pollsBetweenWaiting = 6
+)
+
+// state is all that is known of the cluster. Its methods hand the probes' results on, and say which probes are due.
+// They do no I/O and read no clock. Published snapshots share its slices, so a slice is replaced and never changed.
 type state struct {
 	Snapshot
-	options     Options
-	settings    *settings.Cluster // the last good ones
-	siteFiles   []string          // the files that they came from
-	roster      roster.Roster
-	failovers   failovers
-	beforeStart []Failover
-	commits     int64
-	notices     condition.Notices
+	options   Options
+	settings  *settings.Cluster // the last good ones
+	siteFiles []string          // the files that they came from
+	roster    roster.Roster
+	failovers ha.Failovers
+	store     store.Watcher
 	sinceConfig
 }
 
@@ -36,24 +43,40 @@ type sinceConfig struct {
 	active                target
 	activeSeen            time.Time // when active was first seen
 	polled                time.Time
-	history               []managerHistory
 	jvmsRead              time.Time // the poll after which they were last read
 	nodeCounts            *api.NodeCounts
 	appCounts             *api.AppCounts
 	lastList              nodeReading
-	buffersErr            error
-	suspect               *stall.Suspect // that of the last decision
-	detector              stall.Detector
-	zooKeeper             zooKeeperHistory
-	ensemble              ensemble
 	earlyPollTerm         stall.Term // the last term whose first scan brought a poll forward
-	scanErr, walkErr      error
+	scanErr               error
 	nextWalk, nextWaiting time.Time
 }
 
 func newState(options Options) *state {
-	snapshot := Snapshot{Elastic: options.ForgetAfter > 0, AsksWorkers: options.Workers != nil, logFiles: options.LogFiles, Store: StateStore{MaxBuffer: options.Source.MaxBuffer}}
-	return &state{Snapshot: snapshot, options: options}
+	s := &state{options: options}
+	s.Elastic, s.AsksWorkers, s.logFiles = options.ForgetAfter > 0, options.Workers != nil, options.LogFiles
+	s.store.Store.MaxBuffer = options.Source.MaxBuffer
+	s.judge(time.Time{})
+	return s
+}
+
+// judge brings the snapshot up to date. It follows every change of the state.
+func (s *state) judge(now time.Time) {
+	s.Failovers, s.RecentFailovers = s.failovers.Total, s.failovers.Recent()
+	s.Store, s.Stalls, s.ZooKeeper = s.store.Store, s.store.Stalls, s.store.Servers()
+	s.Store.ListingLimit = store.ListingLimit(s.ResourceManagers)
+	s.Judge(now)
+	for i, rm := range s.ResourceManagers {
+		if !rm.Log.Time.IsZero() && !s.needsLog(rm) {
+			s.changeManager(i).Log = ha.Log{}
+		}
+	}
+}
+
+// changeManager returns an entry that no published snapshot shares.
+func (s *state) changeManager(index int) *ha.ResourceManager {
+	s.ResourceManagers = slices.Clone(s.ResourceManagers)
+	return &s.ResourceManagers[index]
 }
 
 // afterConfig keeps the last good settings, and reports whether there are other daemons to poll.
@@ -61,7 +84,8 @@ func (s *state) afterConfig(l loaded) (otherDaemons bool) {
 	if l.status.Err != nil && probe.OutOfResources(l.status.Err) && s.settings != nil {
 		return false // our own trouble says nothing about the files
 	}
-	if s.Config = l.status; l.settings == nil {
+	s.Config = l.status
+	if l.settings == nil {
 		return false
 	}
 	old := s.settings
@@ -71,20 +95,15 @@ func (s *state) afterConfig(l loaded) (otherDaemons bool) {
 		_, _, wanted := new(roster.Roster).Against(roster.HostsFiles{HostsFiles: s.settings.Hosts})
 		s.setExpectedNodes(wanted)
 	}
-	store := s.settings.Store
-	if old != nil && slices.Equal(old.ResourceManagers, s.settings.ResourceManagers) && reflect.DeepEqual(old.Store, store) {
+	if old != nil && slices.Equal(old.ResourceManagers, s.settings.ResourceManagers) && reflect.DeepEqual(old.Store, s.settings.Store) {
 		return false
 	}
-	allRetries := time.Duration(min(store.Retries, 1e6)) * min(store.RetryInterval, time.Hour)
-	s.sinceConfig = sinceConfig{zooKeeper: zooKeeperHistory{settings: store, reconnects: map[string]int64{}}, history: make([]managerHistory, len(s.settings.ResourceManagers))}
-	s.detector.Policy = stall.Policy{
-		Interval: s.options.Interval, RetryInterval: store.RetryInterval, Threshold: stall.ThresholdFor(min(store.SessionTimeout, time.Hour), allRetries),
-		MaxWriteBytes: s.Store.MaxBuffer, SkipsFailedWrites: len(s.settings.ResourceManagers) == 1,
-	}
-	s.ResourceManagers, s.Collectors, s.Nodes, s.ZooKeeper, s.Store = nil, nil, nil, nil, StateStore{MaxBuffer: s.Store.MaxBuffer}
-	s.NoActive, s.Waiting, s.scheduler, s.vacancy = nil, nil, scheduler{}, vacancyHistory{}
+	s.sinceConfig = sinceConfig{}
+	s.store.ForSettings(s.settings, s.options.Interval)
+	s.ResourceManagers, s.Collectors, s.Nodes, s.Waiting = nil, nil, nil, nil
+	s.scheduler, s.Election = work.Scheduler{}, ha.Election{}
 	for _, rm := range s.settings.ResourceManagers {
-		s.ResourceManagers = append(s.ResourceManagers, ResourceManager{ID: rm.ID, URL: rm.URL})
+		s.ResourceManagers = append(s.ResourceManagers, ha.ResourceManager{ID: rm.ID, URL: rm.URL})
 	}
 	return true
 }
@@ -96,102 +115,139 @@ func (s *state) afterRequest(outcome requestOutcome) {
 	}
 	rm := s.clearFailures(outcome.to.index, outcome.kind)
 	if err := outcome.err; err != nil {
-		rm.Failures = append(rm.Failures, Failure{outcome.kind, webclient.CauseOf(err), err.Error()})
+		rm.Failures = append(rm.Failures, ha.Failure{API: outcome.kind, Cause: string(webclient.CauseOf(err)), Message: err.Error()})
 	}
 }
 
-// clearFailures returns an entry that no published snapshot shares.
-func (s *state) clearFailures(index int, kinds ...string) *ResourceManager {
-	s.ResourceManagers = slices.Clone(s.ResourceManagers)
-	rm := &s.ResourceManagers[index]
-	rm.Failures = slices.DeleteFunc(slices.Clone(rm.Failures), func(f Failure) bool { return slices.Contains(kinds, f.API) })
+func (s *state) clearFailures(index int, kinds ...string) *ha.ResourceManager {
+	rm := s.changeManager(index)
+	rm.Failures = slices.DeleteFunc(slices.Clone(rm.Failures), func(f ha.Failure) bool { return slices.Contains(kinds, f.API) })
 	return rm
 }
 
-// afterDaemons finds the active ResourceManager. If two say that they are, the later one has fenced the other.
+// afterInfo returns the error if it leaves the ResourceManager's state unknown. That it is down is an answer.
+func (s *state) afterInfo(rm *ha.ResourceManager, asked time.Time, info api.ClusterInfo, err error) error {
+	if err == nil {
+		rm.Up, rm.Info = new(true), &info
+		s.failovers.NoteAnswer(rm, asked)
+		return nil
+	}
+	rm.Up, rm.Info, rm.JVM = nil, nil, api.JVM{}
+	cause := webclient.CauseOf(err)
+	switch cause {
+	case webclient.Refused:
+		s.failovers.NoteRefusal(rm, asked)
+	case webclient.Timeout:
+		s.failovers.NoteTimeout(rm)
+	}
+	if cause.Down() {
+		rm.Up = new(false)
+		return nil
+	}
+	return err
+}
+
+// afterDaemons begins a poll. What was read from an active ResourceManager is dropped when its term ends.
 func (s *state) afterDaemons(r result[daemons]) {
-	var active target
 	var unknown error
-	s.ResourceManagers = slices.Clone(s.ResourceManagers)
 	for i, info := range r.value.infos {
-		rm := &s.ResourceManagers[i]
-		switch err := r.value.errs[i]; {
-		case err == nil:
-			rm.Up, rm.Info = new(true), &info
-		case webclient.CauseOf(err).Down(): // that is an answer, so the collector has not failed
-			rm.Up, rm.Info, rm.JVM = new(false), nil, api.JVM{}
-		default:
-			rm.Up, rm.Info, rm.JVM, unknown = nil, nil, api.JVM{}, errors.Join(unknown, err)
-		}
-		s.noteAvailability(i, r.asked, r.value.errs[i])
-		if info.Active() && info.Started.After(active.term.Started) {
-			active = target{i, stall.Term{ID: rm.ID, Started: info.Started}}
-		}
+		unknown = errors.Join(unknown, s.afterInfo(s.changeManager(i), r.asked, info, r.value.errs[i]))
+	}
+	var active target
+	if rm := s.ResourceManagers.Active(); rm.IsActive() {
+		active.index = slices.IndexFunc(s.ResourceManagers, func(other ha.ResourceManager) bool { return other.ID == rm.ID })
+		active.term = stall.Term{ID: rm.ID, Started: rm.Info.Started}
 	}
 	if s.active.isActive() && s.active != active {
 		s.clearFailures(s.active.index, apiNodes, apiStatistics, apiMetrics, apiApps, apiAttempts, apiState)
-		s.Nodes, s.Store.NewSaving, s.Store.Writes, s.scanErr = nil, nil, nil, nil
+		s.Nodes, s.store.Store.NewSaving, s.store.Store.Writes, s.scanErr = nil, nil, nil, nil
 	}
 	if s.active != active {
 		s.activeSeen, s.nodeCounts, s.Waiting, s.nextWaiting = r.asked, nil, nil, time.Time{}
-		s.scheduler = scheduler{}
+		s.scheduler = work.Scheduler{}
 	}
 	s.active, s.polled = active, r.asked
-	if s.Store.LastSuspect = s.suspect; active.isActive() {
-		s.Store.LastSuspect = nil
+	if !s.ResourceManagers.AwaitElection() {
+		s.Election = ha.Election{}
 	}
-	if !s.isVacant() {
-		s.NoActive, s.vacancy = nil, vacancyHistory{}
+	s.store.ObserveDaemons(r.value.zooKeeper, r.value.infos)
+	if s.store.ZooKeeperIsDown(s.ResourceManagers) {
+		s.failovers.NoteZooKeeperOutage(r.asked)
 	}
-	s.setEnsemble(s.zooKeeper.interpret(r.value.zooKeeper, r.value.infos))
-	s.noteZooKeeper(r.asked)
-	isFirstTerm := s.failovers.term == (stall.Term{}) && active.isActive()
-	s.failovers.observe(r.asked, active.term, s.ensemble.epoch)
-	if isFirstTerm && s.failovers.total == 0 {
-		s.beforeStart = s.earlierFailover(r.asked)
-	}
-	s.showFailovers()
-	s.setListingLimit()
+	s.failovers.Observe(r.asked, active.term, s.store.Epoch(), len(s.ResourceManagers))
 	s.setCollector(collectorResourceManagers, r.received.Sub(r.asked), unknown)
 }
 
-func (s *state) showFailovers() {
-	s.Failovers, s.RecentFailovers = s.failovers.total, slices.Concat(s.failovers.recent, s.beforeStart)
+func (s *state) afterElection(reading ha.ElectionReading) {
+	reading.PoolsShowWrites, reading.MaxWriteBytes = s.store.PoolsShowWrites(), s.options.Source.MaxBuffer
+	reading.CuratorElector, reading.ZooKeeperIsDown = s.settings.Store.CuratorElector, s.store.ZooKeeperIsUnhealthy()
+	s.Election = s.Election.Next(s.ResourceManagers, reading)
 }
 
 // jvmsAreDue reads them at every second poll, as their figures are cached for that long. A new process is read at once.
-func (s *state) jvmsAreDue() (withProcess []bool, due bool) {
-	due = s.polled.Sub(s.jvmsRead) > s.options.Interval*3/2
-	for i, rm := range s.ResourceManagers {
-		withProcess = append(withProcess, rm.Info != nil && !rm.Info.Started.Equal(s.history[i].processOf))
-		due = due || withProcess[i]
-	}
-	if due {
+func (s *state) jvmsAreDue() bool {
+	isDue := s.polled.Sub(s.jvmsRead) > s.options.Interval*3/2 || slices.ContainsFunc(s.ResourceManagers, mayBeNewProcess)
+	if isDue {
 		s.jvmsRead = s.polled
 	}
-	return withProcess, due
+	return isDue
 }
 
 // afterJVMs takes the ResourceManagers as they were when they were asked.
-func (s *state) afterJVMs(asked []ResourceManager, r result[[]jvmReading]) {
-	s.ResourceManagers = slices.Clone(s.ResourceManagers)
+func (s *state) afterJVMs(asked ha.ResourceManagers, r result[[]jvmReading]) {
 	for i, reading := range r.value {
 		if s.ResourceManagers[i].Info == nil || asked[i].Info == nil {
 			s.clearFailures(i, apiJMX)
 			continue
 		}
-		s.noteJVM(i, r.received, reading)
-		rm := &s.ResourceManagers[i]
-		if seconds := reading.jvm.GCSeconds; seconds != nil {
-			rm.gc = rm.gc.with(gcSample{r.received, *seconds})
-		}
-		if rm.JVM = reading.jvm; reading.process != nil {
-			rm.process, s.history[i].processOf = cmp.Or(*reading.process, rm.process), asked[i].Info.Started
+		rm := s.changeManager(i)
+		s.failovers.NoteJVM(rm, r.received, reading.jvm, reading.process, s.settings.Store.SessionTimeout)
+		if reading.process != nil {
+			rm.ProcessOf = asked[i].Info.Started
 		}
 	}
-	s.showFailovers()
-	s.setListingLimit()
 	s.setCollector(collectorJVM, r.received.Sub(r.asked), r.err)
+}
+
+// afterPolls is the time after so many polls. It is half an interval early, so that a late tick does not skip one.
+func (s *state) afterPolls(from time.Time, polls time.Duration) time.Time {
+	return from.Add(polls*s.options.Interval - s.options.Interval/2)
+}
+
+// dueLogs says of each ResourceManager whether its log is to be read now.
+func (s *state) dueLogs(now time.Time) (isDue []bool) {
+	for _, rm := range s.ResourceManagers {
+		isDue = append(isDue, s.needsLog(rm) && now.After(s.afterPolls(rm.Log.Time, pollsBetweenLogs)))
+	}
+	return isDue
+}
+
+func (s *state) afterLogs(r result[[]ha.Log]) {
+	for i, log := range r.value {
+		if !log.Time.IsZero() {
+			s.changeManager(i).Log = log
+		}
+	}
+}
+
+// heartbeatsAreDue reads the scheduler's counters at every second poll, or at each while they leave a doubt.
+func (s *state) heartbeatsAreDue(now time.Time) bool {
+	return s.active.isActive() && (!s.scheduler.IsSettled() || now.After(s.afterPolls(s.scheduler.Read, 2)))
+}
+
+func (s *state) afterWaiting(active target, r result[*work.Waiting]) {
+	if active != s.active {
+		return
+	}
+	s.setCollector(collectorWaiting, r.received.Sub(r.asked), r.err)
+	s.Waiting = r.value
+	if s.Waiting != nil {
+		_, s.Waiting.Partitions = work.CapacityOf(s.Nodes, s.Waiting)
+	}
+	// Without the counts no list was asked for, so the next poll may try at once.
+	if s.Waiting != nil && (s.Waiting.HasRejections || r.err != nil) {
+		s.nextWaiting = s.afterPolls(r.asked, pollsBetweenWaiting)
+	}
 }
 
 func (s *state) setCollector(name string, took time.Duration, err error) {

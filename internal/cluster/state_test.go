@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/cluster/store"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
@@ -73,9 +73,9 @@ func TestConfigTransitions(t *testing.T) {
 func TestOnlyTheDaemonsOwnSilenceIsDown(t *testing.T) {
 	for err, want := range map[syscall.Errno]string{syscall.ECONNREFUSED: "false", syscall.ETIMEDOUT: "false", syscall.EMFILE: "unknown", syscall.ENOBUFS: "unknown"} {
 		s, poll := watching(), polled(0, 1, err)
-		poll.value.zooKeeper = []zk.Reading{failedReading(err)}
+		poll.value.zooKeeper = []store.Reading{plainReading(zk.Reading{Commits: zk.Count{Err: err}})}
 		s.afterDaemons(poll)
-		for daemon, up := range map[string]*bool{"ResourceManager": s.ResourceManagers[1].Up, "ZooKeeper": s.ZooKeeper[0].Up} {
+		for daemon, up := range map[string]*bool{"ResourceManager": s.ResourceManagers[1].Up, "ZooKeeper": s.store.Servers()[0].Up} {
 			got := "unknown"
 			if up != nil {
 				got = fmt.Sprint(*up)
@@ -95,7 +95,7 @@ func TestAFailoverDropsWhatTheOldActiveSays(t *testing.T) {
 	s.afterDaemons(polled(1, 20, nil))
 	s.afterRequest(requestOutcome{old, apiNodes, errors.New("late")})
 	s.afterNodes(old, nil, runningNodes(2))
-	if s.Failovers != 1 || s.Nodes != nil || len(s.LastNodes) != 1 || len(s.ResourceManagers[0].Failures) != 0 || s.mayScan(old) {
+	if s.failovers.Total != 1 || s.Nodes != nil || len(s.LastNodes) != 1 || len(s.ResourceManagers[0].Failures) != 0 || s.mayScan(old) {
 		t.Errorf("after the failover: %+v", s.Snapshot)
 	}
 	if rm := published.ResourceManagers[0]; len(rm.Failures) != 1 || !rm.Info.Active() {
@@ -141,38 +141,9 @@ func TestAnEmptyCluster(t *testing.T) {
 		now := at(test.activeFor)
 		s.afterNodes(s.active, nil, result[nodeList]{value: nodeList{excluded, roster.HostsFiles{HostsFiles: config.settings.Hosts}}, asked: now, received: now})
 		s.judge(now)
-		_, problems := s.Status()
+		problems := s.Problems()
 		if got := fmt.Sprint(problems, s.LastNodes != nil); got != test.want {
 			t.Errorf("%s: got %s", name, got)
-		}
-	}
-}
-
-func TestTheSuspectStaysUntilThereIsAnotherActive(t *testing.T) {
-	s := watching()
-	s.suspect = &stall.Suspect{Application: "application_1_0001"}
-	standbys := polled(0, 1, nil)
-	standbys.value.infos[0].HAState = "STANDBY"
-	s.afterDaemons(standbys)
-	if s.decide(at(3), errNoActive); s.Store.Suspect() == nil {
-		t.Error("it is gone with the active")
-	}
-	if s.afterDaemons(polled(1, 20, nil)); s.Store.Suspect() != nil {
-		t.Error("it outlasts the failover")
-	}
-}
-
-func TestTheListingLimitIsThatOfTheResourceManagersClient(t *testing.T) {
-	for _, test := range []struct {
-		version         string
-		active, standby int64
-		want            int64
-	}{{"2.10.2", 0, 0, 4 << 20}, {"3.4.2", 0, 0, 1<<20 - 1}, {"3.4.2", 8 << 20, 0, 8 << 20}, {"3.4.2", 8 << 20, 2 << 20, 2 << 20}} {
-		s := watching()
-		managers := s.ResourceManagers
-		managers[0].Info.Version, managers[0].process.ZooKeeperReplyLimit, managers[1].process.ZooKeeperReplyLimit = test.version, test.active, test.standby
-		if s.setListingLimit(); s.Store.ListingLimit != test.want {
-			t.Errorf("%+v: got %d", test, s.Store.ListingLimit)
 		}
 	}
 }
@@ -181,30 +152,20 @@ func TestOnlyATermsFirstScanBringsAPollForward(t *testing.T) {
 	s := watching()
 	for _, since := range []float64{1, 20} {
 		s.afterDaemons(polled(0, since, nil))
-		s.afterSigns(result[signs]{value: signs{counts: &api.AppCounts{api.SavingApps: 1}}})
-		if s.decide(at(since+1), nil); s.Store.Writes != nil {
+		s.afterSigns(result[store.Signs]{value: store.Signs{Counts: &api.AppCounts{api.SavingApps: 1}}})
+		if s.endPoll(at(since+1), nil); s.store.Store.Writes != nil {
 			t.Errorf("term %v: a quiet store is judged before its applications are seen", since)
 		}
 		s.afterAppList(s.active, api.SavingApps, result[[]api.App]{asked: at(since + 2), received: at(since + 2)})
 		if first, second := s.afterScan(s.active, nil), s.afterScan(s.active, nil); !first || second {
 			t.Errorf("term %v: the first scan asks for a poll: %t; the second: %t", since, first, second)
 		}
-		if s.decide(at(since+3), nil); s.Store.Writes == nil || s.Store.Writes.Stalled {
-			t.Errorf("term %v: an idle store gives %+v", since, s.Store.Writes)
+		if s.endPoll(at(since+3), nil); s.store.Store.Writes == nil || s.store.Store.Writes.Stalled {
+			t.Errorf("term %v: an idle store gives %+v", since, s.store.Store.Writes)
 		}
 	}
 }
 
-func TestAFailoverFromBeforeTheStart(t *testing.T) {
-	for name, test := range map[string]struct {
-		managers int
-		epoch    *int64
-		want     int
-	}{"another has been active": {2, new(int64(1)), 1}, "the first ever": {2, new(int64(0)), 0}, "no epoch": {2, nil, 0}, "no HA": {1, new(int64(9)), 0}} {
-		s := watching()
-		s.ResourceManagers, s.ensemble.epoch = s.ResourceManagers[:test.managers], test.epoch
-		if got := s.earlierFailover(at(6000)); len(got) != test.want || len(got) > 0 && (got[0].From != "" || got[0].To != "a") {
-			t.Errorf("%s: got %+v", name, got)
-		}
-	}
+func at(seconds float64) time.Time {
+	return time.Unix(1_700_000_000, 0).Add(time.Duration(seconds * float64(time.Second)))
 }

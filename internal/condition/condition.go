@@ -1,17 +1,20 @@
+// Package condition is the one model of trouble, shared by a worker, each compared worker and the cluster.
+//
+// A check answers holds, clear or unknown. The Tracker turns a Table's answers into all the rest: when each condition began,
+// its sentence, its hold after a relapse, the episodes and the status. It does no I/O and reads no clock.
 package condition
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"regexp"
 	"slices"
 	"time"
 )
 
-// Name is fit for a label.
+// Name is used as a label value.
 type Name string
-
-// EpisodeCause is the kind of trouble with which an episode began. It is fit for a label.
-type EpisodeCause string
 
 // Condition is something that keeps work off a node or a cluster, or that may come to.
 type Condition struct {
@@ -20,95 +23,89 @@ type Condition struct {
 	Blocks bool `json:"blocks"`
 	// Since is when it began, as far as the evidence shows, or else when it was first seen.
 	Since time.Time `json:"since"`
+	// LastSeen is zero while the condition is seen to hold. It is set while its check answers unknown.
+	LastSeen time.Time `json:"last_seen,omitzero"`
 	// Summary is a sentence with the evidence, without a capital or a full stop.
 	Summary string `json:"summary"`
 	// Quotes are from a daemon's log, the root cause first.
 	Quotes []Quote `json:"quotes,omitempty"`
-	// Cure has its steps apart by semicolons. A notification quotes the first, so that is an action which stands alone, without figures that change.
+	// Cure has its steps separated by semicolons. A notification quotes the first step,
+	// so that must be an action that stands alone, without figures that change.
 	Cure string `json:"cure"`
 
-	// Cause tells two troubles with one name apart. It is needed only where Summary without its figures would not.
+	// Unhealthy is set if the condition makes the status unhealthy, whether it blocks work or not.
+	Unhealthy bool `json:"-"`
+	// Cause tells two troubles with one Name apart. It has no figures that change while the trouble lasts.
 	Cause string `json:"-"`
-	// Episode is the cause of an episode that begins with this condition.
+	// Culprit is what Summary blames, if anything: an application, a kind of files or a service.
+	Culprit string `json:"-"`
+	// PID is the process that Summary names, if any. Another process gets another sentence.
+	PID int `json:"-"`
+	// Episode is the cause of an episode that begins with this condition. It is empty if none does.
 	Episode EpisodeCause `json:"-"`
 	// Vague is set if Summary says that something is wrong, but not what.
 	Vague bool `json:"-"`
+	// Mended is set when the fault is gone but YARN has not noticed yet. It says so, and pages show it instead of Summary.
+	Mended string `json:"-"`
 }
+
+// IsSeen is false for a condition that is kept only because its check cannot tell whether it is over.
+func (c Condition) IsSeen() bool { return c.LastSeen.IsZero() }
 
 // Effect is Blocks in words.
 func (c Condition) Effect() string {
-	if c.Blocks {
+	switch {
+	case !c.IsSeen():
+		return "cannot be checked now"
+	case c.Blocks:
 		return "blocks work"
 	}
 	return "warning"
 }
 
-var (
-	figures = regexp.MustCompile(`\b\d[\w.:]*`)
-	digits  = regexp.MustCompile(`\d+`)
-)
+// Headline is what a page says of it.
+func (c Condition) Headline() string { return cmp.Or(c.Mended, c.Summary) }
 
-// WithoutFigures drops numbers, times and addresses, but not the digits in a name such as an application's or a disk's.
-func WithoutFigures(sentence string) string { return figures.ReplaceAllString(sentence, "") }
+var figures = regexp.MustCompile(`\b\d[\w.:]*`)
 
-// Trouble is the same text for as long as the condition has the same cause, whatever its figures do.
-func (c Condition) Trouble() string {
-	trouble := string(c.Name) + ": " + cmp.Or(c.Cause, WithoutFigures(c.Summary))
-	if len(c.Quotes) > 0 {
-		trouble += ": " + digits.ReplaceAllString(c.Quotes[0].Text, "") // each repeat of an error names another container
+// WithoutFigures makes a Cause from outside text, such as a script's output.
+// It drops numbers, times and addresses, but not the digits in a name such as an application's or a disk's.
+func WithoutFigures(outsideText string) string { return figures.ReplaceAllString(outsideText, "") }
+
+// Key stands for the parts without revealing them, and is always short.
+func Key(parts ...string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		hash.Write([]byte(part + "\x00"))
 	}
-	return trouble
+	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
-// Row is one row of a table of conditions.
-type Row[Facts any] struct {
-	Name Name
-	// Episode is the cause of an episode that begins with it, unless Check sets another.
-	Episode EpisodeCause
-	// Check returns nil unless the condition holds. A fact that is unknown raises none.
-	Check func(Facts) *Condition
-	// Help says in a few words when it holds.
-	Help string
-}
-
-// Table lists causes before their effects.
-type Table[Facts any] []Row[Facts]
-
-// Check returns the conditions that hold: first those that block, each sort in the table's order.
-// One that held before keeps the time at which it began.
-func (t Table[Facts]) Check(facts Facts, now time.Time, before List) List {
-	var blocking, warnings List
-	for _, definition := range t {
-		condition := definition.Check(facts)
-		if condition == nil {
-			continue
-		}
-		condition.Name = definition.Name
-		condition.Episode = cmp.Or(condition.Episode, definition.Episode)
-		if earlier := before.Named(condition.Name); earlier != nil {
-			condition.Since = earlier.Since
-		} else if condition.Since.IsZero() || condition.Since.After(now) {
-			condition.Since = now
-		}
-		if condition.Blocks {
-			blocking = append(blocking, *condition)
-		} else {
-			warnings = append(warnings, *condition)
-		}
-	}
-	return append(blocking, warnings...)
-}
-
-// List are those that hold, the worst first.
+// List has the worst condition first.
 type List []Condition
 
-// Named is nil unless that condition holds.
-func (c List) Named(name Name) *Condition {
-	if i := slices.IndexFunc(c, func(one Condition) bool { return one.Name == name }); i >= 0 {
-		return &c[i]
+// Named is nil if the list has no such condition.
+func (l List) Named(name Name) *Condition {
+	if i := slices.IndexFunc(l, func(c Condition) bool { return c.Name == name }); i >= 0 {
+		return &l[i]
 	}
 	return nil
 }
 
-// Block reports whether any of them blocks work.
-func (c List) Block() bool { return len(c) > 0 && c[0].Blocks }
+// Block reports whether any of them is seen to block work.
+func (l List) Block() bool {
+	return slices.ContainsFunc(l, func(c Condition) bool { return c.Blocks && c.IsSeen() })
+}
+
+// rank is a condition's place in a List.
+func (c Condition) rank() int {
+	switch {
+	case c.Blocks && c.IsSeen() && c.Mended == "":
+		return 0
+	case c.Blocks && c.IsSeen():
+		return 1
+	case c.IsSeen():
+		return 2
+	}
+	return 3
+}

@@ -13,14 +13,14 @@ import (
 
 func TestANoticeIsShortAndTrue(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
-		var history Notices
+		var history NoticeHistory
 		now := time.Unix(1e9, 0)
 		for range 40 {
 			now = now.Add(time.Duration(rapid.IntRange(1, 400).Draw(t, "seconds")) * time.Second)
 			cause, text := rapid.StringMatching(`[a-j]`).Draw(t, "cause"), strings.Repeat(rapid.String().Draw(t, "text"), 20)
 			quotes := rapid.SampledFrom([][]Quote{nil, {{Text: text}}}).Draw(t, "quotes")
 			var notices []Notice
-			history, notices = history.Next(List{{Name: "nodemanager_down", Cause: cause, Summary: cause + " " + text, Quotes: quotes}}, now)
+			history, notices = history.next(List{{Name: "nodemanager_down", Cause: cause, Summary: cause + " " + text, Quotes: quotes}}, now)
 			for _, notice := range notices {
 				if !strings.HasPrefix(notice.Text, cause) || utf8.RuneCountInString(notice.Text) > sentenceLength {
 					t.Fatalf("got %+v for the cause %s", notice, cause)
@@ -32,17 +32,17 @@ func TestANoticeIsShortAndTrue(t *testing.T) {
 
 func TestEachConditionHasANoticeOfItsOwn(t *testing.T) {
 	steady := Condition{Name: "noexec", Summary: "/d1 is mounted noexec", Cure: "remount it; or move the directory"}
-	var history Notices
+	var history NoticeHistory
 	var notices []Notice
 	for i := range 2 * noticeBurst {
 		churning := Condition{Name: "unhealthy", Cause: string(rune('a' + i)), Summary: "a script fails"}
-		history, notices = history.Next(List{churning, steady}, time.Unix(int64(i), 0))
+		history, notices = history.next(List{churning, steady}, time.Unix(int64(i), 0))
 	}
 	if len(notices) != 1 || notices[0].Text != steady.Summary || notices[0].FirstStep != "remount it" {
 		t.Errorf("another condition's churn left %+v", notices)
 	}
 	steady.Cure = "restart it"
-	if _, notices = history.Next(List{steady}, time.Unix(60, 0)); notices[0].FirstStep != "restart it" {
+	if _, notices = history.next(List{steady}, time.Unix(60, 0)); notices[0].FirstStep != "restart it" {
 		t.Errorf("the step is stale: %+v", notices)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Status is the one answer that headlines, tables, episodes and boards show. It is fit for a label.
+// Status is the one answer that headlines, tables, episodes and boards show. It is used as a label value.
 type Status string
 
 // The statuses, worst first.
@@ -21,7 +21,7 @@ func Statuses() []Status {
 	return []Status{Unhealthy, NotReady, Unknown, Healthy}
 }
 
-// Worse is the only place where two answers become one.
+// Worse combines two statuses, in the order of Statuses.
 func Worse(a, b Status) Status {
 	if slices.Index(Statuses(), b) < slices.Index(Statuses(), a) {
 		return b
@@ -32,10 +32,10 @@ func Worse(a, b Status) Status {
 // InTrouble is false for unknown, which is neither good nor bad.
 func (s Status) InTrouble() bool { return s == Unhealthy || s == NotReady }
 
-// ParseStatus takes a status or its Words. Any other text is unknown.
+// ParseStatus undoes Words. Any other text is unknown.
 func ParseStatus(text string) Status {
 	for _, status := range Statuses() {
-		if text == string(status) || text == status.Words() {
+		if text == status.Words() {
 			return status
 		}
 	}
@@ -62,30 +62,4 @@ func StatusOf(healthy *bool) Status {
 		return Healthy
 	}
 	return Unhealthy
-}
-
-// Readiness says whether YARN can run work on a node or a cluster.
-type Readiness struct {
-	Conditions List
-	// Doubt is a gap in the evidence that keeps us from saying ready. It is empty while a condition blocks.
-	Doubt string
-}
-
-// Status is readiness's part in the status.
-func (r Readiness) Status() Status {
-	switch {
-	case r.Conditions.Block():
-		return NotReady
-	case r.Doubt != "":
-		return Unknown
-	}
-	return Healthy
-}
-
-// Ready is nil while that is unknown.
-func (r Readiness) Ready() *bool {
-	if r.Status() == Unknown {
-		return nil
-	}
-	return new(r.Status() == Healthy)
 }

@@ -3,6 +3,7 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,19 +18,24 @@ import (
 	"time"
 
 	"github.com/prometheus/common/config"
+	"github.com/prometheus/common/version"
 
 	"yarn_health_exporter/internal/fleet/digest"
 	"yarn_health_exporter/internal/probe"
+	"yarn_health_exporter/internal/webclient"
 )
 
 const (
 	// workerTimeout leaves an exporter its usual 5 s, which a hung NodeManager makes it use.
 	workerTimeout = 7 * time.Second
-	maxReplyBytes = 2 << 20
 	maxHostName   = 253
 )
 
-var errNoPage = errors.New("404 Not Found")
+var (
+	errStranger = errors.New("its reply is not that of a worker's exporter")
+	// errOtherVersion is also for a route that is not found, as the first release has none.
+	errOtherVersion = errors.New("its exporter is of another version")
+)
 
 // Client is safe for concurrent use.
 type Client struct {
@@ -62,20 +68,6 @@ func NewClient(configFile, scheme string, port uint16) (*Client, error) {
 // A node chooses its own name, so nothing but a name or an address may pass for one.
 var hostName = regexp.MustCompile(`^[\w.:-]+$`)
 
-// ask tries the routes of ever older exporters. The last is for those with --no-web.status-page.
-func (c *Client) ask(ctx context.Context, host string) (page, error) {
-	ctx, cancel := probe.WithTimeout(ctx, workerTimeout)
-	defer cancel()
-	reply, err := c.get(ctx, host, digest.Path, digest.MaxBytes, readDigest)
-	if errors.Is(err, errNoPage) {
-		reply, err = c.get(ctx, host, "/status.json", maxReplyBytes, readPage)
-	}
-	if errors.Is(err, errNoPage) {
-		reply, err = c.get(ctx, host, "/metrics", maxReplyBytes, readMetrics)
-	}
-	return reply, err
-}
-
 func isHostName(host string) bool { return len(host) <= maxHostName && hostName.MatchString(host) }
 
 // url is empty for a host whose name is none.
@@ -87,42 +79,63 @@ func (c *Client) url(host, path string) string {
 	return address.String()
 }
 
-func (c *Client) get(ctx context.Context, host, path string, maxBytes int64, read func([]byte) (page, error)) (page, error) {
+func (c *Client) ask(ctx context.Context, host string) (*digest.Digest, error) {
 	if !isHostName(host) {
-		return page{}, errors.New("that is no host name")
+		return nil, errors.New("that is no host name")
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.url(host, path), nil)
+	ctx, cancel := probe.WithTimeout(ctx, workerTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.url(host, digest.Path), nil)
 	if err != nil {
-		return page{}, err
+		return nil, err
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return page{}, inBrief(ctx, err)
+		return nil, inBrief(ctx, err)
 	}
 	defer response.Body.Close()
 	switch code := response.StatusCode; code {
 	case http.StatusOK:
 	case http.StatusNotFound:
-		return page{}, errNoPage
+		return nil, errOtherVersion
 	case http.StatusUnauthorized, http.StatusBadRequest: // the second is how an HTTPS server answers plain HTTP
-		return page{}, fmt.Errorf("%d %s; --workers.http-config gives credentials and TLS settings", code, http.StatusText(code))
+		return nil, fmt.Errorf("%d %s; --workers.http-config gives credentials and TLS settings", code, http.StatusText(code))
 	default:
-		return page{}, fmt.Errorf("%d %s", code, http.StatusText(code))
+		return nil, fmt.Errorf("%d %s", code, http.StatusText(code))
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, digest.MaxBytes))
 	if err != nil {
-		return page{}, inBrief(ctx, err)
+		return nil, inBrief(ctx, err)
 	}
-	return read(body)
+	return readDigest(body)
 }
 
+// readDigest looks at the version first. Unmarshal fills that in even if another version's fields have other types.
+func readDigest(body []byte) (*digest.Digest, error) {
+	var reply digest.Digest
+	err := json.Unmarshal(body, &reply)
+	switch {
+	case reply.Headline != "" && reply.Version != version.Version:
+		return nil, errOtherVersion
+	case reply.Headline == "" || err != nil:
+		return nil, errStranger
+	}
+	if err := reply.Details.Check(); err != nil {
+		return nil, fmt.Errorf("%w: %w", errStranger, err)
+	}
+	return &reply, nil
+}
+
+// inBrief returns a *webclient.Error if the text may name the host, so that workers with the same trouble can still share a line.
 func inBrief(ctx context.Context, err error) error {
 	if limit, overran := errors.AsType[*http.MaxBytesError](err); overran {
 		return fmt.Errorf("its reply is over %d bytes", limit.Limit)
-	} else if ctx.Err() != nil {
-		return fmt.Errorf("silent for %v", workerTimeout)
-	} else if withURL, found := errors.AsType[*url.Error](err); found {
-		return withURL.Err
 	}
-	return err
+	if ctx.Err() != nil {
+		return fmt.Errorf("silent for %v", workerTimeout)
+	}
+	if withURL, found := errors.AsType[*url.Error](err); found {
+		err = withURL.Err
+	}
+	return &webclient.Error{Cause: webclient.CauseOf(err), Err: err}
 }

@@ -3,14 +3,12 @@ package fleet
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"strconv"
 	"syscall"
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/compare"
 	"yarn_health_exporter/internal/probe"
 )
@@ -19,14 +17,8 @@ import (
 const dialTimeout = 4 * time.Second
 
 // dialServices tries the ports that other hosts need. A worker's reply may name a port, but never a host.
-func dialServices(ctx context.Context, node roster.Node, seen compare.Worker, judged condition.Status) (dials []compare.Dial) {
-	// A node that has left says why itself, if it can. Of one that cannot, we keep asking whether its host is dead.
-	hasLeft := !node.State.Present() && (node.State == roster.Shutdown || !seen.Answered.IsZero())
-	saysItIsDown := seen.Own.Named("nodemanager_down") != nil || seen.Own.Named("restart_loop") != nil || seen.Details == nil && judged.InTrouble()
-	if hasLeft || saysItIsDown {
-		return nil
-	}
-	_, port, _ := net.SplitHostPort(node.ID) // dial leaves out a port that is none
+func dialServices(ctx context.Context, node roster.Node, seen compare.Worker) (dials []compare.Dial) {
+	_, port, _ := net.SplitHostPort(node.ID) // dial skips an empty port
 	if seen.Details != nil && seen.Details.Port != 0 {
 		port = strconv.Itoa(int(seen.Details.Port)) // by default it changes at each start, and the ResourceManager's list may be older
 	}
@@ -35,7 +27,7 @@ func dialServices(ctx context.Context, node roster.Node, seen compare.Worker, ju
 		return dials
 	}
 	for _, port := range seen.Details.ShufflePorts {
-		shuffle := dial(ctx, "shuffle", node.Host, strconv.Itoa(int(port)))
+		shuffle := dial(ctx, "shuffle service", node.Host, strconv.Itoa(int(port)))
 		dials = append(dials, shuffle...)
 		if len(shuffle) > 0 && shuffle[0].Fault != "" { // each further one could cost the timeout again
 			break
@@ -60,11 +52,11 @@ func dial(ctx context.Context, service, host, port string) []compare.Dial {
 	case ctx.Err() != nil, probe.OutOfResources(err), errors.Is(err, syscall.EADDRNOTAVAIL):
 		return nil
 	case unresolved:
-		fault = "has a host name that does not resolve"
+		fault = "has a name that does not resolve, and so cannot be reached"
 	case errors.Is(err, syscall.ECONNREFUSED):
-		fault = fmt.Sprintf("refuses connections on port %s", port)
+		fault = "refuses connections"
 	default:
-		fault = fmt.Sprintf("gives no answer on port %s", port)
+		fault = "does not answer"
 	}
-	return []compare.Dial{{Service: service, Fault: fault}}
+	return []compare.Dial{{Service: service, Port: port, Fault: fault}}
 }

@@ -11,31 +11,29 @@ import (
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/compare"
+	"yarn_health_exporter/internal/fleet/digest"
 )
 
-// Status is a worker's place in the table: its status in words, unless it is out of service by plan.
-type Status string
+// Plan is why a worker is out of service on purpose, so that its trouble does not count. It is empty for one that is in service.
+type Plan string
 
-// The statuses.
+// The plans.
 const (
-	Unhealthy   Status = "unhealthy"
-	NotReady    Status = "not ready"
-	Unknown     Status = "unknown"
-	Draining    Status = "draining" // DECOMMISSIONING
-	Maintenance Status = "maintenance"
-	Stopped     Status = "stopped" // SHUTDOWN, and its exporter is gone too
-	Healthy     Status = "healthy"
+	Draining    Plan = "draining" // DECOMMISSIONING
+	Maintenance Plan = "maintenance"
+	Stopped     Plan = "stopped" // SHUTDOWN, and its exporter is gone too
 )
 
-// Statuses lists them all, the worst first.
-func Statuses() []Status {
-	return []Status{Unhealthy, NotReady, Unknown, Draining, Maintenance, Stopped, Healthy}
+// Statuses lists every value of a Worker's Status, in the table's order: the plans come just before healthy.
+func Statuses() (statuses []string) {
+	for _, status := range condition.Statuses() {
+		if status == condition.Healthy {
+			statuses = append(statuses, string(Draining), string(Maintenance), string(Stopped))
+		}
+		statuses = append(statuses, status.Words())
+	}
+	return statuses
 }
-
-func (s Status) rank() int { return slices.Index(Statuses(), s) }
-
-// ByPlan reports whether a worker's trouble is expected, so that it does not count.
-func (s Status) ByPlan() bool { return s == Draining || s == Maintenance || s == Stopped }
 
 // View is one round's result. It is immutable.
 type View struct {
@@ -43,9 +41,11 @@ type View struct {
 	Time time.Time
 	// Workers has the worst first.
 	Workers []Worker
-	// Everywhere is nil unless work fails on most workers.
-	Everywhere *condition.Condition
+	// Everywhere says whether work fails on most workers.
+	Everywhere condition.Answer
 	Failing    []Application
+	// Panic is nil unless the comparison of a worker has panicked.
+	Panic *condition.Panic
 }
 
 // Worker is one host, as the ResourceManager, its own exporter and its peers see it. A nil field is unknown.
@@ -54,7 +54,7 @@ type Worker struct {
 	Rack    string       `json:"rack,omitempty"`
 	URL     string       `json:"url,omitempty"` // of its own page
 	State   roster.State `json:"state"`         // the worst, if it has several NodeManagers
-	Status  Status       `json:"status"`
+	Status  string       `json:"status"`        // its Plan, or else Judged in words
 	Healthy *bool        `json:"healthy"`
 	Ready   *bool        `json:"ready"`
 	Since   time.Time    `json:"since,omitzero"`
@@ -62,24 +62,27 @@ type Worker struct {
 	// Conditions names its own and those that only the fleet can see. Findings has the latter in full.
 	Conditions []condition.Name `json:"conditions,omitempty"`
 	Findings   condition.List   `json:"findings,omitempty"`
+	// Episodes are those that findings have caused. The worker's own page has the others.
+	Episodes []condition.Episode `json:"episodes,omitempty"`
 	// HeldBy has the applications that a draining node waits for.
 	HeldBy []string `json:"held_by,omitempty"`
-	// VerdictOnly is set for an exporter from before readiness.
-	VerdictOnly bool `json:"verdict_only,omitempty"`
 
-	// Judged is its status, whether that is by plan or not.
+	// Judged is the worse of its own status and the comparison's, whether there is a Plan or not.
 	Judged condition.Status `json:"-"`
+	Plan   Plan             `json:"-"`
+	// Tracker follows the findings.
+	Tracker condition.Tracker `json:"-"`
 	// Proven and FailedApplications are for the gate; see digest.Details and compare.Outcome.
 	Proven             *int `json:"-"`
 	FailedApplications int  `json:"-"`
 	// Filler is the id of the application that fills one of its disks, by its own word.
 	Filler string `json:"-"`
-	// Notices has a sentence for each finding, which stays the same for as long as its cause does.
-	Notices []condition.Notice `json:"-"`
 
 	maintenance time.Time
-	// cause is set if Why is a finding's. Workers share a line by it.
+	// cause is what Why is about. Workers share a line by it.
 	cause string
+	// blocksItself is set if one of its own conditions blocks work, and whyIsFinding if Why tells of the first finding.
+	blocksItself, whyIsFinding bool
 }
 
 // Application is one whose containers fail.
@@ -98,14 +101,10 @@ type Application struct {
 // newView takes the workers in the order in which they were compared.
 func newView(now time.Time, workers []Worker, result compare.Result) *View {
 	const maxHosts = 5
-	view := &View{Time: now, Workers: workers}
-	if result.Everywhere != nil {
-		view.Everywhere = new(*result.Everywhere)
-		view.Everywhere.Summary = shortText(view.Everywhere.Summary)
-	}
+	view := &View{Time: now, Workers: workers, Everywhere: result.Everywhere}
 	for _, app := range result.Failing {
 		shown := Application{
-			ID: shortText(app.ID), User: shortText(app.User), How: shortText(app.How),
+			ID: digest.Name(app.ID), User: digest.Name(app.User), How: digest.Name(app.How),
 			Failed: app.Failed, Containers: app.Containers, Reached: app.Reached, FailsOn: len(app.FailsOn),
 		}
 		for _, i := range app.FailsOn[:min(len(app.FailsOn), maxHosts)] {
@@ -115,50 +114,79 @@ func newView(now time.Time, workers []Worker, result compare.Result) *View {
 	}
 	for i := range workers {
 		workers[i].addFindings(result.Workers[i])
-		workers[i].setStatus()
+		workers[i].addPlan()
+		view.Panic = cmp.Or(view.Panic, result.Workers[i].Panic)
 	}
+	order := Statuses()
 	slices.SortStableFunc(workers, func(a, b Worker) int {
-		return cmp.Or(a.Status.rank()-b.Status.rank(), severity(b.State)-severity(a.State), min(1, len(b.Conditions))-min(1, len(a.Conditions)))
+		return cmp.Or(
+			slices.Index(order, a.Status)-slices.Index(order, b.Status),
+			severity(b.State)-severity(a.State),
+			min(1, len(b.Conditions))-min(1, len(a.Conditions)),
+		)
 	})
 	return view
 }
 
-// addFindings expects the last round's Notices.
-func (w *Worker) addFindings(outcome compare.Outcome) {
-	before := w.Notices
-	w.Findings, w.FailedApplications, w.Notices = outcome.Conditions, outcome.FailedApplications, nil
-	for i := range w.Findings {
-		finding := &w.Findings[i]
-		finding.Summary = shortText(finding.Summary)
-		notice := finding.Notice()
-		if i := slices.IndexFunc(before, func(old condition.Notice) bool { return old.Trouble == notice.Trouble }); i >= 0 {
-			notice = before[i]
-		}
-		w.Conditions, w.Notices = append(w.Conditions, finding.Name), append(w.Notices, notice)
+// addOwnAnswers also gives the comparison its part of the reply.
+func (w *Worker) addOwnAnswers(reply *digest.Digest, seen *compare.Worker) {
+	seen.Status, seen.Own = condition.ParseStatus(reply.Headline), digest.Conditions(reply.Conditions)
+	seen.Details, seen.Maintenance = &reply.Details, reply.Maintenance
+	w.Healthy, w.Ready, w.maintenance, w.cause = reply.Healthy, reply.Ready, reply.Maintenance, digest.Name(reply.Cause)
+	w.Proven, w.Filler, w.blocksItself = reply.Details.Proven, reply.Details.Filler, seen.Own.Block()
+	for _, c := range seen.Own {
+		w.Conditions = append(w.Conditions, c.Name)
 	}
-	// A fault that the worker has found itself says more than the comparison does.
-	if explains := w.Findings.Block() && !w.Judged.InTrouble() || len(w.Findings) > 0 && w.Why == ""; explains {
-		worst := w.Findings[0]
-		w.Since, w.Why, w.cause = worst.Since, worst.Summary, worst.Trouble()
-		if len(worst.Quotes) > 0 {
-			w.Why += ": " + worst.Quotes[0].Text
-		}
-	}
-	if w.Findings.Block() {
-		w.Ready, w.Judged = new(false), condition.Worse(w.Judged, condition.NotReady)
+	if len(seen.Own) > 0 && seen.Status != condition.Unknown {
+		w.Since, w.Why = seen.Own[0].Since, seen.Own[0].Summary
+	} else if seen.Status != condition.Healthy {
+		w.Why = digest.Sentence(reply.HeadlineReason)
 	}
 }
 
-func (w *Worker) setStatus() {
-	switch {
-	case w.Status == Stopped:
-	case !w.maintenance.IsZero():
-		w.Status, w.Since, w.Why = Maintenance, w.maintenance, strings.TrimSuffix("in maintenance: "+w.Why, ": ")
-	case w.State == roster.Decommissioning:
-		w.Status, w.Ready, w.Why = Draining, new(false), strings.TrimSuffix("draining"+heldBy(w.HeldBy)+"; "+w.Why, "; ")
-	default:
-		w.Status = Status(w.Judged.Words())
+func (w *Worker) addFindings(outcome compare.Outcome) {
+	w.Tracker, w.Judged, w.FailedApplications = outcome.Tracker, outcome.Status, outcome.FailedApplications
+	w.Findings, w.Episodes = outcome.Conditions, outcome.Episodes.Recent
+	for _, finding := range w.Findings {
+		w.Conditions = append(w.Conditions, finding.Name)
 	}
+	// A fault that the worker has found itself says more than the comparison does.
+	w.whyIsFinding = w.Findings.Block() && !w.blocksItself || len(w.Findings) > 0 && w.Why == ""
+	if w.whyIsFinding {
+		worst := w.Findings[0]
+		w.Since, w.Why, w.cause = worst.Since, worst.Summary, worst.Key()
+		if len(worst.Quotes) > 0 {
+			w.Why += ": " + worst.Quotes[0].Text
+		}
+		if !worst.IsSeen() {
+			w.Why = "last seen at " + worst.LastSeen.Format("15:04:05 MST") + ": " + w.Why
+		}
+	}
+	// It is ready only if both it and the comparison say so, and not ready if either does.
+	if ready := outcome.Ready(); ready != nil && !*ready || ready == nil && !w.blocksItself {
+		w.Ready = ready
+	}
+}
+
+func (w *Worker) addPlan() {
+	switch {
+	case w.Plan == Stopped:
+	case !w.maintenance.IsZero():
+		w.Plan, w.Since = Maintenance, w.maintenance
+		w.Explain("in maintenance")
+	case w.State == roster.Decommissioning:
+		w.Plan, w.Ready = Draining, new(false)
+		w.Explain("draining" + heldBy(w.HeldBy))
+	}
+	w.Status = cmp.Or(string(w.Plan), w.Judged.Words())
+}
+
+// Explain puts a sentence before Why. Only workers with the same sentence then share a line.
+func (w *Worker) Explain(sentence string) {
+	if w.Why != "" {
+		w.Why = "; " + w.Why
+	}
+	w.Why, w.cause = sentence+w.Why, sentence+w.cause
 }
 
 func heldBy(applications []string) string {
@@ -184,10 +212,10 @@ func severity(state roster.State) int {
 	return 0
 }
 
-// Count is the number of workers with that status.
-func Count(workers []Worker, status Status) (count int) {
-	for _, worker := range workers {
-		if worker.Status == status {
+// Count is the number of workers with that Status.
+func Count(workers []Worker, status string) (count int) {
+	for i := range workers {
+		if workers[i].Status == status {
 			count++
 		}
 	}
@@ -196,7 +224,7 @@ func Count(workers []Worker, status Status) (count int) {
 
 // OtherFindings are those that Why does not tell of.
 func (w Worker) OtherFindings() condition.List {
-	if w.cause != "" {
+	if w.whyIsFinding {
 		return w.Findings[1:]
 	}
 	return w.Findings

@@ -8,11 +8,14 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/fleet/compare"
 	"yarn_health_exporter/internal/fleet/digest"
 	"yarn_health_exporter/internal/testenv"
 )
@@ -28,52 +31,85 @@ func askOne(t *testing.T, server *httptest.Server, configFile string, node roste
 
 func running() roster.Node { return roster.Node{Host: "127.0.0.1", State: roster.Running} }
 
-const healthyPage = `{"healthy":true,"ready":true,"headline":"healthy","summary":"fine"}`
+func serving(t *testing.T, body string) *httptest.Server {
+	mux := http.NewServeMux()
+	if body != "" {
+		mux.HandleFunc(digest.Path, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
+	}
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return server
+}
 
 func TestWhatAWorkerSays(t *testing.T) {
-	const down = `"conditions":[{"name":"nodemanager_down","since":"2026-03-01T03:20:11Z","summary":"it is down"}]`
-	const verdictAlone = "# TYPE yarn_node_healthy gauge\nyarn_node_healthy 1\nyarn_node_info 1\n"
-	const refused = verdictAlone + `yarn_nodemanager_request_error{api="info",cause="unauthorized"} 1` + "\n"
+	const down = `"healthy":true,"ready":false,"headline":"not ready","conditions":[{"name":"nodemanager_down","blocks":true,"summary":"it is down"}]`
+	const otherVersion = "unknown: its exporter is of another version, so it is not compared; upgrade"
 	absurd := "unknown: its exporter gives no answer: " + errStranger.Error()
 	withDetails := func(details string) string {
 		return `{"healthy":true,"ready":true,"headline":"healthy","details":` + details + `}`
 	}
-	for _, test := range []struct{ path, body, want string }{
-		{"/fleet.json", withDetails(`{"batches":"1\t1\t0\t0\t0\tfalse\ta\t\t\n"}`), "healthy: "},
-		{"/fleet.json", withDetails(`{"batches":"1\t1\t0\t0\t0\tfalse\ta\t\t\ta later release's column\n"}`), "healthy: "},
-		{"/fleet.json", withDetails(`{"batches":"1\t1\t0\n"}`), absurd},
-		{"/fleet.json", withDetails(`{"batches":"no row"}`), absurd},
-		{"/fleet.json", withDetails(`{"batches":"` + strings.Repeat(`1\t1\t0\t0\t0\tfalse\ta\t\t\n`, digest.MaxBatches+1) + `"}`), absurd},
-		{"/fleet.json", withDetails(`{"batches":"1\t1\t0\t1\tNaN\tfalse\ta\t\t\n"}`), absurd + ": its figures on containers make no sense"},
-		{"/fleet.json", withDetails(`{"batches":"-5\t1\t0\t0\t0\tfalse\ta\t\t\n"}`), absurd + ": its figures on containers make no sense"},
-		{"/fleet.json", withDetails(`{"batches":"0\t2000000000\t2000000000\t0\t0\tfalse\ta\t\t\n"}`), absurd + ": its figures on containers make no sense"},
-		{"/fleet.json", withDetails(`{"shuffle_ports":[1,2,3,4,5,6,7,8,9]}`), absurd + ": a list is too long"},
-		{"/fleet.json", withDetails(`{"port":"elsewhere:80"}`), absurd},
-		{"/fleet.json", healthyPage, absurd},
-		{"/status.json", healthyPage, "healthy: "},
-		{"/status.json", `{"healthy":true,"ready":false,"headline":"not ready","summary":"fine",` + down + `}`, "not ready: it is down"},
-		{"/status.json", `{"healthy":true,"ready":false,"headline":"not ready","summary":"fine","maintenance_since":"2026-03-01T03:00:00Z",` + down + `}`,
-			"maintenance: in maintenance: it is down"},
-		{"/status.json", `{"healthy":true,"ready":null,"headline":"unknown","headline_reason":"401","summary":"fine"}`, "unknown: 401"},
-		{"/status.json", `{"healthy":true,"summary":"fine","nodemanager":{"up":true}}`, "healthy: "},
-		{"/status.json", `{"healthy":true,"summary":"fine","nodemanager":{"up":false}}`, "not ready: the NodeManager is down"},
-		{"/status.json", `{"healthy":true,"summary":"fine","nodemanager":{"error":"401"}}`, "unknown: its request to the NodeManager fails: 401"},
-		{"/status.json", `{"healthy":false,"summary":"a script fails","problems":[{"subject":"script a","cause":"ERROR x"}]}`, "unhealthy: a script fails (script a: ERROR x)"},
-		{"/status.json", `{"healthy":true,"problems":[],"resourcemanagers":[]}`, absurd},
-		{"/status.json", strings.Repeat(" ", maxReplyBytes) + healthyPage, "unknown: its exporter gives no answer: its reply is over 2097152 bytes"},
-		{"/metrics", "# TYPE yarn_node_healthy gauge\nyarn_node_healthy 0\nyarn_node_info 1\nyarn_node_unhealthy_cause{cause=\"script\"} 1\n", "unhealthy: cause: script"},
-		{"/metrics", refused + "yarn_node_status{status=\"unknown\"} 1\n", "unknown: its request to the NodeManager fails: unauthorized"},
-		{"/metrics", refused + "yarn_node_episodes_total 0\n", "unknown: its request to the NodeManager fails: unauthorized"},
-		{"/metrics", verdictAlone + "yarn_node_status{status=\"healthy\"} 1\n", "healthy: "},
-		{"/metrics", verdictAlone + "yarn_node_episodes_total 0\n", "healthy: "},
-		{"/metrics", "node_load1 1\n", absurd},
+	withBatches := func(batches string) string { return withDetails(`{"batches":[` + batches + `]}`) }
+	for body, want := range map[string]string{
+		withBatches(`{"app":"a","good":1}`):                                            "healthy: ",
+		withBatches(strings.Repeat(`{"app":"a","good":1},`, digest.MaxBatches) + `{}`): absurd + ": a list is too long",
+		withBatches(`{"app":"a"}`):                                                     absurd + ": its figures on containers make no sense",
+		withBatches(`{"app":"a","good":1,"seconds":1e30}`):                             absurd + ": its figures on containers make no sense",
+		withBatches(`{"app":"a","good":1,"age":-5}`):                                   absurd + ": its figures on containers make no sense",
+		withBatches(`{"app":"a","good":2000000000,"failed":2000000000}`):               absurd + ": its figures on containers make no sense",
+		withBatches(`{"app":"` + strings.Repeat("a", 201) + `","good":1}`):             absurd + ": a name is too long",
+		withDetails(`{"shuffle_ports":[1,2,3,4,5,6,7,8,9]}`):                           absurd + ": a list is too long",
+		withDetails(`{"port":"elsewhere:80"}`):                                         absurd,
+		`{"healthy":true,"problems":[],"resourcemanagers":[]}`:                         absurd,
+		`<html>`: absurd,
+		strings.Repeat(" ", digest.MaxBytes) + "{}": "unknown: its exporter gives no answer: its reply is over 262144 bytes",
+
+		`{` + down + `}`: "not ready: it is down",
+		`{` + down + `,"maintenance_since":"2026-03-01T03:00:00Z"}`:                  "maintenance: in maintenance; it is down",
+		`{"healthy":true,"ready":null,"headline":"unknown","headline_reason":"401"}`: "unknown: 401",
+
+		"": otherVersion,
+		`{"version":"9.9.9","headline":"healthy","details":{"batches":"of another type"}}`: otherVersion,
 	} {
-		mux := http.NewServeMux()
-		mux.HandleFunc(test.path, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, test.body) })
-		server := httptest.NewServer(mux)
-		worker := askOne(t, server, "", running())[0]
-		if server.Close(); fmt.Sprintf("%s: %s", worker.Status, worker.Why) != test.want {
-			t.Errorf("%.100s: got %s: %s", test.body, worker.Status, worker.Why)
+		worker := askOne(t, serving(t, body), "", running())[0]
+		if got := worker.Status + ": " + worker.Why; got != want && (want != otherVersion || !strings.HasPrefix(got, want)) {
+			t.Errorf("%.100s: got %s", body, got)
+		}
+	}
+}
+
+// The third worker fails every container of three applications, which work on the others.
+func TestABlockingFindingMakesAWorkerNotReady(t *testing.T) {
+	for name, test := range map[string]struct {
+		headline string
+		own      condition.List
+		want     string
+	}{
+		"it sees nothing itself":       {"healthy", nil, "not ready false containers_fail_here"},
+		"a script that YARN ignores":   {"unhealthy", condition.List{{Name: "unhealthy", Summary: "a script fails"}}, "unhealthy false containers_fail_here"},
+		"YARN sends it no work anyway": {"unhealthy", condition.List{{Name: "unhealthy", Blocks: true, Summary: "a disk is full"}}, "unhealthy false "},
+	} {
+		now := time.Now()
+		workers, seen := make([]Worker, 3), make([]compare.Worker, 3)
+		for i := range workers {
+			reply := &digest.Digest{Headline: "healthy", Ready: new(true)}
+			batch := digest.Batch{User: "ann", Age: 10, Good: 4}
+			if i == 2 {
+				reply.Headline, reply.Conditions, reply.Ready = test.headline, test.own, new(!test.own.Block())
+				batch.Good, batch.Failed = 0, 4
+			}
+			for _, batch.Application = range []string{"a", "b", "c"} {
+				reply.Details.Batches = append(reply.Details.Batches, batch)
+			}
+			seen[i].Answered = now
+			workers[i].addOwnAnswers(reply, &seen[i])
+		}
+		worst := newView(now, workers, compare.Fleet(seen, now)).Workers[0]
+		finding := ""
+		if worst.whyIsFinding {
+			finding = string(worst.Findings[0].Name)
+		}
+		if got := fmt.Sprint(worst.Status, " ", *worst.Ready, " ", finding); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
 }
@@ -92,7 +128,7 @@ func TestOnlyListedHostsAreAsked(t *testing.T) {
 		},
 	} {
 		for _, node := range nodes {
-			if workers := askOne(t, server, follow, node); len(workers) > 0 && workers[0].Status != Unknown {
+			if workers := askOne(t, server, follow, node); len(workers) > 0 && workers[0].Status != "unknown" {
 				t.Errorf("%+v gives %+v", node, workers)
 			}
 		}
@@ -110,9 +146,9 @@ func TestTLSAndAPassword(t *testing.T) {
 	dir := t.TempDir()
 	testenv.WriteFile(t, filepath.Join(dir, "ca.pem"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})), 0o644)
 	const trust = "tls_config: {ca_file: ca.pem}\n"
-	for config, want := range map[string]Status{trust + "basic_auth: {username: oncall, password: secret}": Healthy, trust: Unknown, "": Unknown} {
+	for config, want := range map[string]string{trust + "basic_auth: {username: oncall, password: secret}": "healthy", trust: "unknown", "": "unknown"} {
 		worker := askOne(t, server, testenv.WriteFile(t, filepath.Join(dir, "http.yml"), config, 0o644), running())[0]
-		if worker.Status != want || want == Unknown && !strings.Contains(worker.Why, "--workers.http-config") {
+		if worker.Status != want || want == "unknown" && !strings.Contains(worker.Why, "--workers.http-config") {
 			t.Errorf("%q: got %+v", config, worker)
 		}
 	}
@@ -123,10 +159,20 @@ func TestTheSameCauseSharesALine(t *testing.T) {
 	for i, why := range []string{
 		"w0: application_1_0007 holds 1.5 GiB", "w1: application_1_0007 holds 20 GiB", "w2: application_1_0008 holds 20 GiB", "/data1 is full", "/data2 is full",
 	} {
-		workers = append(workers, Worker{Host: fmt.Sprint("w", i), Status: Unhealthy, Why: why, Since: time.Unix(int64(100-i), 0)})
+		cause := []string{"a", "a", "b", "c", "d"}[i]
+		workers = append(workers, Worker{Host: fmt.Sprint("w", i), Status: "unhealthy", Why: why, cause: cause, Since: time.Unix(int64(100-i), 0)})
 	}
 	lines := Lines(workers)
 	if first := lines[0]; len(lines) != 4 || len(first.Members) != 2 || !first.Varies || first.Since.Unix() != 99 {
+		t.Errorf("got %+v", lines)
+	}
+}
+
+func TestSilentWorkersShareALine(t *testing.T) {
+	closed := serving(t, "")
+	closed.Close()
+	workers := slices.Concat(askOne(t, closed, "", running()), askOne(t, closed, "", roster.Node{Host: "127.0.0.2", State: roster.Running}))
+	if lines := Lines(workers); len(lines) != 1 || !lines[0].Varies {
 		t.Errorf("got %+v", lines)
 	}
 }

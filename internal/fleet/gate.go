@@ -20,22 +20,25 @@ type Gate struct {
 	Proven bool
 }
 
-// Passage is a gate's answer.
-type Passage struct {
+// GateResult is a gate's answer.
+type GateResult struct {
 	Status condition.Status
 	// Reasons has a line for each host that keeps the gate shut.
 	Reasons []string
+	// ClusterProblems are those of the rest of the cluster, which count unless the gate names its hosts.
+	ClusterProblems []string
 	// Final is set if containers fail on one of them, which no wait will mend.
 	Final bool
 }
 
 // Summary has the first reasons.
-func (p Passage) Summary() string {
+func (r GateResult) Summary() string {
 	const shown = 3
-	if more := len(p.Reasons) - shown; more > 0 {
-		return fmt.Sprintf("%s; and %d more", strings.Join(p.Reasons[:shown], "; "), more)
+	reasons := slices.Concat(r.ClusterProblems, r.Reasons)
+	if more := len(reasons) - shown; more > 0 {
+		return fmt.Sprintf("%s; and %d more", strings.Join(reasons[:shown], "; "), more)
 	}
-	return strings.Join(p.Reasons, "; ")
+	return strings.Join(reasons, "; ")
 }
 
 // Unlisted returns the names in Only that the ResourceManager does not list. Without a list there are none.
@@ -51,17 +54,17 @@ func (g Gate) Unlisted(nodes []roster.Node) []string {
 // Judges reports whether the worker counts. Maintenance does not excuse one that is named.
 func (g Gate) Judges(w Worker) bool {
 	if g.Only == nil {
-		return !w.Status.ByPlan()
+		return w.Plan == ""
 	}
 	return slices.ContainsFunc(g.Only, func(host string) bool { return strings.EqualFold(host, w.Host) })
 }
 
 // Judge takes a view with no Unlisted host.
-func (g Gate) Judge(view *View) Passage {
-	passage := Passage{Status: condition.Healthy}
+func (g Gate) Judge(view *View) GateResult {
+	result := GateResult{Status: condition.Healthy}
 	add := func(host string, status condition.Status, reason string) {
-		passage.Status = condition.Worse(passage.Status, status)
-		passage.Reasons = append(passage.Reasons, host+" "+reason)
+		result.Status = condition.Worse(result.Status, status)
+		result.Reasons = append(result.Reasons, host+" "+reason)
 	}
 	for _, host := range g.Only {
 		if !slices.ContainsFunc(view.Workers, func(w Worker) bool { return strings.EqualFold(host, w.Host) }) {
@@ -73,7 +76,7 @@ func (g Gate) Judge(view *View) Passage {
 			continue
 		}
 		fails := g.Proven && w.FailedApplications >= digest.Proof
-		passage.Final = passage.Final || fails || w.Findings.Named(compare.FailHere) != nil
+		result.Final = result.Final || fails || w.Findings.Named(compare.FailHere) != nil
 		switch {
 		case w.Judged.InTrouble():
 			add(w.Host, w.Judged, "is "+w.Judged.Words()+": "+w.Why)
@@ -85,10 +88,10 @@ func (g Gate) Judge(view *View) Passage {
 			add(w.Host, w.Judged, "is unknown: "+w.Why)
 		case !g.Proven:
 		case w.Proven == nil:
-			add(w.Host, condition.Unknown, "cannot be proven: its exporter is older than 0.2.0, or finds no containers in the NodeManager's log")
+			add(w.Host, condition.Unknown, "cannot be proven: its exporter finds no containers in the NodeManager's log")
 		case *w.Proven < digest.Proof:
 			add(w.Host, condition.Unknown, fmt.Sprintf("is not proven: containers of %d of %d applications have succeeded since its NodeManager started", *w.Proven, digest.Proof))
 		}
 	}
-	return passage
+	return result
 }

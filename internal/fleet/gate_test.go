@@ -10,14 +10,14 @@ import (
 )
 
 func TestTheGate(t *testing.T) {
-	worker := func(host string, status Status, judged condition.Status, proven *int) Worker {
-		return Worker{Host: host, State: roster.Running, Status: status, Judged: judged, Proven: proven}
+	worker := func(host string, plan Plan, judged condition.Status, proven *int) Worker {
+		return Worker{Host: host, State: roster.Running, Plan: plan, Judged: judged, Proven: proven}
 	}
-	failing, draining := worker("failing", Healthy, condition.Healthy, new(0)), worker("draining", Draining, condition.Healthy, new(2))
+	failing, draining := worker("failing", "", condition.Healthy, new(0)), worker("draining", Draining, condition.Healthy, new(2))
 	failing.FailedApplications, draining.State = 2, roster.Decommissioning
 	view := &View{Workers: []Worker{
-		worker("proven", Healthy, condition.Healthy, new(2)), worker("new", Healthy, condition.Healthy, new(1)), worker("old", Healthy, condition.Healthy, nil),
-		worker("marked", Maintenance, condition.NotReady, new(0)), worker("silent", Unknown, condition.Unknown, nil), failing, draining,
+		worker("proven", "", condition.Healthy, new(2)), worker("new", "", condition.Healthy, new(1)), worker("old", "", condition.Healthy, nil),
+		worker("marked", Maintenance, condition.NotReady, new(0)), worker("silent", "", condition.Unknown, nil), failing, draining,
 	}}
 	for _, test := range []struct {
 		only   string

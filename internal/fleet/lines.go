@@ -1,12 +1,9 @@
 package fleet
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"yarn_health_exporter/internal/cluster/roster"
-	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/verdict"
 )
 
@@ -24,15 +21,14 @@ type Line struct {
 func Lines(workers []Worker) (lines []Line) {
 	type key struct {
 		state          roster.State
-		status         Status
+		status         string
 		healthy, ready verdict.Verdict
 		cause          string
 	}
 	positions := map[key]int{}
 	for i := range workers {
 		w := &workers[i]
-		cause := cmp.Or(w.cause, condition.WithoutFigures(strings.ReplaceAll(w.Why, w.Host, "")))
-		k := key{w.State, w.Status, verdict.IfKnown(w.Healthy), verdict.IfKnown(w.Ready), cause}
+		k := key{w.State, w.Status, verdict.IfKnown(w.Healthy), verdict.IfKnown(w.Ready), w.cause}
 		if _, seen := positions[k]; !seen {
 			positions[k], lines = len(lines), append(lines, Line{Worker: *w})
 		}

@@ -3,21 +3,25 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/prometheus/common/version"
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/compare"
+	"yarn_health_exporter/internal/fleet/digest"
+	"yarn_health_exporter/internal/webclient"
 )
 
 // mostAtOnce is enough for the silent workers of a large cluster not to hold up the others.
 const mostAtOnce = 200
 
-// Round is one look at all workers.
+// Round is one pass over all workers.
 type Round struct {
 	// Nodes are in the roster's order.
 	Nodes []roster.Node
@@ -33,6 +37,7 @@ type Round struct {
 func (c *Client) Run(ctx context.Context, round Round) *View {
 	began, nodes := time.Now(), hostsOf(round.Nodes)
 	workers, seen := make([]Worker, len(nodes)), make([]compare.Worker, len(nodes))
+	bugs := make([]*condition.Panic, len(nodes))
 	queue, answered := make(chan int, len(nodes)), make(chan struct{}, len(nodes))
 	for i := range nodes {
 		queue <- i
@@ -42,21 +47,26 @@ func (c *Client) Run(ctx context.Context, round Round) *View {
 	for range min(atOnce(), len(nodes)) {
 		asking.Go(func() {
 			for i := range queue {
-				workers[i], seen[i] = c.visit(ctx, nodes[i], round)
+				bugs[i] = condition.Guard(func() { workers[i], seen[i] = c.visit(ctx, nodes[i], round) })
 				answered <- struct{}{}
 			}
 		})
 	}
 	for done := range nodes {
-		if <-answered; round.Progress != nil {
+		<-answered
+		if round.Progress != nil {
 			round.Progress(done+1, len(nodes))
 		}
 	}
 	asking.Wait()
-	before := round.Before.WithFindings()
-	for i := range workers {
-		earlier := before[workers[i].Host]
-		seen[i].Before, workers[i].Notices = earlier.Findings, earlier.Notices
+	if bug := cmp.Or(bugs...); bug != nil {
+		panic(bug) // for the caller's guard
+	}
+	before := round.Before.ByHost()
+	for i := range seen {
+		if earlier := before[seen[i].Host]; earlier != nil {
+			seen[i].Tracker = earlier.Tracker
+		}
 	}
 	return newView(began, workers, compare.Fleet(seen, began))
 }
@@ -68,13 +78,11 @@ func atOnce() int {
 	return int(max(1, min(mostAtOnce, descriptors.Cur/4)))
 }
 
-// WithFindings has those workers by host. The view may be nil.
-func (v *View) WithFindings() map[string]Worker {
-	byHost := map[string]Worker{}
-	for _, worker := range cmp.Or(v, &View{}).Workers {
-		if worker.Findings != nil {
-			byHost[worker.Host] = worker
-		}
+// ByHost may be called on nil.
+func (v *View) ByHost() map[string]*Worker {
+	byHost, workers := map[string]*Worker{}, cmp.Or(v, &View{}).Workers
+	for i := range workers {
+		byHost[workers[i].Host] = &workers[i]
 	}
 	return byHost
 }
@@ -94,21 +102,32 @@ func hostsOf(nodes []roster.Node) (hosts []roster.Node) {
 }
 
 func (c *Client) visit(ctx context.Context, node roster.Node, round Round) (Worker, compare.Worker) {
-	worker := Worker{Host: node.Host, Rack: node.Rack, State: node.State, URL: c.url(node.Host, "/"), Judged: condition.Unknown}
-	seen := compare.Worker{Kind: fmt.Sprint(node.Partition, node.Size)}
+	worker := Worker{Host: node.Host, Rack: node.Rack, State: node.State, URL: c.url(node.Host, "/")}
+	seen := compare.Worker{Host: node.Host, Kind: fmt.Sprint(node.Partition, node.Size), Status: condition.Unknown}
 	reply, err := c.ask(ctx, node.Host)
+	isOtherVersion := errors.Is(err, errOtherVersion)
 	switch {
 	case err == nil:
-		seen.Answered, seen.Details, seen.Own = time.Now(), reply.Details, reply.describe(&worker)
+		seen.Answered = time.Now()
+		worker.addOwnAnswers(reply, &seen)
+	case isOtherVersion:
+		worker.cause = err.Error()
+		worker.Why = fmt.Sprintf("%v, so it is not compared; upgrade whichever is older: the cluster's exporter is %s", err, version.Version)
 	case node.State == roster.Shutdown:
-		worker.Status, worker.Why = Stopped, "it was shut down, and its exporter gives no answer"
+		worker.Plan, worker.Why = Stopped, "it was shut down, and its exporter gives no answer"
 	default:
-		worker.Why = shortText("its exporter gives no answer: " + err.Error())
+		worker.cause, worker.Why = err.Error(), digest.Sentence("its exporter gives no answer: "+err.Error())
+		if failure, namesHost := errors.AsType[*webclient.Error](err); namesHost {
+			worker.cause = string(failure.Cause)
+		}
 	}
-	if isHostName(node.Host) {
-		seen.Dials = dialServices(ctx, node, seen, worker.Judged)
+	// A node that has left says why itself, if it can. Of one that cannot, we keep asking whether its host is dead.
+	hasLeft := !node.State.Present() && (node.State == roster.Shutdown || err == nil || isOtherVersion)
+	seen.IsAway = hasLeft || seen.Own.Named("nodemanager_down") != nil || seen.Own.Named("restart_loop") != nil
+	if isHostName(node.Host) && !seen.IsAway && !isOtherVersion {
+		seen.Dials = dialServices(ctx, node, seen)
 	}
-	if node.State == roster.Decommissioning && isHostName(node.Host) {
+	if isHostName(node.Host) && node.State == roster.Decommissioning {
 		worker.HeldBy = round.HeldBy(ctx, node)
 	}
 	return worker, seen

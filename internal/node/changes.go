@@ -3,7 +3,7 @@ package node
 import (
 	"cmp"
 	"errors"
-	"log/slog"
+	"slices"
 	"strings"
 
 	"yarn_health_exporter/internal/condition"
@@ -22,18 +22,8 @@ func recordConfig(changes *journal.Journal, status settings.Status) {
 	}
 }
 
-const bugSubject = "bug in the exporter"
-
-// recordPanic logs the stack once, however many looks meet the same panic.
-func recordPanic(changes *journal.Journal, logger *slog.Logger, bug *judge.Panic) {
-	if changes.Trouble(bugSubject, "panic", bug.Message) {
-		logger.Error("Judging the node has panicked, so its status is unknown; please report this", "panic", bug.Message, "stack", bug.Stack)
-	}
-}
-
 // recordChanges tells the journal every subject's state, and the journal logs only what is new. Causes come before the verdict.
 func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
-	changes.Fine(bugSubject, "over")
 	record := func(subject string, fine bool, state, cause string) {
 		if fine {
 			changes.Fine(subject, state)
@@ -84,11 +74,7 @@ func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
 	case !errors.Is(s.MaintenanceErr, judge.ErrScrapeTimeout):
 		changes.Trouble("maintenance", "unknown", s.MaintenanceErr.Error())
 	}
-	var before condition.List
-	if previous != nil {
-		before = previous.Readiness.Conditions
-	}
-	recordConditions(changes, s.Readiness.Conditions, before)
+	changes.Conditions("", withoutOwnSubject(previous), withoutOwnSubject(s))
 	var reasons []string
 	for _, reason := range s.Decision.Reasons {
 		reasons = append(reasons, string(reason))
@@ -97,16 +83,12 @@ func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
 	record("node", s.Decision.Verdict == verdict.Healthy, string(s.Decision.Verdict), cause)
 }
 
-func recordConditions(changes *journal.Journal, current, previous condition.List) {
-	for _, before := range previous {
-		if current.Named(before.Name) == nil {
-			changes.Fine(string(before.Name), "no longer seen")
-		}
+// withoutOwnSubject leaves out the conditions that recordChanges logs as a service or as the verdict. The snapshot may be nil.
+func withoutOwnSubject(s *judge.Snapshot) condition.List {
+	if s == nil {
+		return nil
 	}
-	for _, cond := range current {
-		// These three have subjects of their own.
-		if name := cond.Name; name != judge.NodeManagerDown && name != judge.ShuffleDown && name != judge.NodeUnhealthy {
-			changes.Trouble(string(name), cond.Effect(), cond.Summary)
-		}
-	}
+	return slices.DeleteFunc(slices.Clone(s.Conditions), func(c condition.Condition) bool {
+		return c.Name == judge.NodeManagerDown || c.Name == judge.ShuffleDown || c.Name == judge.NodeUnhealthy
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/gc"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe"
 	"yarn_health_exporter/internal/probe/process"
@@ -31,10 +32,10 @@ func (m *Monitor) inspect(config *activeConfig) judge.Process {
 	return seen
 }
 
-// surveyInterval spaces the looks at all of the host's processes.
+// surveyInterval spaces the surveys of all of the host's processes.
 const surveyInterval = 20 * time.Second
 
-// survey is what such a look has found. It belongs to the inspection's gate.
+// survey is what was found among them. It belongs to the inspection's gate.
 type survey struct {
 	time        time.Time
 	nodeManager process.Process
@@ -83,29 +84,29 @@ func physicalMB() int64 {
 
 // measureGC is for a single check, which has no earlier scrape to compare with. It watches longer only if there is reason to.
 // It returns nil if the NodeManager does not answer twice.
-func measureGC(ctx context.Context, nodeManager *api.NodeManager, info api.NodeInfo) (window *judge.GCWindow) {
+func measureGC(ctx context.Context, nodeManager *api.NodeManager, info api.NodeInfo) gc.Samples {
 	if nodeManager == nil {
 		return nil
 	}
-	const glance, longLook, limit = 300 * time.Millisecond, 3 * time.Second, 5 * time.Second
+	const shortPause, longPause, limit, suspiciousShare = 300 * time.Millisecond, 3 * time.Second, 5 * time.Second, 0.1
 	ctx, cancel := probe.WithTimeout(ctx, limit)
 	defer cancel()
-	var first judge.GCSample
-	for i, pause := range []time.Duration{0, glance, longLook} {
+	var samples gc.Samples
+	for _, pause := range []time.Duration{0, shortPause, longPause} {
 		waitFor(ctx, nil, time.Now().Add(pause))
 		total, err := nodeManager.GCTime(ctx)
-		sample := judge.GCSample{Time: time.Now(), Total: total}
 		if err != nil {
 			break
-		} else if i == 0 {
-			first = sample
-			continue
 		}
-		// A tenth of the glance, or of its whole life, is reason enough.
-		window = &judge.GCWindow{First: first, Last: sample}
-		if window.Share() < 0.1 && 10*total < sample.Time.Sub(info.Started)+info.ClockAhead {
+		latest := gc.Sample{Time: time.Now(), Seconds: total.Seconds()}
+		samples = append(samples, latest)
+		wholeLife := gc.Samples{{Time: info.Started.Add(-info.ClockAhead)}, latest}
+		if len(samples) > 1 && max(samples.Share(), wholeLife.Share()) < suspiciousShare {
 			break
 		}
 	}
-	return window
+	if len(samples) < 2 {
+		return nil
+	}
+	return samples
 }

@@ -1,7 +1,7 @@
 // Package node is a worker's loop and its I/O.
 //
 // A scrape runs the probes (observe.go) and hands what they saw to the goroutine that owns the state, which has package judge fold it in.
-// Between scrapes, watch.go samples the disks, and makes such a look itself when something has changed.
+// Between scrapes, watch.go samples the disks, and makes such an observation itself when something has changed.
 package node
 
 import (
@@ -59,7 +59,7 @@ type Monitor struct {
 	startRequests probe.Gate[judge.Reply[int]]
 	inspection    probe.Gate[judge.Process]
 	survey        survey
-	trials        probe.Gate[[]judge.Trial]
+	selfTests     probe.Gate[[]judge.SelfTest]
 	marker        probe.Gate[judge.Reply[time.Time]]
 	log           logReader
 	physicalMB    int64
@@ -70,7 +70,7 @@ type Monitor struct {
 	latest  atomic.Pointer[judge.Snapshot]
 	scraped atomic.Pointer[time.Time]
 
-	looks chan look
+	submissions chan submission
 	// state belongs to run. Once stopped is closed it changes no more, and anybody may read it.
 	state   judge.State
 	stopped chan struct{}
@@ -82,7 +82,8 @@ type activeConfig struct {
 	probes *probeSet
 }
 
-type look struct {
+// submission is an observation on its way to the goroutine that owns the state.
+type submission struct {
 	seen     judge.Observed
 	snapshot chan *judge.Snapshot
 }
@@ -90,8 +91,9 @@ type look struct {
 // Start watches the configuration and runs the scripts until the context ends. It does not block.
 func Start(ctx context.Context, options Options) *Monitor {
 	m := &Monitor{
-		options: options, looks: make(chan look), stopped: make(chan struct{}),
-		log: logReader{options: options}, physicalMB: physicalMB(), state: judge.New(options.Policy, options.Enabled),
+		options: options, submissions: make(chan submission), stopped: make(chan struct{}),
+		log: logReader{options: options}, physicalMB: physicalMB(),
+		state: judge.New(options.Policy, options.Enabled).Resume(options.Earlier.recentHistory()),
 	}
 	m.writes.Threads = options.Threads
 	m.disks.Store(&judge.Disks{})
@@ -121,8 +123,8 @@ func (m *Monitor) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case look := <-m.looks:
-			look.snapshot <- m.fold(look.seen, changes)
+		case submitted := <-m.submissions:
+			submitted.snapshot <- m.fold(submitted.seen, changes)
 		case <-glance:
 			if config := m.active.Load(); m.Ready() && config.Alive {
 				m.glanceAtLog(config)
@@ -145,9 +147,8 @@ func (m *Monitor) run(ctx context.Context) {
 
 func (m *Monitor) fold(seen judge.Observed, changes *journal.Journal) *judge.Snapshot {
 	next, snapshot := m.state.Next(seen)
-	if snapshot.Panic != nil {
-		recordPanic(changes, m.options.Logger, snapshot.Panic)
-	} else if m.Ready() && m.state.Accepts(seen) {
+	changes.Panic(snapshot.Panic)
+	if snapshot.Panic == nil && m.Ready() && m.state.Accepts(seen) {
 		recordChanges(changes, snapshot, m.latest.Load())
 		m.state = next
 		m.latest.Store(new(*snapshot))
@@ -191,12 +192,12 @@ func (m *Monitor) SnapshotForFleet(ctx context.Context) *judge.Snapshot {
 	return m.submit(m.observe(ctx, askAll))
 }
 
-// submit hands a look to the goroutine that owns the state.
+// submit hands an observation to the goroutine that owns the state.
 func (m *Monitor) submit(seen judge.Observed) *judge.Snapshot {
-	look := look{seen, make(chan *judge.Snapshot, 1)}
+	submitted := submission{seen, make(chan *judge.Snapshot, 1)}
 	select {
-	case m.looks <- look:
-		return <-look.snapshot
+	case m.submissions <- submitted:
+		return <-submitted.snapshot
 	case <-m.stopped:
 		_, snapshot := m.state.Next(seen)
 		return snapshot

@@ -21,7 +21,7 @@ import (
 // forbiddenPause spaces the requests for a /jmx that is closed to us, because each adds a warning to the NodeManager's log.
 const forbiddenPause = 10 * time.Minute
 
-// asking is what a look asks of the NodeManager's web server.
+// asking is what an observation asks of the NodeManager's web server.
 type asking int
 
 const (
@@ -105,8 +105,8 @@ func (m *Monitor) observeNodeManager(ctx context.Context, config *activeConfig, 
 		waits = append(waits, func() { seen.Process = awaitOrLast(ctx, call) })
 	}
 	if config.Alive && config.probes.judged {
-		call := m.trials.Start(disk.Patience, func() []judge.Trial { return runTrials(config.Settings, m.log.latestLedger().Entries) })
-		waits = append(waits, func() { seen.Trials = awaitOrLast(ctx, call) })
+		call := m.selfTests.Start(disk.Patience, func() []judge.SelfTest { return runSelfTests(config.Settings, m.log.latestLedger().Entries) })
+		waits = append(waits, func() { seen.SelfTests = awaitOrLast(ctx, call) })
 	}
 	if last := m.info.Last(); ask == askNothing && last.Value != nil {
 		seen.Info = replyOf(last)

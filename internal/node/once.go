@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"yarn_health_exporter/internal/hadoop/gc"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/verdict"
 )
@@ -22,7 +23,7 @@ func (m *Monitor) Once(ctx context.Context) *judge.Snapshot {
 	config := m.active.Load()
 	probes, until := config.probes, time.Now().Add(contentWait)
 
-	measured := make(chan *judge.GCWindow, 1)
+	measured := make(chan gc.Samples, 1)
 	go func() { measured <- measureGC(ctx, probes.nodeManager, config.FirstReply) }()
 	if reading := m.readLog(config); reading != nil {
 		reading.Wait(waiting)
@@ -37,8 +38,8 @@ func (m *Monitor) Once(ctx context.Context) *judge.Snapshot {
 		}
 	}
 	seen := m.observe(ctx, askAll)
-	gc := <-measured
-	seen.GC = gc
+	garbage := <-measured
+	seen.GC = garbage
 	snapshot := m.submit(seen)
 	m.startDueWrites(snapshot, slowDiskWait)
 	if hazards := m.writes.Hazards(waiting); len(hazards) > 0 {
@@ -55,6 +56,6 @@ func (m *Monitor) Once(ctx context.Context) *judge.Snapshot {
 		}
 	}
 	seen = m.observe(ctx, askAll)
-	seen.GC = gc
+	seen.GC = garbage
 	return m.submit(seen)
 }

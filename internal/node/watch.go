@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"yarn_health_exporter/internal/hadoop/gc"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/node/follow"
 	"yarn_health_exporter/internal/node/judge"
@@ -20,7 +21,7 @@ import (
 const (
 	// sampleWait is how long a round waits for statfs. A slower disk gives its sample to a later round.
 	sampleWait = 200 * time.Millisecond
-	// episodeInterval is the longest time between two looks at a node in trouble, if no scrape makes one.
+	// episodeInterval is the longest time between two observations of a node in trouble, if no scrape makes one.
 	episodeInterval = 10 * time.Second
 	// The NodeManager logs each request, maybe on the disk that is full. So the watch makes one in requestInterval at most.
 	requestInterval = 2 * time.Second
@@ -33,10 +34,10 @@ type watcher struct {
 	walking  bool
 	walks    chan finishedWalk
 	requests *rate.Limiter
-	// fingerprint is that of the last look. owesLook is set if that look lacked a fresh reply or fresh counters.
-	fingerprint string
-	owesLook    bool
-	// countersAreNext is set by a look that has found the counters old.
+	// fingerprint is that of the last observation. owesObservation is set if that observation lacked a fresh reply or fresh counters.
+	fingerprint     string
+	owesObservation bool
+	// countersAreNext is set by an observation that has found the counters old.
 	countersAreNext bool
 }
 
@@ -52,7 +53,7 @@ type finishedWalk struct {
 	diskuse.Walk
 }
 
-// Watch samples the disks, measures those in trouble, and looks at the whole node when something has changed. It returns when the context ends.
+// Watch samples the disks, measures those in trouble, and observes the whole node when something has changed. It returns when the context ends.
 func (m *Monitor) Watch(ctx context.Context) {
 	w := watcher{Monitor: m, watched: map[string]*watchedDisk{}, walks: make(chan finishedWalk, 1), requests: rate.NewLimiter(rate.Every(requestInterval), 1)}
 	for pause := watchInterval; ; pause = w.round(ctx) {
@@ -77,7 +78,7 @@ func (w *watcher) round(ctx context.Context) time.Duration {
 	}
 	w.publish()
 	if w.Ready() {
-		w.lookIfDue(ctx, last)
+		w.observeIfDue(ctx, last)
 	}
 	// On a busy disk a sync can take many seconds, so a write hangs only when the next is due.
 	pause := min(watchInterval, w.startDueWrites(w.latest.Load(), disk.WriteInterval))
@@ -89,13 +90,13 @@ func (w *watcher) round(ctx context.Context) time.Duration {
 	return pause
 }
 
-// lookIfDue spends the watch's one request on the NodeManager's verdict, or on its counters for the next look.
-func (w *watcher) lookIfDue(ctx context.Context, last *judge.Snapshot) {
+// observeIfDue spends the watch's one request on the NodeManager's verdict, or on its counters for the next observation.
+func (w *watcher) observeIfDue(ctx context.Context, last *judge.Snapshot) {
 	config, now := w.active.Load(), time.Now()
 	fingerprint := w.changeFingerprint(config)
 	changed := fingerprint != w.fingerprint
 	w.fingerprint = fingerprint
-	due := changed || w.owesLook
+	due := changed || w.owesObservation
 	if last != nil {
 		overdue := last.Episodes.Unfinished(now) && now.Sub(last.Time) >= episodeInterval
 		due = due || overdue || last.Episodes.AwaitsYARN(now)
@@ -106,16 +107,16 @@ func (w *watcher) lookIfDue(ctx context.Context, last *judge.Snapshot) {
 	ctx, cancel := context.WithTimeout(ctx, follow.RequestTimeout+time.Second)
 	defer cancel()
 	nodeManager := config.probes.nodeManager
-	countersAreOld := nodeManager != nil && w.recentJMXRefusal() == nil && now.Sub(w.metrics.Last().Ended) > judge.JMXCacheTime
+	countersAreOld := nodeManager != nil && w.recentJMXRefusal() == nil && now.Sub(w.metrics.Last().Ended) > gc.JMXCacheTime
 	switch {
 	case !w.requests.Allow():
-		w.owesLook = true
+		w.owesObservation = true
 	case countersAreOld && w.countersAreNext:
 		request(&w.metrics, nodeManager.Metrics)
-		w.owesLook, w.countersAreNext = true, false
+		w.owesObservation, w.countersAreNext = true, false
 	default:
 		w.submit(w.observe(ctx, askInfo))
-		w.owesLook, w.countersAreNext = countersAreOld, countersAreOld
+		w.owesObservation, w.countersAreNext = countersAreOld, countersAreOld
 		return
 	}
 	if changed { // a full disk may be empty again by the next turn

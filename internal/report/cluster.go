@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/ha"
+	"yarn_health_exporter/internal/cluster/store"
+	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/journal"
@@ -15,31 +18,34 @@ import (
 
 // Cluster is a cluster's snapshot as every format shows it.
 type Cluster struct {
-	Time             time.Time                 `json:"time"`
-	ID               string                    `json:"cluster_id"`
-	Status           condition.Status          `json:"status"`
-	Ready            *bool                     `json:"ready"`
-	Healthy          *bool                     `json:"healthy"`
-	Problems         []string                  `json:"problems"`
-	Errors           []string                  `json:"errors"`           // why something could not be read
-	Unseen           []string                  `json:"unseen,omitempty"` // what would have told more
-	ResourceManagers []cluster.ResourceManager `json:"resourcemanagers"`
-	Failovers        int64                     `json:"failovers"`
-	RecentFailovers  []cluster.Failover        `json:"recent_failovers"`
-	NoActive         *cluster.NoActive         `json:"no_active,omitempty"`
-	Nodes            *ClusterNodes             `json:"nodes"`
-	Workers          []fleet.Worker            `json:"workers,omitzero"`
-	Conditions       []condition.Condition     `json:"conditions"`
-	Failing          []fleet.Application       `json:"failing_applications,omitempty"`
-	Capacity         *cluster.Capacity         `json:"capacity"`
-	Partitions       []cluster.Partition       `json:"partitions"`
-	Waiting          *cluster.Waiting          `json:"pending"`
-	RecentStalls     []cluster.Stall           `json:"recent_stalls"`
-	Store            cluster.StateStore        `json:"state_store"`
-	ZooKeeper        []cluster.ZooKeeperServer `json:"zookeeper"`
-	Findings         []Finding                 `json:"findings"`
-	Changes          []journal.Change          `json:"changes"`
+	Time             time.Time             `json:"time"`
+	ID               string                `json:"cluster_id"`
+	Status           condition.Status      `json:"status"`
+	Ready            *bool                 `json:"ready"`
+	Healthy          *bool                 `json:"healthy"`
+	Problems         []string              `json:"problems"`
+	Errors           []string              `json:"errors"`           // why something could not be read
+	Unseen           []string              `json:"unseen,omitempty"` // what would have told more
+	ResourceManagers ha.ResourceManagers   `json:"resourcemanagers"`
+	Failovers        int64                 `json:"failovers"`
+	RecentFailovers  []ha.Failover         `json:"recent_failovers"`
+	NoActive         *ha.Obstacle          `json:"no_active,omitempty"`
+	Nodes            *ClusterNodes         `json:"nodes"`
+	Workers          []fleet.Worker        `json:"workers,omitzero"`
+	Conditions       []condition.Condition `json:"conditions"`
+	Episodes         []condition.Episode   `json:"episodes,omitempty"`
+	Failing          []fleet.Application   `json:"failing_applications,omitempty"`
+	Capacity         *work.Capacity        `json:"capacity"`
+	Partitions       []work.Partition      `json:"partitions"`
+	Waiting          *work.Waiting         `json:"pending"`
+	RecentStalls     []store.Stall         `json:"recent_stalls"`
+	Store            store.Store           `json:"state_store"`
+	ZooKeeper        []store.Server        `json:"zookeeper"`
+	Findings         []Finding             `json:"findings"`
+	Changes          []journal.Change      `json:"changes"`
 
+	// lines are the Problems that are not shown as conditions.
+	lines            []string
 	namedWorkersOnly bool
 }
 
@@ -50,19 +56,22 @@ func OfCluster(s cluster.Snapshot) Cluster { return clusterFor(anybody, s) }
 func OfClusterOnce(s cluster.Snapshot) Cluster { return clusterFor(localUser, s) }
 
 func clusterFor(to reader, s cluster.Snapshot) Cluster {
-	status, problems := s.Status()
 	view := Cluster{
-		Time: s.Time, ID: s.ID, Status: status, Healthy: status.IsHealthy(), Ready: s.Readiness().Ready(),
-		Problems: listed(problems), Errors: []string{}, Unseen: s.Unseen(),
-		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers),
-		NoActive: s.NoActive, Store: s.Store, ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
+		Time: s.Time, ID: s.ID, Status: s.Status, Healthy: s.Status.IsHealthy(), Ready: s.Ready(),
+		Problems: listed(s.Problems()), Errors: []string{}, Unseen: s.Unseen(), Conditions: to.conditions(s.Conditions),
+		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers), NoActive: s.NoActive(),
+		Nodes: nodesOf(s), Capacity: s.Capacity, Partitions: listed(s.Partitions), Waiting: s.Waiting,
+		Store: s.Store, RecentStalls: listed(s.Stalls.Recent), ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
 	}
-	view.Conditions, view.Nodes = to.conditions(s.Conditions), nodesOf(s)
+	for _, line := range s.Lines {
+		view.lines = append(view.lines, line.Summary)
+	}
+	if to == anybody { // a single run has no history
+		view.Episodes = s.Episodes.Recent
+	}
 	if s.Fleet != nil {
 		view.Workers, view.Failing = workersOf(s), s.Fleet.Failing
 	}
-	view.Capacity, view.Partitions = s.Capacity()
-	view.Partitions, view.Waiting, view.RecentStalls = listed(view.Partitions), s.Waiting, listed(s.Stalls.Recent)
 	view.Store.Missing = listed(s.Store.Missing)
 	if s.Config.Err != nil {
 		view.Errors = append(view.Errors, "configuration: "+s.Config.Err.Error())
@@ -72,12 +81,10 @@ func clusterFor(to reader, s cluster.Snapshot) Cluster {
 			view.Errors = append(view.Errors, part.Name+": "+strings.ReplaceAll(part.Err.Error(), "\n", "; "))
 		}
 	}
-	if active, _ := s.Active(); active > 0 && s.Store.Writes == nil && len(view.Errors) == 0 {
-		view.Errors = append(view.Errors, "state_store: it commits nothing, and not every application has been asked yet whether it waits")
+	if s.Doubt != "" && (len(view.Errors) == 0 || s.Panic != nil) { // an error above says more
+		view.Errors = append(view.Errors, s.Doubt)
 	}
-	if doubt := s.WorkersDoubt(); doubt != "" {
-		view.Errors = append(view.Errors, "workers: "+doubt)
-	}
+	view.Errors = append(view.Errors, s.Gaps...)
 	return view
 }
 
@@ -126,7 +133,7 @@ func (c Cluster) WriteText(w io.Writer) error {
 	return t.writeTo(w)
 }
 
-// Lead is what goes with the headline. It leaves out the problems that are shown as conditions.
+// Lead is what goes with the headline.
 type Lead struct {
 	// Reasons and Errors say why the cluster has its status, unless a condition that blocks work does.
 	Reasons, Errors []string
@@ -138,14 +145,15 @@ type Lead struct {
 
 // Lead is the same for the page and the text.
 func (c Cluster) Lead() Lead {
-	shownAsConditions, others := split(c.Problems, func(problem string) bool {
-		return slices.ContainsFunc(c.Conditions, func(cond condition.Condition) bool { return cond.Summary == problem })
-	})
-	if len(shownAsConditions) > 0 && condition.List(c.Conditions).Block() {
-		return Lead{Besides: slices.Concat(others, c.Errors)}
+	isBlocked := condition.List(c.Conditions).Block() && !c.namedWorkersOnly
+	lead := Lead{Reasons: c.lines, Errors: c.Errors}
+	if isBlocked {
+		lead = Lead{Besides: slices.Concat(c.lines, c.Errors)}
 	}
-	lead := Lead{Reasons: others, Errors: c.Errors}
-	if c.Status.InTrouble() && c.Ready != nil && *c.Ready {
+	switch {
+	case isBlocked && c.Status == condition.Unhealthy:
+		lead.OtherAnswer = "It is also not ready: work does not get through."
+	case c.Status.InTrouble() && c.Ready != nil && *c.Ready:
 		lead.OtherAnswer = "Work still gets through the ResourceManager."
 	}
 	return lead
@@ -155,7 +163,7 @@ func (c Cluster) Lead() Lead {
 func (c Cluster) Title() string { return strings.TrimSpace("Cluster " + c.ID) }
 
 // Describe puts a failover in words.
-func (Cluster) Describe(f cluster.Failover) string {
+func (Cluster) Describe(f ha.Failover) string {
 	if f.BeforeStart {
 		return f.To + " became active, before the exporter started"
 	}
@@ -173,7 +181,7 @@ func (Cluster) Describe(f cluster.Failover) string {
 
 // ManagerRow is a ResourceManager in words.
 type ManagerRow struct {
-	cluster.ResourceManager
+	ha.ResourceManager
 	State, Version, ZooKeeper string
 }
 
@@ -205,7 +213,7 @@ func (c Cluster) managerRows() [][]string {
 
 // ElectsInZooKeeper reports whether any ResourceManager tells of its connection, as only one with automatic failover does.
 func (c Cluster) ElectsInZooKeeper() bool {
-	return slices.ContainsFunc(c.ResourceManagers, func(rm cluster.ResourceManager) bool { return rm.Info != nil && rm.Info.ZooKeeperConnected != nil })
+	return slices.ContainsFunc(c.ResourceManagers, func(rm ha.ResourceManager) bool { return rm.Info != nil && rm.Info.ZooKeeperConnected != nil })
 }
 
 func either(value *bool, yes, no, unknown string) string {

@@ -15,9 +15,9 @@ const maxShownNodes = 200
 
 // ClusterNodes is the node list, less the nodes that have nothing to say.
 type ClusterNodes struct {
-	Counts    map[roster.State]int `json:"counts"`
-	Expected  int                  `json:"expected,omitempty"`
-	InTrouble []roster.Node        `json:"in_trouble"` // not RUNNING, or with a health report; the worst first
+	Counts    roster.Counts `json:"counts"`
+	Expected  int           `json:"expected,omitempty"`
+	InTrouble []roster.Node `json:"in_trouble"` // not RUNNING, or with a health report; the worst first
 }
 
 // nodesOf is nil while the list cannot be read.
@@ -25,7 +25,7 @@ func nodesOf(s cluster.Snapshot) *ClusterNodes {
 	if s.Nodes == nil {
 		return nil
 	}
-	view := &ClusterNodes{Counts: s.NodeCounts(), Expected: s.ExpectedNodes, InTrouble: []roster.Node{}}
+	view := &ClusterNodes{Counts: roster.Count(s.Nodes), Expected: s.ExpectedNodes, InTrouble: []roster.Node{}}
 	for _, troubled := range []bool{true, false} {
 		for _, node := range s.Nodes {
 			if node.State.Troubled() == troubled && (node.State != roster.Running || node.ReportClass != "") {

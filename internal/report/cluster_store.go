@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/stall"
 )
 
@@ -40,11 +40,11 @@ func (t *text) suspect(c Cluster) {
 
 // hasStore goes by the ResourceManagers that answer. Without one, it goes by whether there is a ZooKeeper to hold a store.
 func (c Cluster) hasStore() bool {
-	answering, _ := split(c.ResourceManagers, func(rm cluster.ResourceManager) bool { return rm.Info != nil })
+	answering, _ := split(c.ResourceManagers, func(rm ha.ResourceManager) bool { return rm.Info != nil })
 	if len(answering) == 0 {
 		return len(c.ZooKeeper) > 0
 	}
-	return slices.ContainsFunc(answering, func(rm cluster.ResourceManager) bool { return rm.Info.StateStore != "NullRMStateStore" })
+	return slices.ContainsFunc(answering, func(rm ha.ResourceManager) bool { return rm.Info.StateStore != "NullRMStateStore" })
 }
 
 // StoreLines puts the state store in words, if there is one.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"context"
 	"io"
 	"strings"
 	"testing"
@@ -19,13 +20,16 @@ func TestClusterReports(t *testing.T) {
 	page := written(t, view.WritePage)
 	for _, want := range []string{"application_1_0007", "container_1_0007_01_000001", "&lt;script&gt;", "&lt;b&gt;ann", "from rm2 to rm1, in 2 activations; likely cause: pause", "MISSING", "401 Unauthorized",
 		`<a href="http://w1:10842/">w1</a>`, `href="http://m1:8088/cluster/app/application_1_0009"`, "work_fails_everywhere",
+		"w1 was not ready for 6m0s:</b> &lt;b&gt;containers fail",
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}
 	}
-	if empty := written(t, OfCluster(cluster.Snapshot{}).WritePage); !strings.Contains(empty, "Cluster: unknown") {
-		t.Errorf("before the first look, the page is:\n%s", empty)
+	ended, end := context.WithCancel(t.Context())
+	end()
+	if empty := written(t, OfCluster(cluster.New(cluster.Options{}).Snapshot(ended)).WritePage); !strings.Contains(empty, "Cluster: unknown") {
+		t.Errorf("before the first poll, the page is:\n%s", empty)
 	}
 }
 
@@ -48,13 +52,13 @@ func TestTargets(t *testing.T) {
 
 func TestTheWorkersTable(t *testing.T) {
 	view := Cluster{Workers: []fleet.Worker{
-		{Host: "w1", State: "RUNNING", Status: fleet.NotReady, Healthy: new(true), Ready: new(false), Since: time.Unix(0, 0), Why: "down\n\x1b[2J"},
-		{Host: "w2", State: "RUNNING", Status: fleet.Healthy, Healthy: new(true), VerdictOnly: true},
+		{Host: "w1", State: "RUNNING", Status: "not ready", Healthy: new(true), Ready: new(false), Since: time.Unix(0, 0), Why: "down\n\x1b[2J"},
+		{Host: "w2", State: "RUNNING", Status: "healthy", Healthy: new(true), Ready: new(true)},
 	}}
 	const want = `
 NODE  STATE    VERDICT  READY  SINCE           WHY
 w1    RUNNING  healthy  NO     Jan 1 00:00:00  down\n\x1b[2J
-w2    RUNNING  healthy  -      -
+w2    RUNNING  healthy  yes    -
 `
 	if text := written(t, view.WriteText); !strings.Contains(text, want) {
 		t.Errorf("got:\n%s", text)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/hadoop/api"
 )
 
@@ -29,7 +29,8 @@ func (c Cluster) WorkLines() (lines []string) {
 			lines = append(lines, fmt.Sprintf("The oldest, %s of user %s, is %s, and was submitted %s ago.%s",
 				oldest.Application, oldest.User, oldest.State, secondsText(*oldest.Seconds), yarnSays(oldest.Reason)))
 		} else if oldest != nil {
-			lines = append(lines, fmt.Sprintf("%s of user %s is %s; its age takes view rights.%s", oldest.Application, oldest.User, oldest.State, yarnSays(oldest.Reason)))
+			lines = append(lines, fmt.Sprintf("%s of user %s is %s. Its age is unknown: the exporter may not view this application.%s",
+				oldest.Application, oldest.User, oldest.State, yarnSays(oldest.Reason)))
 		}
 	}
 	for _, partition := range c.Partitions {
@@ -48,7 +49,7 @@ func (c Cluster) WorkLines() (lines []string) {
 	return lines
 }
 
-func isFull(p cluster.Partition) bool {
+func isFull(p work.Partition) bool {
 	return p.Full && p.UsableNodes > 0 && p.Pending != nil && p.Pending.Containers > 0
 }
 
@@ -59,8 +60,8 @@ func yarnSays(reason string) string {
 	return " YARN says: " + reason
 }
 
-// UnregisteredMasters has the oldest few.
-func (c Cluster) UnregisteredMasters() []cluster.Accepted {
+// UnregisteredAMs has the oldest few.
+func (c Cluster) UnregisteredAMs() []work.Accepted {
 	const shown = 5
 	if c.Waiting == nil {
 		return nil
@@ -69,14 +70,14 @@ func (c Cluster) UnregisteredMasters() []cluster.Accepted {
 }
 
 func (c Cluster) unregisteredLines() (lines []string) {
-	for _, app := range c.UnregisteredMasters() {
-		lines = append(lines, fmt.Sprintf("%s of user %s: its master was launched on %s and has not registered. Its log: %s",
-			app.Application, app.User, cmp.Or(app.Host, "a node"), cmp.Or(app.Log, "that takes view rights")))
+	for _, app := range c.UnregisteredAMs() {
+		lines = append(lines, fmt.Sprintf("%s of user %s: its ApplicationMaster was launched on %s and has not registered. Its log: %s",
+			app.Application, app.User, cmp.Or(app.Host, "a node"), cmp.Or(app.Log, "unknown, as the exporter may not view this application")))
 	}
 	return lines
 }
 
-func capacityText(c cluster.Capacity) string {
+func capacityText(c work.Capacity) string {
 	size := func(nodes int, r api.Resources) string {
 		return fmt.Sprintf("%s, %s, %s", counted(int64(nodes), "node"), bytesText(r.MemoryBytes), counted(r.VCores, "core"))
 	}

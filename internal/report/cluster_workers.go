@@ -9,7 +9,9 @@ import (
 
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/roster"
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
+	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/verdict"
 )
 
@@ -28,17 +30,21 @@ func workersOf(s cluster.Snapshot) []fleet.Worker {
 	}
 	workers := slices.Clone(s.Fleet.Workers)
 	for i, w := range workers {
-		if w.State == roster.Unhealthy && stillUnhealthy[w.Host] && w.Status == fleet.Healthy && w.Ready != nil {
-			workers[i].Why = strings.TrimSuffix(mendedText+": the ResourceManager lists it as UNHEALTHY until the NodeManager's next heartbeat, usually within seconds; "+w.Why, "; ")
+		if w.State == roster.Unhealthy && stillUnhealthy[w.Host] && w.Plan == "" && w.Judged == condition.Healthy && w.Ready != nil {
+			workers[i].Explain(judge.MendedText + ": the ResourceManager lists it as UNHEALTHY until the NodeManager's next heartbeat, usually within seconds")
 		}
 	}
 	return workers
 }
 
 // WithGate gives the view the gate's answer, and only the workers that were named.
-func (c Cluster) WithGate(gate fleet.Gate, passage fleet.Passage) Cluster {
-	c.Status = passage.Status
-	c.Healthy, c.Problems = c.Status.IsHealthy(), listed(passage.Reasons)
+func (c Cluster) WithGate(gate fleet.Gate, result fleet.GateResult) Cluster {
+	c.Status, c.Healthy = result.Status, result.Status.IsHealthy()
+	c.Problems = listed(slices.Concat(result.ClusterProblems, result.Reasons))
+	if result.ClusterProblems == nil {
+		c.lines = nil
+	}
+	c.lines = slices.Concat(c.lines, result.Reasons)
 	if gate.Only != nil {
 		c.Workers = slices.DeleteFunc(slices.Clone(c.Workers), func(w fleet.Worker) bool { return !gate.Judges(w) })
 		c.Errors, c.namedWorkersOnly = []string{}, true
@@ -83,7 +89,7 @@ func (c Cluster) WorkersSummary() string {
 func (c Cluster) ApplicationURL(id string) string {
 	var base string
 	for _, rm := range c.ResourceManagers {
-		if base == "" || rm.Info != nil && rm.Info.Active() {
+		if base == "" || rm.IsActive() {
 			base = rm.URL
 		}
 	}
@@ -131,12 +137,31 @@ func (c Cluster) workerRows() [][]string {
 			why += "; all are in rack " + line.SharedRack
 		}
 		ready := either(line.Ready, "yes", "NO", "unknown")
-		if line.VerdictOnly && line.Ready == nil {
-			ready = "-"
-		} else if line.Status == fleet.Draining {
+		if line.Plan == fleet.Draining {
 			ready = string(fleet.Draining)
 		}
 		rows = append(rows, []string{hostsText(line), string(line.State), string(verdict.IfKnown(line.Healthy)), ready, since, why})
 	}
 	return rows
+}
+
+// HostEpisode is one of a worker, or of the cluster if Host is empty.
+type HostEpisode struct {
+	condition.Episode
+	Host string
+}
+
+// AllEpisodes has the latest of the cluster's and of those that the comparison has found, the newest first.
+func (c Cluster) AllEpisodes() (all []HostEpisode) {
+	const shown = 20
+	for _, episode := range c.Episodes {
+		all = append(all, HostEpisode{Episode: episode})
+	}
+	for _, worker := range c.Workers {
+		for _, episode := range worker.Episodes {
+			all = append(all, HostEpisode{episode, worker.Host})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b HostEpisode) int { return b.Start.Compare(a.Start) })
+	return all[:min(len(all), shown)]
 }

@@ -140,7 +140,7 @@ func OfCheck(s *judge.Snapshot) Node { return nodeFor(localUser, s) }
 func nodeFor(to reader, s *judge.Snapshot) Node {
 	view := Node{
 		Healthy: s.Decision.Verdict.IsHealthy(), EnforcedHealthy: s.Decision.Enforced.IsHealthy(),
-		Ready: s.Readiness.Ready(), ReadyUnknownReason: s.Readiness.Doubt, Conditions: to.conditions(conditionsOf(s)),
+		Ready: s.Ready(), ReadyUnknownReason: s.Doubt, Conditions: to.conditions(s.Conditions),
 		Status: s.Status, Headline: s.Status.Words(), HeadlineReason: statusReason(s),
 		Summary: summary(s), Report: s.Decision.Report, Host: s.Host, Time: s.Time,
 		HadoopVersion: s.Release.String(), ScriptsPolicy: s.Policy, Maintenance: s.Maintenance,

@@ -62,7 +62,7 @@ func containersOf(s *judge.Snapshot, to reader) *Containers {
 		}
 	}
 	add(view.Ends[ledger.Succeeded], "succeeded")
-	add(view.Ends[ledger.Stopped], "stopped by their masters")
+	add(view.Ends[ledger.Stopped], "stopped by their ApplicationMasters")
 	add(recent.Failures().Count(), "failed")
 	view.Summary = fmt.Sprintf("In the last %s, %d ended: %s.", secondsText(max(1, s.Time.Sub(view.Since).Seconds())), recent.Count(), english.OxfordWordSeries(ends, "and"))
 	groups := recent.Failures().AlikeInPublic()

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"net"
@@ -11,31 +12,35 @@ import (
 	"github.com/prometheus/common/version"
 
 	"yarn_health_exporter/internal/condition"
-	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/fleet/digest"
 	"yarn_health_exporter/internal/node/judge"
+	"yarn_health_exporter/internal/webclient"
 )
 
 // WriteDigest writes what `cluster --workers` reads.
 func WriteDigest(w io.Writer, s *judge.Snapshot) error {
-	reply := digest.Digest{
-		Healthy: s.Decision.Verdict.IsHealthy(), Ready: s.Readiness.Ready(), Headline: s.Status.Words(),
-		HeadlineReason: shortText(statusReason(s)), Maintenance: s.Maintenance, Details: detailsOf(s),
-	}
-	// This route is served without the status page too, so it has no more of a condition than a notification has.
-	for _, c := range conditionsOf(s) {
-		reply.Conditions = append(reply.Conditions, condition.Condition{
-			Name: c.Name, Blocks: c.Blocks, Since: c.Since, Summary: shortText(c.Summary), Quotes: c.Quotes[:min(1, len(c.Quotes))],
-		})
-	}
-	return json.NewEncoder(w).Encode(reply)
+	return json.NewEncoder(w).Encode(digest.Digest{
+		Version: version.Version, Healthy: s.Decision.Verdict.IsHealthy(), Ready: s.Ready(),
+		Headline: s.Status.Words(), HeadlineReason: digest.Sentence(statusReason(s)), Cause: causeOfStatus(s),
+		Maintenance: s.Maintenance, Conditions: digest.Conditions(s.Conditions), Details: detailsOf(s),
+	})
 }
 
-func shortText(text string) string { return escape.Short(escape.Secrets(text), 300) }
+// causeOfStatus leaves out all that is particular to this host.
+func causeOfStatus(s *judge.Snapshot) string {
+	switch {
+	case s.Status == condition.Unknown:
+		return fmt.Sprint(s.Decision.Reasons, webclient.CauseOf(s.NodeManager.InfoErr), s.HasUnresponsiveDir())
+	case len(s.Conditions) > 0:
+		worst := s.Conditions[0]
+		return condition.Key(string(worst.Name), worst.Cause, worst.Culprit)
+	}
+	return ""
+}
 
-func detailsOf(s *judge.Snapshot) *digest.Details {
+func detailsOf(s *judge.Snapshot) digest.Details {
 	n := &s.NodeManager
-	details := &digest.Details{Batches: digest.Batches(s.ForComparison(), s.Time), Filler: digest.NameOf(s.Filler())}
+	details := digest.Details{Batches: digest.Batches(s.ForComparison(), s.Time), Filler: digest.Name(s.Filler())}
 	if s.Containers.Totals != nil {
 		details.Proven = &s.Containers.Proven
 	}
@@ -49,13 +54,13 @@ func detailsOf(s *judge.Snapshot) *digest.Details {
 	}
 	_, port, _ := net.SplitHostPort(n.Info.ID) // without one, the ResourceManager's list stands in
 	details.Port, details.UpSeconds = portNumber(port), int32(s.Time.Sub(n.Started).Seconds())
-	values := map[string]string{"the version of Hadoop": n.Info.Version, "the version of Java": n.JavaVersion, digest.ExporterVersion: version.Version}
+	values := map[string]string{"the version of Hadoop": n.Info.Version, "the version of Java": n.JavaVersion}
 	maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
 	if s.Settings != nil && !s.Settings.ClientOnly && s.CannotJudge == nil {
 		maps.Copy(values, s.Settings.Shared)
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		details.Settings = append(details.Settings, digest.Setting{Key: digest.NameOf(key), Value: digest.NameOf(values[key])})
+		details.Settings = append(details.Settings, digest.Setting{Key: digest.Name(key), Value: digest.Name(values[key])})
 	}
 	return details
 }

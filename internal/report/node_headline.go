@@ -10,20 +10,19 @@ import (
 
 // statusReason says why the node has its status.
 func statusReason(s *judge.Snapshot) string {
-	conditions := conditionsOf(s)
 	switch {
 	case s.Panic != nil:
-		return s.Readiness.Doubt
-	case s.Status == condition.Healthy && len(conditions) > 0:
-		return "nothing is seen to block work, but " + conditions[0].Summary
-	case s.Status == condition.Healthy && s.Readiness.Doubt == "":
+		return s.Doubt
+	case s.Status == condition.Healthy && len(s.Conditions) > 0 && s.Conditions[0].IsSeen():
+		return "nothing is seen to block work, but " + s.Conditions[0].Headline()
+	case s.Status == condition.Healthy && s.Doubt == "":
 		return "it passes YARN's checks and can take work"
 	case s.Status == condition.StatusOf(s.Decision.Verdict.IsHealthy()):
 		return summary(s)
 	case s.Status == condition.NotReady:
-		return conditions[0].Summary
+		return s.Conditions[0].Headline()
 	}
-	return s.Readiness.Doubt
+	return s.Doubt
 }
 
 // OtherAnswers has a sentence for each answer that the headline does not imply: YARN's rule, the NodeManager's own, and readiness.

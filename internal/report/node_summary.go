@@ -13,7 +13,7 @@ import (
 // summary is the verdict's reasons in one sentence.
 func summary(s *judge.Snapshot) string {
 	if s.Panic != nil {
-		return s.Readiness.Doubt
+		return s.Doubt
 	}
 	var parts []string
 	for _, reason := range s.Decision.Reasons {
@@ -57,10 +57,15 @@ func dirsSummary(s *judge.Snapshot) []string {
 	var lines []string
 	for _, tally := range []verdict.Tally{s.Decision.Local, s.Decision.Log} {
 		line := fmt.Sprintf("%d of %d %s directories are usable", tally.Good, tally.Total(), tally.Kind)
+		if tally.Total() == 1 && tally.Good == 1 {
+			line = fmt.Sprintf("The only %s directory is usable", tally.Kind)
+		}
 		switch {
 		case !s.Settings.Checker.Enabled:
 			line += "; the disk checker is off"
-		case tally.Spare == nil:
+		case tally.Spare == nil, tally.Total() == 1 && tally.Good == 1:
+		case *tally.Spare == 0:
+			line += "; if one more fails, the node is unhealthy"
 		case *tally.Spare < 0:
 			line += fmt.Sprintf("; %d must recover before the node is healthy", -*tally.Spare)
 		default:

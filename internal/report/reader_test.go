@@ -72,7 +72,7 @@ func TestNoSecretIsServed(t *testing.T) {
 		leak := secrettest.Leaks().Draw(r, "leak")
 		w.Scripts["script"] = script.History{Last: script.Result{Outcome: script.OK, Stdout: leak.Line, Stderr: "+ " + leak.Line}}
 		s := w.failJobs(leak.Line, "ann", "bob")
-		if text := served(t, s); leak.ShownIn(text) || s.Readiness.Conditions.Named("containers_failing") == nil {
+		if text := served(t, s); leak.ShownIn(text) || s.Conditions.Named("containers_failing") == nil {
 			r.Fatalf("%s is not quoted, or its secret is in:\n%s", leak.Line, text)
 		}
 	})

@@ -117,6 +117,9 @@ func (t *text) conditions(list []condition.Condition, now time.Time) {
 
 // age is empty for a condition that has only now been seen.
 func age(now time.Time, cond condition.Condition) string {
+	if !cond.IsSeen() {
+		return ", last seen " + clock(cond.LastSeen.In(now.Location()))
+	}
 	if !cond.Since.Before(now) {
 		return ""
 	}

@@ -7,13 +7,17 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/cluster/stall"
+	"yarn_health_exporter/internal/cluster/store"
+	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/node/diskuse"
+	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/probe/disk"
 	"yarn_health_exporter/internal/probe/script"
 )
@@ -38,7 +42,7 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 		},
 		"every container fails, and a disk was full 23 minutes ago": {
 			func(w *worker) { measure(w.fill(95)).wait(23 * time.Minute).fill(50).reports("").failContainers() },
-			[]string{"but 12 of 12 containers", "containers_failing", "cure", "12 ended: 12 failed", "directories are usable", "It is up", "95.0 GiB used"},
+			[]string{"but 12 of 12 containers", "containers_failing", "cure", "12 ended: 12 failed", "directory is usable", "It is up", "95.0 GiB used"},
 		},
 		"a disk is full, and containers failed 23 minutes ago": {
 			func(w *worker) { measure(w.failContainers().wait(23 * time.Minute).fill(95).reports(fullReport)) },
@@ -46,7 +50,7 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 		},
 		"the cure of what decides comes before a warning": {
 			func(w *worker) { w.failContainers().runScript(script.ErrorLine).reports(scriptReport) },
-			[]string{"a health script fails", "/health.sh", "containers_failing", "directories are usable", "!YARN's rule", "!take work"},
+			[]string{"a health script fails", "/health.sh", "containers_failing", "directory is usable", "!YARN's rule", "!take work"},
 		},
 		"YARN's verdict differs": {
 			func(w *worker) { w.breakShuffle() },
@@ -70,21 +74,21 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 		},
 		"the disk is mended": {
 			func(w *worker) { w.fill(95).reports(fullReport).wait(50 * time.Second).fill(50) },
-			[]string{"not ready", mendedText, "within about 1m10s, by 12:02:00 UTC", "wait for the NodeManager", "Its report", "!fix what", "!unlike", "!YARN's rule"},
+			[]string{"not ready", judge.MendedText, "within about 1m10s, by 12:02:00 UTC", "wait for the NodeManager", "Its report", "!fix what", "!unlike", "!YARN's rule"},
 		},
 		"the check is late": {
 			func(w *worker) { w.fill(95).reports(fullReport).wait(125 * time.Second).fill(50) },
-			[]string{mendedText, "any moment now"},
+			[]string{judge.MendedText, "any moment now"},
 		},
 		"the script is mended, and the NodeManager has only checked its disks since": {
 			func(w *worker) {
 				w.runScript(script.ErrorLine).reports(scriptReport).wait(time.Minute).runScript(script.OK).wait(3 * time.Minute).reports(scriptReport)
 			},
-			[]string{mendedText, "within about 7m0s, by 12:11:00 UTC"},
+			[]string{judge.MendedText, "within about 7m0s, by 12:11:00 UTC"},
 		},
 		"one fault is mended and another is not": {
 			func(w *worker) { w.fill(95).reports(fullReport).wait(time.Second).fill(50).breakShuffle() },
-			[]string{"not ready", "shuffle does not answer", "shuffle_down", mendedText},
+			[]string{"not ready", "shuffle does not answer", "shuffle_down", judge.MendedText},
 		},
 		"the NodeManager is the first to see a script fail": {
 			func(w *worker) { w.wait(time.Minute).reports(scriptReport) },
@@ -102,11 +106,11 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := newWorker(t)
 			situation.stage(w)
-			s := w.look()
+			s := w.observe()
 			view := OfNode(s)
 			expectShown(t, written(t, view.WriteText), written(t, view.WritePage), situation.shown...)
 			digest := written(t, func(out io.Writer) error { return WriteDigest(out, s) })
-			if strings.Contains(digest, mendedText) != view.NodeManager.Mended {
+			if strings.Contains(digest, judge.MendedText) != view.NodeManager.Mended {
 				t.Errorf("the cluster is told otherwise: %s", digest)
 			}
 		})
@@ -116,10 +120,10 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 // soundCluster has one ResourceManager without a store, and one worker.
 func soundCluster() cluster.Snapshot {
 	return cluster.Snapshot{
-		ResourceManagers: []cluster.ResourceManager{{ID: "rm", Up: new(true), Info: &api.ClusterInfo{HAState: "ACTIVE", StateStore: "NullRMStateStore"}}},
+		ResourceManagers: ha.ResourceManagers{{ID: "rm", Up: new(true), Info: &api.ClusterInfo{HAState: "ACTIVE", StateStore: "NullRMStateStore"}}},
 		Nodes:            []roster.Node{{Host: "w1", ID: "w1:8041", State: roster.Running}},
-		Waiting:          &cluster.Waiting{},
-		Store:            cluster.StateStore{NewSaving: new(0), Writes: &stall.Writes{Unchecked: 3}, Missing: []cluster.MissingSignal{{Signal: "commits", Cause: "other_store"}}},
+		Waiting:          &work.Waiting{Evidence: work.Evidence{HasSample: true, HasRejections: true}},
+		Store:            store.Store{NewSaving: new(0), Writes: &stall.Writes{Unchecked: 3}, Missing: []store.MissingSignal{{Signal: "commits", Cause: "other_store"}}},
 	}
 }
 
@@ -127,8 +131,8 @@ func TestWhatAClusterSaysFirst(t *testing.T) {
 	// listUnhealthy gives the ResourceManager's report, and the worker's answer at a time when it was listed in that state.
 	listUnhealthy := func(s *cluster.Snapshot, then roster.State, healthy *bool) {
 		s.Nodes[0].State, s.Nodes[0].Report = roster.Unhealthy, scriptReport
-		status := fleet.Status(condition.StatusOf(healthy))
-		s.Fleet = &fleet.View{Workers: []fleet.Worker{{Host: "w1", State: then, Status: status, Healthy: healthy, Ready: healthy}}}
+		status := condition.StatusOf(healthy)
+		s.Fleet = &fleet.View{Workers: []fleet.Worker{{Host: "w1", State: then, Status: status.Words(), Judged: status, Healthy: healthy, Ready: healthy}}}
 		if healthy == nil {
 			s.Fleet.Workers[0].Why = "its exporter gives no answer"
 		}
@@ -143,7 +147,7 @@ func TestWhatAClusterSaysFirst(t *testing.T) {
 		},
 		"no store, but an election": {
 			func(s *cluster.Snapshot) {
-				s.ZooKeeper = []cluster.ZooKeeperServer{{Address: "z1:2181", Up: new(true)}}
+				s.ZooKeeper = []store.Server{{Address: "z1:2181", Up: new(true)}}
 			},
 			[]string{"ZooKeeper", "z1:2181: up", "!store"},
 		},
@@ -154,19 +158,19 @@ func TestWhatAClusterSaysFirst(t *testing.T) {
 		"a lost node comes before the past": {
 			func(s *cluster.Snapshot) {
 				s.Nodes = append(s.Nodes, roster.Node{Host: "w2", ID: "w2:8041", State: roster.Decommissioned}, roster.Node{Host: "w3", ID: "w3:8041", State: roster.Lost})
-				s.RecentFailovers = []cluster.Failover{{From: "rm", To: "rm"}}
+				s.RecentFailovers = []ha.Failover{{From: "rm", To: "rm"}}
 			},
 			[]string{"unhealthy", "1 of 3 nodes are LOST", "Work still gets through", "w3:8041", "Capacity", "Recent failovers", "w2:8041"},
 		},
 		"what blocks work comes before a lost node": {
 			func(s *cluster.Snapshot) {
-				s.Nodes[0].State, s.Conditions = roster.Lost, condition.List{{Name: cluster.SchedulerStuck, Blocks: true, Summary: "it is stuck", Cure: "fail over"}}
+				s.Nodes[0].State = roster.Lost
 			},
-			[]string{"not ready", "it is stuck", "fail over", "Also wrong", "1 of 1 nodes are LOST", "!gets through"},
+			[]string{"unhealthy", "also not ready", "no node can run a container", "bring back", "Also wrong", "1 of 1 nodes are LOST", "!gets through"},
 		},
 		"a worker is mended": {
 			func(s *cluster.Snapshot) { listUnhealthy(s, roster.Unhealthy, new(true)) },
-			[]string{"w1", mendedText, "next heartbeat", "!" + scriptReport},
+			[]string{"w1", judge.MendedText, "next heartbeat", "!" + scriptReport},
 		},
 		"the worker's answer is older than its fault": {
 			func(s *cluster.Snapshot) { listUnhealthy(s, roster.Running, new(true)) },
@@ -194,6 +198,7 @@ func TestWhatAClusterSaysFirst(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := soundCluster()
 			situation.stage(&s)
+			s.Judge(s.Time)
 			view := OfCluster(s)
 			expectShown(t, written(t, view.WriteText), written(t, view.WritePage), situation.shown...)
 		})

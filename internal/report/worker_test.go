@@ -24,7 +24,7 @@ import (
 	"yarn_health_exporter/internal/webclient"
 )
 
-// worker is a sound node at noon, whose observations a test changes between looks.
+// worker is a sound node at noon, whose observations a test changes between observations.
 // Its NodeManager checks the one disk every 2 minutes, and runs the script every 10.
 type worker struct {
 	judge.Observed
@@ -83,14 +83,14 @@ func (w *worker) failContainers() *worker {
 	return w
 }
 
-// wait takes a look first.
+// wait observes first.
 func (w *worker) wait(pause time.Duration) *worker {
-	w.look()
+	w.observe()
 	w.Time = w.Time.Add(pause)
 	return w
 }
 
-func (w *worker) look() (s *judge.Snapshot) {
+func (w *worker) observe() (s *judge.Snapshot) {
 	w.Info.Ended = w.Time
 	w.state, s = w.state.Next(w.Observed)
 	return s

@@ -18,47 +18,51 @@ const (
 	Unreachable condition.Name = "unreachable"
 )
 
-const (
-	// evidenceTime is how long evidence counts, so that a node that gets no work does not stay accused.
-	evidenceTime = 15 * time.Minute
-	// severalApplications do not meet the same bad luck on one node.
-	severalApplications = 3
-)
+// severalApplications is how many it takes to accuse a node. That many do not meet the same bad luck on it.
+const severalApplications = 3
 
 // Conditions is the table of what only the fleet can see of a worker.
 func Conditions() condition.Table[Facts] {
 	return condition.Table[Facts]{
-		{Name: Unreachable, Check: unreachable, Help: "its name or one of its ports gives no answer, while most others' do"},
-		{Name: FailHere, Check: failHere, Help: "the same applications fail far less often on other workers"},
+		{Name: Unreachable, Check: unreachable, Episode: "unreachable", AlertWait: 2 * time.Minute, Help: "its name or one of its ports does not answer, while other workers' do"},
+		{Name: FailHere, Check: failHere, Episode: "containers", AlertWait: 2 * time.Minute, Help: "containers fail here, and the same applications fail far less often on other workers"},
 		{Name: "slow", Check: slow, Help: "the same applications' containers take far less time on other workers"},
-		{Name: "config_differs", Check: configDiffers, Help: "a setting or version is not that of its peers"},
+		{Name: "config_differs", Check: configDiffers, Help: "a setting or a version differs from that of other workers"},
 	}
 }
 
 // Worker is all that one round has learnt of a host.
 type Worker struct {
+	Host string
 	// Kind is the same for workers with the same hardware and purpose.
 	Kind string
-	// Answered is when its exporter answered, or zero. Details is nil if that has no digest.
+	// Answered is when its exporter answered, or zero. Details is nil without such an answer from an exporter of our version.
 	Answered time.Time
 	Details  *digest.Details
-	// Own are the conditions that it has found itself, and Before those that the last round has found.
-	Own, Before condition.List
-	Dials       []Dial
+	// Status, Maintenance and Own are its own word. Own are its conditions.
+	Status      condition.Status
+	Maintenance time.Time
+	Own         condition.List
+	// IsAway is set if the NodeManager is known to be stopped or down, so that there is nothing to compare.
+	IsAway bool
+	Dials  []Dial
+	// Tracker is from the last round.
+	Tracker condition.Tracker
 }
 
 // Result has the workers in the order in which they were given.
 type Result struct {
 	Workers []Outcome
-	// Everywhere is nil unless work fails on most workers.
-	Everywhere *condition.Condition
+	// Everywhere says whether work fails on most workers.
+	Everywhere condition.Answer
 	// Failing is the applications with the most failures.
 	Failing []Application
 }
 
 // Outcome is what the comparison says of one worker.
 type Outcome struct {
-	Conditions condition.List
+	condition.Result
+	Tracker condition.Tracker
 	// FailedApplications have failed there since its NodeManager's start, and nothing shows that they fail elsewhere too.
 	FailedApplications int
 }
@@ -74,25 +78,49 @@ type fleet struct {
 	now     time.Time
 	workers []Worker
 	work
-	speeds   speeds
-	lastRuns map[digest.Name]runs
-	votes    votes
+	speeds speeds
+	// withDetails counts the workers that have sent them.
+	withDetails int
+	votes       votes
 	// answered is by service.
-	answered map[string]poll
+	answered map[string]vote
+}
+
+func newFleet(workers []Worker, now time.Time) *fleet {
+	f := &fleet{now: now, workers: workers, votes: countVotes(workers), answered: countDials(workers)}
+	for i := range workers {
+		if workers[i].Details != nil {
+			f.withDetails++
+		}
+	}
+	f.work = f.sumWork()
+	f.speeds = f.sumSpeeds()
+	return f
 }
 
 // Fleet takes now as the time at which the first worker was asked.
 func Fleet(workers []Worker, now time.Time) Result {
-	f := &fleet{now: now, workers: workers, votes: countVotes(workers), answered: countDials(workers), lastRuns: map[digest.Name]runs{}}
-	f.work = f.sumWork()
-	f.speeds = f.sumSpeeds()
+	f := newFleet(workers, now)
 	result := Result{Workers: make([]Outcome, len(workers)), Everywhere: f.failsEverywhere(), Failing: f.failingApplications()}
 	table := Conditions()
 	for i := range workers {
-		facts := Facts{f, &workers[i]}
-		result.Workers[i] = Outcome{table.Check(facts, now, workers[i].Before), facts.failedApplications(result.Everywhere != nil)}
+		w, outcome := &workers[i], &result.Workers[i]
+		facts := Facts{f, w}
+		outcome.Tracker, outcome.Result = table.Track(w.Tracker, facts, condition.Observation{Time: now, Status: w.Status, Maintenance: w.Maintenance})
+		outcome.FailedApplications = facts.failedApplications(result.Everywhere.Condition != nil)
 	}
 	return result
+}
+
+// notCompared is the gap in a comparison by the workers' digests. It takes the worker's own, and those of two others.
+func (f Facts) notCompared() string {
+	switch {
+	case f.worker.IsAway:
+		return ""
+	case f.worker.Details == nil:
+		return "its exporter sends nothing to compare"
+	}
+	return condition.GapIf(f.withDetails < 3, "too few other workers' exporters answer for a comparison")
 }
 
 // proof is the logarithm of the odds that an accusation needs. The more workers there are, the more of them are unlucky.

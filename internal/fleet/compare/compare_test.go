@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/condition/conditiontest"
 	"yarn_health_exporter/internal/fleet/digest"
 	"yarn_health_exporter/internal/testenv"
 )
@@ -25,7 +26,7 @@ func epoch() time.Time { return time.Unix(1_800_000_000, 0) }
 func newCluster(size int) *cluster {
 	c := &cluster{workers: make([]Worker, size)}
 	for i := range c.workers {
-		c.workers[i] = Worker{Answered: epoch(), Details: &digest.Details{UpSeconds: 1e6}, Dials: []Dial{{Service: "NodeManager"}, {Service: "shuffle"}}}
+		c.workers[i] = Worker{Host: fmt.Sprint("w", i+1), Answered: epoch(), Details: &digest.Details{UpSeconds: 1e6}, Dials: []Dial{{Service: "NodeManager"}, {Service: "shuffle"}}}
 	}
 	return c
 }
@@ -39,15 +40,15 @@ func (c *cluster) wait(d time.Duration) *cluster {
 	return c
 }
 
-// run adds an application for each user. Each worker's part has a letter for each container: x failed, . succeeded in 3 s, s succeeded in 28 s, M a master that failed.
+// run adds an application for each user. Each worker's part has a letter for each container: x failed, . succeeded in 3 s, s succeeded in 28 s, M an ApplicationMaster that failed.
 func (c *cluster) run(users string, parts ...string) *cluster {
 	for user := range strings.FieldsSeq(users) {
 		c.started++
 		for i, part := range parts {
 			count := func(letter string) int32 { return int32(strings.Count(part, letter)) }
 			b := digest.Batch{
-				Application: digest.NameOf(fmt.Sprint("application_1_", c.started)), User: digest.NameOf(user), How: digest.NameOf("died with exit code 1"),
-				Failed: count("x") + count("M"), Good: count(".") + count("s"), Seconds: float32(3*count(".") + 28*count("s")), Master: part == "M",
+				Application: (fmt.Sprint("application_1_", c.started)), User: (user), How: ("died with exit code 1"),
+				Failed: count("x") + count("M"), Good: count(".") + count("s"), Seconds: float32(3*count(".") + 28*count("s")), AM: part == "M",
 			}
 			if b.Succeeded = b.Good; part != "" {
 				c.workers[i].Details.Batches = append(c.workers[i].Details.Batches, b)
@@ -60,7 +61,7 @@ func (c *cluster) run(users string, parts ...string) *cluster {
 
 func (c *cluster) set(key string, values ...string) *cluster {
 	for i, value := range values {
-		c.workers[i].Details.Settings = append(c.workers[i].Details.Settings, digest.Setting{Key: digest.NameOf(key), Value: digest.NameOf(value)})
+		c.workers[i].Details.Settings = append(c.workers[i].Details.Settings, digest.Setting{Key: (key), Value: (value)})
 	}
 	return c
 }
@@ -79,7 +80,7 @@ func said(result Result) (names, sentences string) {
 			list, texts = append(list, fmt.Sprintf("w%d %s", i+1, cond.Name)), append(texts, cond.Sentence())
 		}
 	}
-	if everywhere := result.Everywhere; everywhere != nil {
+	if everywhere := result.Everywhere.Condition; everywhere != nil {
 		list, texts = append(list, "everywhere "+everywhere.Effect()), append(texts, everywhere.Sentence())
 	}
 	return strings.Join(list, ", "), strings.Join(texts, "\n")
@@ -99,31 +100,33 @@ func TestWhatTheFleetSees(t *testing.T) {
 		*cluster
 		want, says string
 	}{
-		"all fail on one":                 {newCluster(3).run(three, ok, ok, bad).each(quoting, 2), failHere, "12 of 12 containers of 3 applications failed here, against 0% on other workers; the last died with exit code 1: Unrecognized VM option"},
-		"the first of each is a master":   {newCluster(3).run(three, ok, ok, "xxx"), failHere, ""},
-		"or that of a witness":            {newCluster(3).run(three, "...", ok, bad), failHere, ""},
-		"its NodeManager is stopped":      {newCluster(3).run(three, ok, ok, bad).each(func(w *Worker) { w.Own = condition.List{{Name: "nodemanager_down"}} }, 2), "", ""},
-		"after a good past":               {newCluster(3).run(six+" "+six, ok, ok, ok).wait(time.Minute).run(three, ok, ok, bad), failHere, ""},
-		"just after a good one":           {newCluster(3).run("dan", "..", "..", "..").run(three, ok, ok, bad), failHere, "12 of 12 containers of 3 applications"},
-		"one in five":                     {newCluster(3).run("ann ann ann", long, long, oneInFive), failHere, "12 of 60"},
-		"only some jobs meet it":          {newCluster(3).run("a", ok, ok, bad).run("b", ok, ok, ok).run("a", ok, ok, bad).run("b", ok, ok, ok).run("a a", ok, ok, bad), failHere, ""},
-		"beside a broken job":             {newCluster(3).run("dan dan", bad, bad, bad).run(three, ok, ok, bad), failHere, ""},
-		"two of six":                      {newCluster(6).run(six, ok, ok, bad, bad, ok, ok), failHere + ", w4 containers_fail_here", ""},
-		"it is mended":                    {newCluster(3).run(six, ok, ok, bad).run("ann bob", ok, ok, ok), "", ""},
-		"it gets no more work":            {newCluster(3).run(three, ok, ok, bad).wait(16 * time.Minute), "", ""},
-		"two applications, however large": {newCluster(3).run("ann bob", long, long, strings.Repeat("x", 500)), "", ""},
-		"one bad task each":               {newCluster(3).run(three, ok, ok, "...x"), "", ""},
-		"masters of broken jobs":          {newCluster(3).run(six, ok, ok, "M"), "", ""},
-		"flaky jobs, and bad luck":        {newCluster(3).run(three, "x.x.", ".x..", "xx.x"), "", ""},
-		"jobs that ran only there":        {newCluster(3).run("dan dan dan", ok, ok).run(three, "", "", bad), "", ""},
-		"one witness":                     {newCluster(3).run(three, ok, "", bad), "", ""},
-		"a witness that lies":             {newCluster(3).run(three, liar, bad, bad), "", ""},
-		"a witness that lies on time":     {newCluster(3).run(three, liar, "ssss", "ssss"), "", ""},
+		"all fail on one":                      {newCluster(3).run(three, ok, ok, bad).each(quoting, 2), failHere, "12 of 12 containers of 3 applications failed here, against 0% on other workers; the last died with exit code 1: Unrecognized VM option"},
+		"the first of each is an AM":           {newCluster(3).run(three, ok, ok, "xxx"), failHere, ""},
+		"or that of a witness":                 {newCluster(3).run(three, "...", ok, bad), failHere, ""},
+		"its NodeManager is stopped":           {newCluster(3).run(three, ok, ok, bad).each(func(w *Worker) { w.Own = condition.List{{Name: "nodemanager_down"}} }, 2), "", ""},
+		"YARN finds it unhealthy":              {newCluster(3).run(three, ok, ok, bad).each(func(w *Worker) { w.Own = condition.List{{Name: "unhealthy", Blocks: true}} }, 2), "", ""},
+		"only a script that YARN ignores does": {newCluster(3).run(three, ok, ok, bad).each(func(w *Worker) { w.Own = condition.List{{Name: "unhealthy"}} }, 2), failHere, ""},
+		"after a good past":                    {newCluster(3).run(six+" "+six, ok, ok, ok).wait(time.Minute).run(three, ok, ok, bad), failHere, ""},
+		"just after a good one":                {newCluster(3).run("dan", "..", "..", "..").run(three, ok, ok, bad), failHere, "12 of 12 containers of 3 applications"},
+		"one in five":                          {newCluster(3).run("ann ann ann", long, long, oneInFive), failHere, "12 of 60"},
+		"only some jobs meet it":               {newCluster(3).run("a", ok, ok, bad).run("b", ok, ok, ok).run("a", ok, ok, bad).run("b", ok, ok, ok).run("a a", ok, ok, bad), failHere, ""},
+		"beside a broken job":                  {newCluster(3).run("dan dan", bad, bad, bad).run(three, ok, ok, bad), failHere, ""},
+		"two of six":                           {newCluster(6).run(six, ok, ok, bad, bad, ok, ok), failHere + ", w4 containers_fail_here", ""},
+		"it is mended":                         {newCluster(3).run(six, ok, ok, bad).run("ann bob", ok, ok, ok), "", ""},
+		"it gets no more work":                 {newCluster(3).run(three, ok, ok, bad).wait(16 * time.Minute), "", ""},
+		"two applications, however large":      {newCluster(3).run("ann bob", long, long, strings.Repeat("x", 500)), "", ""},
+		"one bad task each":                    {newCluster(3).run(three, ok, ok, "...x"), "", ""},
+		"AMs of broken jobs":                   {newCluster(3).run(six, ok, ok, "M"), "", ""},
+		"flaky jobs, and bad luck":             {newCluster(3).run(three, "x.x.", ".x..", "xx.x"), "", ""},
+		"jobs that ran only there":             {newCluster(3).run("dan dan dan", ok, ok).run(three, "", "", bad), "", ""},
+		"one witness":                          {newCluster(3).run(three, ok, "", bad), "", ""},
+		"a witness that lies":                  {newCluster(3).run(three, liar, bad, bad), "", ""},
+		"a witness that lies on time":          {newCluster(3).run(three, liar, "ssss", "ssss"), "", ""},
 
 		"all fail everywhere":  {newCluster(3).run(six, bad, bad, bad).each(quoting, 0, 1), "everywhere blocks work", "6 of 6 applications, of 3 users, on 3 workers: Unrecognized VM option"},
 		"since a restart":      {newCluster(3).run(six, bad, bad, bad).each(restarted, 0, 1, 2), "everywhere blocks work", "since the NodeManagers' restart"},
 		"on two of three":      {newCluster(3).run(six, ok, bad, bad), "everywhere blocks work", "on 2 workers"},
-		"no master starts":     {newCluster(3).run(three, "M", "M").run("ann", "", "", "M").run("bob cy", "", "M", "M"), "everywhere blocks work", ""},
+		"no AM starts":         {newCluster(3).run(three, "M", "M").run("ann", "", "", "M").run("bob cy", "", "M", "M"), "everywhere blocks work", ""},
 		"the only user's jobs": {newCluster(3).run(strings.Repeat("ann ", 6), bad, bad, bad), "everywhere warning", "all of ann"},
 		"one user's of two":    {newCluster(3).run("bob", ok, ok, ok).wait(5*time.Minute).run(strings.Repeat("ann ", 20), bad, bad, bad), "", ""},
 		"two users of four":    {newCluster(3).run("cy dan", ok, ok, ok).run("ann bob ann bob ann bob", bad, bad, bad), "", ""},
@@ -131,21 +134,20 @@ func TestWhatTheFleetSees(t *testing.T) {
 		"made-up users":        {newCluster(3).run("bob", ok, ok, ok).run("ann ann ann ann ann", bad, bad, bad).run("x y z", bad), "", ""},
 		"it works again":       {newCluster(3).run(six, bad, bad, bad).wait(3*time.Minute).run("ann bob cy ann", ok, ok, ok), "", ""},
 
-		"slow":              {newCluster(3).run(three, "ssss", ok, ok), "w1 slow", "28 s against 3 s"},
-		"quick again":       {newCluster(3).run(six, "ssss", ok, ok).run(three, ok, ok, ok), "", ""},
-		"two slow jobs":     {newCluster(3).run("ann bob", "ssss", ok, ok), "", ""},
-		"stragglers":        {newCluster(3).run("a", "s", ok, ok).run("b", ok, "s", ok).run("c", "s", ok, ok).run("d", ok, ok, "s").run("e", "s", ok, ok), "", ""},
-		"long ago":          {newCluster(3).run(three, "ssss", ok, ok).wait(17 * time.Minute), "", ""},
-		"a missed push":     {newCluster(4).set("pmem", "true", "true", "false", "true"), "w3 config_differs", `pmem is "false" here, and "true" on 3 others`},
-		"a canary exporter": {newCluster(4).set(digest.ExporterVersion, "0.3.0", "0.3.0", "0.4.0", "0.3.0"), "", ""},
-		"half a rollout":    {newCluster(4).set("java", "11", "11", "17", "17"), "", ""},
-		"another hardware":  {newCluster(8).set("executor", "a", "a", "a", "a", "a", "a", "b", "b").each(large, 6, 7), "", ""},
-		"one of that kind":  {newCluster(8).set("executor", "a", "a", "a", "a", "a", "a", "b", "b").each(large, 5, 6, 7), "w6 config_differs", ""},
-		"two workers":       {newCluster(2).set("pmem", "true", "false"), "", ""},
+		"slow":             {newCluster(3).run(three, "ssss", ok, ok), "w1 slow", "28 s against 3 s"},
+		"quick again":      {newCluster(3).run(six, "ssss", ok, ok).run(three, ok, ok, ok), "", ""},
+		"two slow jobs":    {newCluster(3).run("ann bob", "ssss", ok, ok), "", ""},
+		"stragglers":       {newCluster(3).run("a", "s", ok, ok).run("b", ok, "s", ok).run("c", "s", ok, ok).run("d", ok, ok, "s").run("e", "s", ok, ok), "", ""},
+		"long ago":         {newCluster(3).run(three, "ssss", ok, ok).wait(17 * time.Minute), "", ""},
+		"a missed push":    {newCluster(4).set("pmem", "true", "true", "false", "true"), "w3 config_differs", `pmem is "false" here, and "true" on 3 others`},
+		"half a rollout":   {newCluster(4).set("java", "11", "11", "17", "17"), "", ""},
+		"another hardware": {newCluster(8).set("executor", "a", "a", "a", "a", "a", "a", "b", "b").each(large, 6, 7), "", ""},
+		"one of that kind": {newCluster(8).set("executor", "a", "a", "a", "a", "a", "a", "b", "b").each(large, 5, 6, 7), "w6 config_differs", ""},
+		"two workers":      {newCluster(2).set("pmem", "true", "false"), "", ""},
 
-		"one port is closed":     {newCluster(3).each(silent(1), 2), "w3 unreachable", "its shuffle gives no answer"},
+		"one port is closed":     {newCluster(3).each(silent(1), 2), "w3 unreachable", "the shuffle on w3 gives no answer"},
 		"a firewall around all":  {newCluster(3).each(silent(1), 0, 1, 2), "", ""},
-		"and a dead host beside": {newCluster(3).each(silent(1), 0, 1, 2).each(silent(0), 0), "w1 unreachable", "its NodeManager"},
+		"and a dead host beside": {newCluster(3).each(silent(1), 0, 1, 2).each(silent(0), 0), "w1 unreachable", "the NodeManager on w1"},
 		"most are out of reach":  {newCluster(3).each(silent(0), 0, 1), "", ""},
 		"the only worker":        {newCluster(1).each(silent(0), 0), "", ""},
 	} {
@@ -200,4 +202,60 @@ func TestNoDigestAccusesWorkersThatFareAlike(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEveryRow(t *testing.T) {
+	const ok, bad, three = "....", "xxxx", "ann bob cy"
+	ofFirst := func(c *cluster) Facts { return Facts{newFleet(c.workers, epoch()), &c.workers[0]} }
+	noDigest := func(w *Worker) { w.Details = nil }
+	closed := func(w *Worker) { w.Dials[0].Fault = "does not answer" }
+	conditiontest.Cover(t, Conditions(), map[condition.Name]conditiontest.Cases[Facts]{
+		Unreachable: {
+			Raising: ofFirst(newCluster(3).each(closed, 0)), Status: condition.NotReady,
+			Innocent: ofFirst(newCluster(3).each(closed, 0, 1, 2)), Unknown: ofFirst(newCluster(3).each(func(w *Worker) { w.Dials = nil }, 0)),
+		},
+		FailHere: {
+			Raising: ofFirst(newCluster(3).run(three, bad, ok, ok)), Status: condition.NotReady,
+			Innocent: ofFirst(newCluster(3).run(three, bad, bad, bad)), Unknown: ofFirst(newCluster(3).run(three, bad, ok, ok).each(noDigest, 1)),
+		},
+		"slow": {
+			Raising: ofFirst(newCluster(3).run(three, "ssss", ok, ok)), Status: condition.Healthy,
+			Innocent: ofFirst(newCluster(3).run(three, "ssss", "ssss", "ssss")), Unknown: ofFirst(newCluster(3).each(noDigest, 0)),
+		},
+		"config_differs": {
+			Raising: ofFirst(newCluster(4).set("java", "11", "17", "17", "17")), Status: condition.Healthy,
+			Innocent: ofFirst(newCluster(4).set("java", "11", "11", "17", "17")), Unknown: ofFirst(newCluster(4).each(noDigest, 0)),
+		},
+	})
+}
+
+// nextRound hands each worker its tracker, as package fleet does.
+func (c *cluster) nextRound(minute time.Duration) Outcome {
+	outcomes := Fleet(c.workers, epoch().Add(minute*time.Minute)).Workers
+	for i := range c.workers {
+		c.workers[i].Tracker = outcomes[i].Tracker
+	}
+	return outcomes[0]
+}
+
+func TestADeadHostStaysUnreachableWhenItsPeersLeave(t *testing.T) {
+	c := newCluster(3).each(func(w *Worker) { w.Dials[0].Fault = "does not answer" }, 0)
+	first := c.nextRound(0)
+	c.workers = c.workers[:1]
+	if later := c.nextRound(60); later.Status != condition.NotReady || !slices.Equal(later.Notices, first.Notices) {
+		t.Errorf("got %+v", later.Result)
+	}
+	c.workers[0].Dials[0].Fault = ""
+	if back := c.nextRound(61); back.Status != condition.Healthy {
+		t.Errorf("got %+v", back.Result)
+	}
+}
+
+func TestABlackHoleIsAnEpisode(t *testing.T) {
+	c := newCluster(3).run("ann bob cy", "xxxx", "....", "....")
+	c.nextRound(0)
+	c.workers[0].Details.Batches = nil // it was repaired and restarted
+	if episodes := c.nextRound(3).Episodes; episodes.IsOpen() || episodes.Counts["containers"] != 1 || !strings.Contains(episodes.Recent[0].Why, "12 of 12") {
+		t.Errorf("got %+v", episodes)
+	}
 }

@@ -14,16 +14,16 @@ import (
 const (
 	// The recent applications are those of the last recentTime, or on a quiet cluster the last leastRecent.
 	recentTime, leastRecent = 2 * time.Minute, 8
-	// leastFailing applications are more than two people's tries of their broken jobs.
+	// leastFailing is more applications than two people's tries of their broken jobs would be.
 	leastFailing = 5
 	// restartTime is how long ago a NodeManager may have started for us to know that nothing has succeeded on it since.
 	restartTime = time.Hour
 )
 
-// poll counts for how many of some things something holds.
-type poll struct{ yes, of int }
+// vote counts for how many of some things something holds.
+type vote struct{ yes, of int }
 
-func (p poll) with(yes bool) poll {
+func (p vote) with(yes bool) vote {
 	if yes {
 		p.yes++
 	}
@@ -31,72 +31,65 @@ func (p poll) with(yes bool) poll {
 	return p
 }
 
-func (p poll) most() bool { return 2*p.yes > p.of }
+func (p vote) most() bool { return 2*p.yes > p.of }
 
-// recentWork has the recent applications. Nothing before since is among their last containers.
-type recentWork struct {
-	applications map[digest.Name]*application
-	since        time.Time
-}
+// recentWork has the recent applications, by id.
+type recentWork map[string]*application
 
 func (f *fleet) recentApplications() recentWork {
 	newestFirst := slices.SortedFunc(maps.Values(f.applications), func(a, b *application) int {
-		return cmp.Or(b.latest.Compare(a.latest), cmp.Compare(b.id.String(), a.id.String()))
+		return cmp.Or(b.latest.Compare(a.latest), cmp.Compare(b.id, a.id))
 	})
-	recent := recentWork{applications: map[digest.Name]*application{}}
+	recent := recentWork{}
 	for i, app := range newestFirst {
-		if age := f.now.Sub(app.latest); age > evidenceTime || age > recentTime && i >= leastRecent {
+		if age := f.now.Sub(app.latest); age > condition.EvidenceTime || age > recentTime && i >= leastRecent {
 			break
 		}
-		recent.applications[app.id] = app
-		recent.since = app.latest.Add(-recentTime)
+		recent[app.id] = app
 	}
 	return recent
 }
 
 // lately is how the last containers of the recent applications have fared on a worker.
-// A master that runs says nothing of the tasks, and that of MapReduce exits 0 even if its job has failed.
-func (f *fleet) lately(w *Worker, recent recentWork) map[digest.Name]tally {
-	return sumBy(f.batches(w), 0, func(b batch) (digest.Name, bool) {
-		if b.time.Before(recent.since) { // most batches, which are spared the lookup
-			return b.Application, false
-		}
-		app := recent.applications[b.Application]
+// An ApplicationMaster that runs says nothing of the tasks, and that of MapReduce exits 0 even if its job has failed.
+func (f *fleet) lately(w *Worker, recent recentWork) map[string]tally {
+	return sumBy(f.batches(w), func(b batch) (string, bool) {
+		app := recent[b.Application]
 		if app == nil {
 			return b.Application, false
 		}
-		isIdleMaster := b.Master && b.Failed == 0 && app.workers.count > 0
-		return app.id, app.latest.Sub(b.time) <= recentTime && !isIdleMaster
+		isIdleAM := b.AM && b.Failed == 0 && app.workers.count > 0
+		return app.id, app.latest.Sub(b.time) <= recentTime && !isIdleAM
 	})
 }
 
 // outage is who is hit by the applications that fail on most workers that they reach.
 type outage struct {
-	applications, workers, users poll
+	applications, workers, users vote
 	// restarted counts the workers, of those that are hit, on which nothing has succeeded since a recent start.
-	restarted poll
+	restarted vote
 	// user is one whose applications fail.
-	user   digest.Name
+	user   string
 	quotes [][]condition.Quote
 }
 
 func (f *fleet) outage() (o outage) {
-	recent, reach := f.recentApplications(), map[digest.Name]poll{}
+	recent, reach := f.recentApplications(), map[string]vote{}
 	for i := range f.workers {
 		for id, here := range f.lately(&f.workers[i], recent) {
 			reach[id] = reach[id].with(here.mostlyFailed())
 		}
 	}
-	workersOfUser := map[digest.Name]int{}
+	workersOfUser := map[string]int{}
 	for i := range f.workers {
 		for user := range o.addWorker(f, &f.workers[i], recent, reach) {
 			workersOfUser[user]++
 		}
 	}
-	applicationsOfUser := map[digest.Name]poll{}
+	applicationsOfUser := map[string]vote{}
 	for id, workers := range reach {
 		o.applications = o.applications.with(workers.most())
-		if user := f.applications[id].user; user != (digest.Name{}) {
+		if user := f.applications[id].user; user != "" {
 			applicationsOfUser[user] = applicationsOfUser[user].with(workers.most())
 		}
 	}
@@ -111,9 +104,9 @@ func (f *fleet) outage() (o outage) {
 }
 
 // addWorker returns the users whose applications fail both there and on most workers.
-func (o *outage) addWorker(f *fleet, w *Worker, recent recentWork, reach map[digest.Name]poll) map[digest.Name]bool {
-	var applications poll
-	users := map[digest.Name]bool{}
+func (o *outage) addWorker(f *fleet, w *Worker, recent recentWork, reach map[string]vote) map[string]bool {
+	var applications vote
+	users := map[string]bool{}
 	for id, here := range f.lately(w, recent) {
 		fails := here.mostlyFailed() && reach[id].most()
 		applications = applications.with(fails)
@@ -132,12 +125,12 @@ func (o *outage) addWorker(f *fleet, w *Worker, recent recentWork, reach map[dig
 	return users
 }
 
-func (f *fleet) failsEverywhere() *condition.Condition {
+func (f *fleet) failsEverywhere() condition.Answer {
 	o := f.outage()
 	if o.applications.yes < leastFailing || !o.applications.most() || o.workers.yes < 2 || !o.workers.most() {
-		return nil
+		return condition.ClearUnless(condition.GapIf(f.withDetails < 2, "too few workers' exporters answer to tell whether work fails everywhere"))
 	}
-	cond := &condition.Condition{
+	cond := condition.Condition{
 		Blocks: true, Cause: "several users", Quotes: commonQuote(o.quotes),
 		Cure: "look for what all workers share: the last rollout, HDFS, Kerberos; yarn logs -applicationId shows a failed application's output",
 	}
@@ -145,22 +138,23 @@ func (f *fleet) failsEverywhere() *condition.Condition {
 	switch {
 	case o.users.yes >= 2 && o.users.most():
 	case o.users.yes < 2 && !f.worksForOthersThan(o.user):
-		cond.Blocks, whose = false, "all of "+cmp.Or(o.user.String(), "unknown users")
+		cond.Blocks, whose = false, "all of "+cmp.Or(o.user, "unknown users")
 		cond.Cause = whose
 		cond.Cure = "run another user's job, as it may be these jobs' own fault; if that fails too, " + cond.Cure
 	default:
-		return nil
+		return condition.Clear()
 	}
 	began := ""
 	if o.restarted.most() {
 		began = " since the NodeManagers' restart"
 	}
 	cond.Cause += began
-	cond.Summary = fmt.Sprintf("work fails everywhere%s: %d of %d applications, %s, on %d workers", began, o.applications.yes, o.applications.of, whose, o.workers.yes)
-	return cond
+	cond.Summary = digest.Sentence(fmt.Sprintf("work fails everywhere%s: %d of %d applications, %s, on %d workers",
+		began, o.applications.yes, o.applications.of, whose, o.workers.yes))
+	return condition.Holds(cond)
 }
 
-func (f *fleet) worksForOthersThan(user digest.Name) bool {
+func (f *fleet) worksForOthersThan(user string) bool {
 	for _, app := range f.applications {
 		if app.user != user && app.all.good > 0 {
 			return true
@@ -176,7 +170,7 @@ func commonQuote(ofWorkers [][]condition.Quote) (common []condition.Quote) {
 		if quotes == nil {
 			continue
 		}
-		key := condition.Condition{Quotes: quotes}.Trouble()
+		key := quotes[0].Key()
 		counts[key]++
 		if counts[key] > highest {
 			common, highest = quotes, counts[key]

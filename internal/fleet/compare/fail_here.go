@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"yarn_health_exporter/internal/condition"
@@ -62,11 +61,11 @@ func logBeta(a, b float64) float64 {
 // suspicion gathers a worker's evidence minute by minute. It starts afresh whenever that speaks for the worker, so that a good past hides no new fault.
 type suspicion struct {
 	flakiness float64
-	samples   map[digest.Name]sample
+	samples   map[string]sample
 	proven    bool
 	// first and last are the times of its failures, and how is what has happened in the last.
 	first, last time.Time
-	how         digest.Name
+	how         string
 	// upToLast is all tasks up to the last failure, whether they have witnesses or not. goodSince came after it.
 	upToLast  tally
 	goodSince int
@@ -80,7 +79,7 @@ func (s *suspicion) add(b batch, usual float64, witnesses int) {
 		return
 	}
 	if s.samples == nil {
-		s.samples = map[digest.Name]sample{}
+		s.samples = map[string]sample{}
 	}
 	one := s.samples[b.Application]
 	one.add(b)
@@ -132,12 +131,10 @@ func (s *suspicion) endMinute(proof float64) {
 	}
 }
 
-func failHere(f Facts) *condition.Condition {
-	if getsNoWork := f.worker.Own.Named("nodemanager_down") != nil || f.worker.Own.Named("unhealthy") != nil; getsNoWork {
-		return nil
-	}
-	if f.worker.failedBatches() < severalApplications {
-		return nil
+func failHere(f Facts) condition.Answer {
+	// YARN sends no work to a node that it finds unhealthy. It does to one that only fails a script which YARN ignores.
+	if unhealthy := f.worker.Own.Named("unhealthy"); f.worker.Own.Named("nodemanager_down") != nil || unhealthy != nil && unhealthy.Blocks {
+		return condition.Clear()
 	}
 	own, ownByMinute := f.tasksByApplication(f.worker), f.workingByMinute(f.tasks(f.worker))
 	s := suspicion{flakiness: f.flakiness}
@@ -151,26 +148,19 @@ func failHere(f Facts) *condition.Condition {
 		s.add(b, usual, witnesses)
 	}
 	s.endMinute(f.proof())
-	if !s.proven || f.now.Sub(s.last) > evidenceTime {
-		return nil
+	if !s.proven || f.now.Sub(s.last) > condition.EvidenceTime {
+		return condition.ClearUnless(f.notCompared())
 	}
 	// The proof has also weighed the applications of the minute before the first failure. The sentence is about what has happened since.
-	maps.DeleteFunc(s.samples, func(_ digest.Name, one sample) bool { return one.latest.Before(s.first) })
+	maps.DeleteFunc(s.samples, func(_ string, one sample) bool { return one.latest.Before(s.first) })
 	all, _, _ := s.sum()
-	return &condition.Condition{
-		Blocks: true, Since: s.first, Cause: "failures", Quotes: f.worker.quoteOfFailures(),
-		Summary: fmt.Sprintf("%d of %d containers of %d applications failed here, against %.0f%% on other workers; the last %s",
-			all.failed, all.total(), len(s.samples), 100*all.expected/float64(all.total()), s.how),
+	return condition.Holds(condition.Condition{
+		Blocks: true, Since: s.first, Quotes: f.worker.quoteOfFailures(),
+		Summary: digest.Sentence(fmt.Sprintf("%d of %d containers of %d applications failed here, against %.0f%% on other workers; the last %s",
+			all.failed, all.total(), len(s.samples), 100*all.expected/float64(all.total()), s.how)),
 		Cure: "stop its NodeManager; then find what this host lacks: its own page has the failed containers; " +
 			"this clears when containers succeed there, at a restart, or after 15 minutes without such a failure",
-	}
-}
-
-func (w *Worker) failedBatches() (count int32) {
-	for _, b := range w.sent() {
-		count += min(1, b.Failed)
-	}
-	return count
+	})
 }
 
 // elsewhere is the share of such a batch that fails on other workers. It has no witnesses unless two of them have run the application.
@@ -188,10 +178,7 @@ func (f Facts) elsewhere(b batch, ownOfApplication, ownOfMinute tally) (usual fl
 
 // failedApplications is for the gate of a rollout, which must stop on less than proof: at the first node, no other may have run the same applications.
 func (f Facts) failedApplications(failsEverywhere bool) (count int) {
-	if !slices.ContainsFunc(f.worker.sent(), func(b digest.Batch) bool { return b.Failed >= b.Good }) {
-		return 0 // most workers, which are spared the sums
-	}
-	own := f.worker.sumByApplication(f.batches(f.worker))
+	own := sumByApplication(f.batches(f.worker))
 	tasks, nothingWorks := f.tasksByApplication(f.worker), true
 	for id, here := range own {
 		nothingWorks = nothingWorks && (here.mostlyFailed() || tasks[id].mostlyFailed())

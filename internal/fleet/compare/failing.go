@@ -3,8 +3,6 @@ package compare
 import (
 	"cmp"
 	"slices"
-
-	"yarn_health_exporter/internal/fleet/digest"
 )
 
 const maxFailing = 10
@@ -28,7 +26,7 @@ func (f *fleet) failingApplications() []Application {
 		}
 	}
 	slices.SortFunc(worst, func(a, b *application) int {
-		return cmp.Or(cmp.Compare(b.all.failed, a.all.failed), cmp.Compare(a.id.String(), b.id.String()))
+		return cmp.Or(cmp.Compare(b.all.failed, a.all.failed), cmp.Compare(a.id, b.id))
 	})
 	var list []Application
 	for _, app := range worst[:min(len(worst), maxFailing)] {
@@ -38,7 +36,7 @@ func (f *fleet) failingApplications() []Application {
 }
 
 func (f *fleet) describe(app *application) Application {
-	listed := Application{ID: app.id.String(), User: app.user.String(), Failed: app.all.failed, Containers: app.all.total()}
+	listed := Application{ID: app.id, User: app.user, Failed: app.all.failed, Containers: app.all.total()}
 	failedOn := map[int]int{}
 	for i := range f.workers {
 		var here tally
@@ -47,8 +45,8 @@ func (f *fleet) describe(app *application) Application {
 				continue
 			}
 			here.add(b)
-			if b.How != (digest.Name{}) {
-				listed.How = b.How.String()
+			if b.How != "" {
+				listed.How = b.How
 			}
 		}
 		listed.Reached += min(1, here.total())

@@ -2,19 +2,21 @@ package compare
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	"yarn_health_exporter/internal/condition"
 )
 
 // Dial is a try to connect to one of a worker's services.
 type Dial struct {
-	Service string
-	// Fault goes on from "its Service". It is empty if the connection was made.
+	Service, Port string
+	// Fault is such as "does not answer". It is empty if the connection was made.
 	Fault string
 }
 
-func countDials(workers []Worker) map[string]poll {
-	answered := map[string]poll{}
+func countDials(workers []Worker) map[string]vote {
+	answered := map[string]vote{}
 	for _, w := range workers {
 		answers := map[string]bool{}
 		for _, dial := range w.Dials {
@@ -27,23 +29,32 @@ func countDials(workers []Worker) map[string]poll {
 	return answered
 }
 
-// unreachable says nothing if most others give no answer either. The fault is then on our side, such as a firewall around the workers.
-func unreachable(f Facts) *condition.Condition {
-	for _, dial := range f.worker.Dials {
+// unreachable needs most other workers to answer. If they do not, the fault is on our side, such as a firewall around the workers.
+// A worker that was found unreachable stays so for as long as it does not answer, even if the others leave.
+func unreachable(f Facts) condition.Answer {
+	w := f.worker
+	earlier := w.Tracker.Last().Conditions.Named(Unreachable)
+	for _, dial := range w.Dials {
 		all := f.answered[dial.Service]
-		if others := (poll{all.yes, all.of - 1}); dial.Fault == "" || others.of == 0 || !others.most() {
+		othersAnswer := all.of > 1 && vote{all.yes, all.of - 1}.most()
+		if dial.Fault == "" || !othersAnswer {
 			continue
 		}
-		cond := &condition.Condition{
-			Blocks: true, Cause: dial.Service + " " + condition.WithoutFigures(dial.Fault),
-			Summary: fmt.Sprintf("from the cluster's exporter, its %s %s, unlike most others'", dial.Service, dial.Fault),
+		cond := condition.Condition{
+			Blocks: true, Cause: dial.Service + " " + dial.Fault, Culprit: dial.Service,
+			Summary: fmt.Sprintf("the %s on %s %s on port %s, while other workers answer the cluster's exporter", dial.Service, w.Host, dial.Fault, dial.Port),
 			Cure:    "check its firewall, its DNS record and the address that the service listens on",
 		}
-		if f.worker.Answered.IsZero() {
+		if w.Answered.IsZero() {
 			cond.Summary += "; its exporter is silent too, so the host may be dead"
 			cond.Cure = "bring the host back, or decommission it; YARN calls it RUNNING for ten minutes, and jobs wait for its shuffle"
 		}
-		return cond
+		return condition.Holds(cond)
 	}
-	return nil
+	if earlier != nil && slices.ContainsFunc(w.Dials, func(dial Dial) bool { return dial.Fault != "" && dial.Service == earlier.Culprit }) {
+		still := *earlier
+		still.LastSeen = time.Time{}
+		return condition.Holds(still)
+	}
+	return condition.ClearUnless(condition.GapIf(len(w.Dials) == 0 && !w.IsAway, "the cluster's exporter could not try its ports"))
 }

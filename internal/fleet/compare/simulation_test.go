@@ -14,7 +14,7 @@ import (
 
 // job is a simulated application. None of its troubles is a node's fault.
 type job struct {
-	id, user digest.Name
+	id, user string
 	// workers get some of its tasks in each minute until it ends.
 	workers []int
 	ends    int
@@ -79,7 +79,7 @@ func (s *simulation) startJob() {
 	s.started++
 	user := int(math.Min(30, s.ExpFloat64()*6))
 	j := &job{
-		id: digest.NameOf(fmt.Sprint("application_1_", s.started)), user: digest.NameOf(fmt.Sprint("user", user)), ends: s.minute + 1 + int(s.ExpFloat64()*2),
+		id: (fmt.Sprint("application_1_", s.started)), user: (fmt.Sprint("user", user)), ends: s.minute + 1 + int(s.ExpFloat64()*2),
 		seconds: math.Exp(2.5 + 0.7*s.NormFloat64()), spread: 0.1 + 0.9*s.Float64()*s.Float64(), needsPython: s.IntN(3) == 0,
 	}
 	switch luck := s.Float64(); {
@@ -136,9 +136,9 @@ func (s *simulation) work() {
 		for _, worker := range j.workers {
 			s.runTasks(j, worker)
 		}
-		if j.ends == s.minute+1 && j.flakiness > 0.3 { // its master fails with it
-			master := j.workers[0]
-			s.ledgers[master] = append(s.ledgers[master], datedBatch{digest.Batch{Application: j.id, User: j.user, Failed: 1, Master: true}, 60*s.minute + 59})
+		if j.ends == s.minute+1 && j.flakiness > 0.3 { // its ApplicationMaster fails with it
+			am := j.workers[0]
+			s.ledgers[am] = append(s.ledgers[am], datedBatch{digest.Batch{Application: j.id, User: j.user, Failed: 1, AM: true}, 60*s.minute + 59})
 		}
 	}
 }
@@ -186,9 +186,9 @@ func (s *simulation) score(result Result) {
 		}
 	}
 	switch isNear := s.sinceOutage() < 7; {
-	case result.Everywhere != nil && !isNear:
-		s.wrong = append(s.wrong, fmt.Sprintf("minute %d: %s", s.minute, result.Everywhere.Summary))
-	case result.Everywhere != nil && s.sinceOutage() == 3:
+	case result.Everywhere.Condition != nil && !isNear:
+		s.wrong = append(s.wrong, fmt.Sprintf("minute %d: %s", s.minute, result.Everywhere.Condition.Summary))
+	case result.Everywhere.Condition != nil && s.sinceOutage() == 3:
 		s.outagesFound++
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/condition"
-	"yarn_health_exporter/internal/fleet/digest"
 )
 
 const (
@@ -40,31 +39,32 @@ type pace struct {
 
 // speeds has each application's pace, and how often one lags anywhere.
 type speeds struct {
-	paces map[digest.Name]pace
-	lags  poll
+	paces map[string]pace
+	lags  vote
 }
 
-// lap is one application on one worker.
-type lap struct {
+// timing is how long one application's tasks take on one worker, and on the others.
+type timing struct {
 	here, elsewhere float64
 	latest          time.Time
 }
 
-func (l lap) lags() bool { return l.here >= lagFactor*l.elsewhere && l.here >= l.elsewhere+lagSeconds }
+func (t timing) lags() bool {
+	return t.here >= lagFactor*t.elsewhere && t.here >= t.elsewhere+lagSeconds
+}
 
-// runsOn reuses its map, so the result is good only until the next call.
-func (f *fleet) runsOn(w *Worker) map[digest.Name]runs {
-	clear(f.lastRuns)
+func (f *fleet) runsOn(w *Worker) map[string]runs {
+	byApplication := map[string]runs{}
 	for b := range f.tasks(w) {
-		if before := f.lastRuns[b.Application]; b.Succeeded > 0 {
-			f.lastRuns[b.Application] = runs{before.count + b.Succeeded, before.seconds + b.Seconds, b.time}
+		if before := byApplication[b.Application]; b.Succeeded > 0 {
+			byApplication[b.Application] = runs{before.count + b.Succeeded, before.seconds + b.Seconds, b.time}
 		}
 	}
-	return f.lastRuns
+	return byApplication
 }
 
 func (f *fleet) sumSpeeds() speeds {
-	s := speeds{paces: map[digest.Name]pace{}}
+	s := speeds{paces: map[string]pace{}}
 	for i := range f.workers {
 		for id, here := range f.runsOn(&f.workers[i]) {
 			p, own := s.paces[id], math.Log(here.mean())
@@ -75,27 +75,27 @@ func (f *fleet) sumSpeeds() speeds {
 		}
 	}
 	for i := range f.workers {
-		for _, one := range s.laps(f.runsOn(&f.workers[i])) {
+		for _, one := range s.timings(f.runsOn(&f.workers[i])) {
 			s.lags = s.lags.with(one.lags())
 		}
 	}
 	return s
 }
 
-// laps needs two other workers, and leaves out the quickest, which may be lying.
-func (s speeds) laps(byApplication map[digest.Name]runs) []lap {
-	laps := make([]lap, 0, len(byApplication))
+// timings needs two other workers, and leaves out the quickest, which may be lying.
+func (s speeds) timings(byApplication map[string]runs) []timing {
+	timings := make([]timing, 0, len(byApplication))
 	for id, here := range byApplication {
 		if p := s.paces[id]; p.workers >= 3 {
 			others := (p.sum - math.Log(here.mean()) - p.quickest) / float64(p.workers-2)
-			laps = append(laps, lap{here.mean(), math.Exp(others), here.latest})
+			timings = append(timings, timing{here.mean(), math.Exp(others), here.latest})
 		}
 	}
-	return laps
+	return timings
 }
 
 // lagByChance is how often an application lags on the other workers.
-func (s speeds) lagByChance(own []lap) float64 {
+func (s speeds) lagByChance(own []timing) float64 {
 	others := s.lags
 	for _, one := range own {
 		others.of--
@@ -106,19 +106,16 @@ func (s speeds) lagByChance(own []lap) float64 {
 	return max(leastLagByChance, float64(others.yes)/float64(max(1, others.of)))
 }
 
-func slow(f Facts) *condition.Condition {
-	laps := f.speeds.laps(f.runsOn(f.worker))
-	if !slices.ContainsFunc(laps, lap.lags) {
-		return nil
-	}
-	slices.SortFunc(laps, func(a, b lap) int {
+func slow(f Facts) condition.Answer {
+	timings := f.speeds.timings(f.runsOn(f.worker))
+	slices.SortFunc(timings, func(a, b timing) int {
 		return cmp.Or(b.latest.Compare(a.latest), cmp.Compare(a.here, b.here), cmp.Compare(a.elsewhere, b.elsewhere))
 	})
-	byChance := f.speeds.lagByChance(laps)
-	var lagging []lap
+	byChance := f.speeds.lagByChance(timings)
+	var lagging []timing
 	var evidence float64
 	// It goes back in time until the applications are enough for a proof, or the latest ones have shown that the node is quick again.
-	for i, one := range laps[:min(len(laps), maxCompared)] {
+	for i, one := range timings[:min(len(timings), maxCompared)] {
 		if one.lags() {
 			lagging = append(lagging, one)
 			evidence += math.Log(lagOnSlowNode / byChance)
@@ -127,24 +124,25 @@ func slow(f Facts) *condition.Condition {
 		}
 		switch {
 		case evidence < -f.proof()/3:
-			return nil
+			return condition.Clear()
 		case evidence >= f.proof() && len(lagging) >= severalApplications:
 			return slowCondition(f, lagging, i+1)
 		}
 	}
-	return nil
+	return condition.ClearUnless(f.notCompared())
 }
 
 // slowCondition takes the latest first.
-func slowCondition(f Facts, lagging []lap, compared int) *condition.Condition {
+func slowCondition(f Facts, lagging []timing, compared int) condition.Answer {
 	latest := lagging[0]
-	if ended := latest.latest.Add(time.Duration(latest.here * float64(time.Second))); f.now.Sub(ended) > evidenceTime {
-		return nil
+	if ended := latest.latest.Add(time.Duration(latest.here * float64(time.Second))); f.now.Sub(ended) > condition.EvidenceTime {
+		return condition.Clear()
 	}
-	return &condition.Condition{
-		Since: lagging[len(lagging)-1].latest, Cause: "lag",
+	return condition.Holds(condition.Condition{
+		Since: lagging[len(lagging)-1].latest,
 		Summary: fmt.Sprintf("the containers of %d of its last %d applications took far longer here than on other workers, the latest one's %.0f s against %.0f s",
 			len(lagging), compared, latest.here, latest.elsewhere),
-		Cure: "look at this host's load, swap, CPU frequency, disks and network; jobs wait for their slowest task, so stop its NodeManager if the cure will take time",
-	}
+		Cure: "look at this host's load, swap, CPU frequency, disks and network; " +
+			"jobs wait for their slowest task, so stop its NodeManager if the cure will take time",
+	})
 }

@@ -34,7 +34,7 @@ func (s shares) with(t tally) shares { return shares{s.count + 1, s.sum + t.shar
 
 func (s shares) without(t tally) shares { return shares{s.count - 1, max(0, s.sum-t.share())} }
 
-// mean is what it would be without a worker that falsely claims to have had no failure.
+// mean divides by one worker fewer, so that a worker that falsely reports no failures cannot lower it.
 func (s shares) mean() float64 { return min(1, s.sum/float64(max(1, s.count-1))) }
 
 // batch is a worker's, dated by our clock.
@@ -45,19 +45,15 @@ type batch struct {
 
 func (b batch) minute() int64 { return b.time.Unix() / 60 }
 
-func (w *Worker) sent() []digest.Batch {
-	if w.Details == nil {
-		return nil
-	}
-	return w.Details.Batches
-}
-
 // batches yields a worker's, the oldest first. Workers are asked one after another, so it leaves out what has happened since the first was:
 // in an outage that began meanwhile, the last ones would seem to be the only ones that fail.
 func (f *fleet) batches(w *Worker) iter.Seq[batch] {
 	const rounding = 2 * time.Second
 	return func(yield func(batch) bool) {
-		sent, delay := w.sent(), w.Answered.Sub(f.now)
+		if w.Details == nil {
+			return
+		}
+		sent, delay := w.Details.Batches, w.Answered.Sub(f.now)
 		for i := range sent {
 			age := time.Duration(sent[i].Age) * time.Second
 			if delay-age <= rounding && !yield(batch{&sent[i], w.Answered.Add(-age)}) {
@@ -71,7 +67,7 @@ func (f *fleet) batches(w *Worker) iter.Seq[batch] {
 func (f *fleet) tasks(w *Worker) iter.Seq[batch] {
 	return func(yield func(batch) bool) {
 		for b := range f.batches(w) {
-			if !b.Master && !yield(b) {
+			if !b.AM && !yield(b) {
 				return
 			}
 		}
@@ -80,7 +76,7 @@ func (f *fleet) tasks(w *Worker) iter.Seq[batch] {
 
 // application is what all workers say of one.
 type application struct {
-	id, user digest.Name
+	id, user string
 	// latest is the time of its latest batch, and lastGood that of its latest good task.
 	latest, lastGood time.Time
 	// all is its containers, and workers its tasks.
@@ -95,13 +91,13 @@ type application struct {
 }
 
 type applicationMinute struct {
-	id     digest.Name
+	id     string
 	minute int64
 }
 
 // work is how the fleet's containers have fared.
 type work struct {
-	applications map[digest.Name]*application
+	applications map[string]*application
 	// byMinute has only applications that have failed somewhere.
 	byMinute map[applicationMinute]shares
 	// fleetByMinute is over all applications that work somewhere. It rises when something that they all need is down.
@@ -111,7 +107,7 @@ type work struct {
 }
 
 func (f *fleet) sumWork() work {
-	sums := work{map[digest.Name]*application{}, map[applicationMinute]shares{}, map[int64]shares{}, 0}
+	sums := work{map[string]*application{}, map[applicationMinute]shares{}, map[int64]shares{}, 0}
 	for i := range f.workers {
 		for b := range f.batches(&f.workers[i]) {
 			sums.addBatch(b)
@@ -135,9 +131,9 @@ func (f *fleet) sumWork() work {
 }
 
 // flakinessOf goes by the share of applications that lose some of their tasks on several workers. With few applications it assumes one in five.
-func flakinessOf(applications map[digest.Name]*application) float64 {
+func flakinessOf(applications map[string]*application) float64 {
 	const failuresOfAFlakyOne, least = 0.25, 0.01
-	flaky := poll{1, 5}
+	flaky := vote{1, 5}
 	for _, app := range applications {
 		if app.workers.count >= 3 && app.goodOn > 0 {
 			flaky = flaky.with(app.failedOn >= 2)
@@ -152,14 +148,14 @@ func (w work) addBatch(b batch) {
 		app = &application{id: b.Application}
 		w.applications[app.id] = app
 	}
-	if app.user == (digest.Name{}) {
+	if app.user == "" {
 		app.user = b.User
 	}
 	app.all.add(b)
 	if b.time.After(app.latest) {
 		app.latest = b.time
 	}
-	if b.Good > 0 && !b.Master && b.time.After(app.lastGood) {
+	if b.Good > 0 && !b.AM && b.time.After(app.lastGood) {
 		app.lastGood = b.time
 	}
 }
@@ -175,20 +171,20 @@ func (a *application) addWorker(tasks tally) {
 	}
 }
 
-func (f *fleet) tasksByApplication(w *Worker) map[digest.Name]tally {
-	return w.sumByApplication(f.tasks(w))
+func (f *fleet) tasksByApplication(w *Worker) map[string]tally {
+	return sumByApplication(f.tasks(w))
 }
 
-func (w *Worker) sumByApplication(batches iter.Seq[batch]) map[digest.Name]tally {
-	return sumBy(batches, len(w.sent()), func(b batch) (digest.Name, bool) { return b.Application, true })
+func sumByApplication(batches iter.Seq[batch]) map[string]tally {
+	return sumBy(batches, func(b batch) (string, bool) { return b.Application, true })
 }
 
 func (w work) workingByMinute(tasks iter.Seq[batch]) map[int64]tally {
-	return sumBy(tasks, 0, func(b batch) (int64, bool) { return b.minute(), !w.applications[b.Application].lastGood.IsZero() })
+	return sumBy(tasks, func(b batch) (int64, bool) { return b.minute(), !w.applications[b.Application].lastGood.IsZero() })
 }
 
-func sumBy[Key comparable](batches iter.Seq[batch], sizeHint int, keyOf func(batch) (key Key, counts bool)) map[Key]tally {
-	sums := make(map[Key]tally, sizeHint)
+func sumBy[Key comparable](batches iter.Seq[batch], keyOf func(batch) (key Key, counts bool)) map[Key]tally {
+	sums := map[Key]tally{}
 	for b := range batches {
 		if key, counts := keyOf(b); counts {
 			sum := sums[key]

@@ -38,7 +38,7 @@ func TestAnyLedgerGivesAValidAndBoundedDigest(t *testing.T) {
 		}
 		body, err := json.Marshal(Details{Batches: Batches(entries, now)})
 		var read Details
-		if err := errors.Join(err, json.Unmarshal(body, &read), read.Validate()); err != nil || len(body) > MaxBytes {
+		if err := errors.Join(err, json.Unmarshal(body, &read), read.Check()); err != nil || len(body) > MaxBytes {
 			t.Fatalf("%d bytes: %v", len(body), err)
 		}
 	})

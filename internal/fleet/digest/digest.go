@@ -1,13 +1,17 @@
 // Package digest is what a worker's exporter tells `cluster --workers`: its answers, and a bounded extract of its ledger.
-// Exporters of different releases exchange it, so a field may be added but never changed.
+// Only exporters of the same version exchange it.
 package digest
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
+	"unicode/utf8"
+	"unique"
 
 	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/escape"
 )
 
 const (
@@ -17,28 +21,47 @@ const (
 	MaxBytes = 256 << 10
 	// MaxBatches is the latest ones. 10,000 workers' worth must fit in the memory of `cluster`.
 	MaxBatches = 150
-	// MaxValue is the length of a setting's value.
-	MaxValue = 200
+	// maxName and maxSentence are in characters.
+	maxName, maxSentence = 200, 300
 	// Proof is how many applications must have succeeded on a node for it to be proven.
 	Proof = 2
-	// ExporterVersion is the key of the one setting that is not the NodeManager's.
-	ExporterVersion = "the version of the exporter"
 
-	maxSettings, maxPorts = 50, 8
+	maxConditions, maxSettings, maxPorts = 20, 50, 8
 )
 
-var errTooLong = errors.New("a list is too long")
+// Name masks the secrets in an id or a value, and cuts it short.
+func Name(text string) string { return escape.Short(escape.Secrets(text), maxName) }
+
+// Sentence does the same for a sentence. Both sides call it, because what a worker sends is outside text to `cluster`.
+func Sentence(text string) string { return escape.Short(escape.Secrets(text), maxSentence) }
 
 // Digest has the names of /status.json for what both have.
 type Digest struct {
-	Healthy        *bool          `json:"healthy"`
-	Ready          *bool          `json:"ready"`
-	Headline       string         `json:"headline"`
-	HeadlineReason string         `json:"headline_reason"`
-	Maintenance    time.Time      `json:"maintenance_since,omitzero"`
-	Conditions     condition.List `json:"conditions"`
-	// Details is nil from an exporter that has no such route.
-	Details *Details `json:"details"`
+	// Version is the exporter's.
+	Version        string `json:"version"`
+	Healthy        *bool  `json:"healthy"`
+	Ready          *bool  `json:"ready"`
+	Headline       string `json:"headline"`
+	HeadlineReason string `json:"headline_reason"`
+	// Cause is the same for workers that have their headline for the same reason.
+	Cause       string         `json:"cause"`
+	Maintenance time.Time      `json:"maintenance_since,omitzero"`
+	Conditions  condition.List `json:"conditions"`
+	Details     Details        `json:"details"`
+}
+
+// Conditions keeps no more of each condition than a notification has, as this route is served without the status page too.
+func Conditions(list condition.List) (kept condition.List) {
+	for _, c := range list[:min(len(list), maxConditions)] {
+		brief := condition.Condition{
+			Name: condition.Name(Name(string(c.Name))), Blocks: c.Blocks, Since: c.Since, LastSeen: c.LastSeen, Summary: Sentence(c.Headline()),
+		}
+		if len(c.Quotes) > 0 {
+			brief.Quotes = []condition.Quote{{Time: c.Quotes[0].Time, Text: escape.Gist(escape.Secrets(c.Quotes[0].Text), maxSentence)}}
+		}
+		kept = append(kept, brief)
+	}
+	return kept
 }
 
 // Details is what workers are compared by. Its times are ages, so that a worker's clock does not matter.
@@ -46,30 +69,45 @@ type Details struct {
 	// UpSeconds is the time since the NodeManager's start.
 	UpSeconds int32 `json:"up_seconds"`
 	// Proven counts the applications of which a container has succeeded since then, up to Proof. It is nil without a ledger.
-	Proven  *int `json:"proven"`
-	Batches Rows `json:"batches"`
+	Proven  *int    `json:"proven"`
+	Batches []Batch `json:"batches"`
 	// Settings are keys and versions that workers should have alike.
 	Settings []Setting `json:"settings"`
 	// Filler is the id of the application that fills a disk which is past YARN's limit or heading there.
-	Filler Name `json:"filler,omitzero"`
-	// Port is the one at which masters start containers, and ShufflePorts those of the services that answer the worker itself.
+	Filler string `json:"filler,omitempty"`
+	// Port is the one at which ApplicationMasters start containers, and ShufflePorts those of the services that answer the worker itself.
 	Port         uint16   `json:"port"`
 	ShufflePorts []uint16 `json:"shuffle_ports"`
 }
 
 // Setting is a key of yarn-site.xml, or the name of a version.
 type Setting struct {
-	Key   Name `json:"key"`
-	Value Name `json:"value"`
+	Key   string `json:"key"`
+	Value string `json:"value"`
 }
 
-// Validate refuses what no exporter sends.
-func (d *Details) Validate() error {
+// Check refuses what no exporter sends. It also puts the batches in order, and keeps in memory only once
+// each name that thousands of workers repeat.
+func (d *Details) Check() error {
 	switch {
-	case len(d.Settings) > maxSettings, len(d.ShufflePorts) > maxPorts:
-		return errTooLong
+	case len(d.Batches) > MaxBatches, len(d.Settings) > maxSettings, len(d.ShufflePorts) > maxPorts:
+		return errors.New("a list is too long")
 	case slices.ContainsFunc(d.Batches, Batch.isAbsurd), d.Proven != nil && *d.Proven < 0:
 		return errors.New("its figures on containers make no sense")
+	}
+	slices.SortStableFunc(d.Batches, func(a, b Batch) int { return cmp.Compare(b.Age, a.Age) })
+	names := []*string{&d.Filler}
+	for i := range d.Batches {
+		names = append(names, &d.Batches[i].Application, &d.Batches[i].User, &d.Batches[i].How)
+	}
+	for i := range d.Settings {
+		names = append(names, &d.Settings[i].Key, &d.Settings[i].Value)
+	}
+	for _, name := range names {
+		if utf8.RuneCountInString(*name) > maxName {
+			return errors.New("a name is too long")
+		}
+		*name = unique.Make(*name).Value()
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -10,42 +11,44 @@ import (
 	"yarn_health_exporter/internal/verdict"
 )
 
-// A job can break any step of its own start, and print anything. So neither the step nor the words prove the node guilty.
+// A job can break any step of its own start, and can print anything. So neither the step that fails nor the error
+// proves that the node is at fault.
 
 const (
-	// notableShare of a node's containers is more than its unlucky jobs lose to one cause.
+	// notableShare is the share of a node's containers that one cause must fail. Bad luck with jobs stays below it.
 	notableShare = 0.1
 	// VirtualMemoryAdvice names the settings behind such a kill.
-	VirtualMemoryAdvice = "a JVM reserves far more address space than it uses, so set yarn.nodemanager.vmem-check-enabled to false, or raise yarn.nodemanager.vmem-pmem-ratio"
+	VirtualMemoryAdvice = "a JVM reserves far more address space than it uses, " +
+		"so set yarn.nodemanager.vmem-check-enabled to false, or raise yarn.nodemanager.vmem-pmem-ratio"
 )
 
-func containersCannotStart(f Facts) *condition.Condition {
+func containersCannotStart(f Facts) condition.Answer {
 	if !f.NodeManager.running() {
-		return nil
+		return condition.ClearUnless(f.noInfo())
 	}
 	if cond := noWritableDir(f); cond != nil {
-		return cond
+		return condition.Holds(*cond)
 	}
 	var unproven *condition.Condition
-	for _, trial := range f.Containers.trials {
-		if !trial.Fails {
+	for _, selfTest := range f.Containers.selfTests {
+		if !selfTest.Fails {
 			continue
 		}
-		cond := failedTrial(f, trial)
+		cond := failedSelfTest(f, selfTest)
 		if cond.Blocks {
-			return cond
+			return condition.Holds(*cond)
 		}
 		// Jobs may bring their own Java, and no container is given a failed directory.
-		mayBeNeedless := trial.Kind == TrialJava || trial.isInFailedDir(f.Dirs)
-		hasOwnWarning := trial.Kind == trialExec
+		mayBeNeedless := selfTest.Kind == SelfTestJava || selfTest.isInFailedDir(f.Dirs)
+		hasOwnWarning := selfTest.Kind == selfTestExec
 		if unproven == nil && !hasOwnWarning && (!mayBeNeedless || cond.Quotes != nil) {
 			unproven = cond
 		}
 	}
-	if cond := failedStarts(f); cond != nil {
-		return cond
+	if cond := cmp.Or(failedStarts(f), unproven); cond != nil {
+		return condition.Holds(*cond)
 	}
-	return unproven
+	return condition.ClearUnless(f.hungLog())
 }
 
 // noWritableDir needs no failed container as proof: each one needs a local and a log directory.
@@ -56,7 +59,7 @@ func noWritableDir(f Facts) *condition.Condition {
 			continue
 		}
 		return &condition.Condition{
-			Blocks:  true,
+			Blocks: true, Cause: inUse[0].Path,
 			Summary: fmt.Sprintf("containers cannot start: no %s directory can be written, although YARN counts %s as good", kind, inUse[0].Path),
 			Cure:    "read the kernel's log, then repair the filesystem of " + inUse[0].Path + " or replace its disk",
 		}
@@ -64,21 +67,21 @@ func noWritableDir(f Facts) *condition.Condition {
 	return nil
 }
 
-// failedTrial blocks only once the fault has been seen to matter: a cluster of Docker jobs needs no Java on the host, for one.
-func failedTrial(f Facts, trial Trial) *condition.Condition {
+// failedSelfTest blocks only once the fault has been seen to matter: a cluster of Docker jobs needs no Java on the host, for one.
+func failedSelfTest(f Facts, selfTest SelfTest) *condition.Condition {
 	c := f.Containers
-	fault, cure := trial.fault()
+	fault, cure := selfTest.fault()
 	cond := &condition.Condition{Summary: "containers cannot start: " + fault, Cause: fault, Cure: cure}
 	if earlier := f.before.Named(CannotStart); earlier != nil && earlier.Cause == fault && earlier.Blocks {
-		cond.Blocks, cond.Quotes = trial.Kind == TrialJava || c.lastStart.Before(earlier.Since), earlier.Quotes
+		cond.Blocks, cond.Quotes = selfTest.Kind == SelfTestJava || c.lastStart.Before(earlier.Since), earlier.Quotes
 	}
-	explained := c.evidence.Where(trial.explains)
+	explained := c.evidence.Where(selfTest.explains)
 	switch {
 	case len(explained) == 0:
-		isEverywhere := trial.Kind == trialExec && len(noExecDirs(f.Snapshot, f.seen)) == f.Decision.Local.Total()
-		cond.Blocks = cond.Blocks || isEverywhere && c.lastStart.IsZero() || c.unexplained >= inARow && trial.User == ""
+		isEverywhere := selfTest.Kind == selfTestExec && len(noExecDirs(f.Snapshot, f.seen)) == f.Decision.Local.Total()
+		cond.Blocks = cond.Blocks || isEverywhere && c.lastStart.IsZero() || c.unexplained >= inARow && selfTest.User == ""
 		return cond
-	case trial.Kind == TrialJava: // without their stderr, a job's typo has the same exit code
+	case selfTest.Kind == SelfTestJava: // without their stderr, a job's typo has the same exit code
 		cond.Blocks = explained.Latest().Output != "" || explained.Count() >= inARow
 	default: // the fault may be on one disk of many, or in one user's directory
 		cond.Blocks = explained[0].Accepted.After(c.lastStart)
@@ -90,7 +93,7 @@ func failedTrial(f Facts, trial Trial) *condition.Condition {
 	return cond
 }
 
-// failedStarts goes by who else fails, or by a step that no job can touch.
+// failedStarts blames the node if several users' containers fail alike, or if they fail in a step that no job can affect.
 func failedStarts(f Facts) *condition.Condition {
 	suspect := func(entry *ledger.Entry) bool { return entry.Cause.BeforeCommand() && entry.Origin != ledger.OfJob }
 	for _, group := range f.Containers.noStartSince(f.fresh(f.Containers.evidence).Where(suspect)).Alike() {
@@ -99,7 +102,8 @@ func failedStarts(f Facts) *condition.Condition {
 			return &condition.Condition{
 				Blocks: true, Since: group[0].First, Quotes: quotesOf(group), Cause: group[0].What(),
 				Summary: fmt.Sprintf("%d containers in a row could not start, %s", group.Count(), group.Whose()),
-				Cure:    "stop its NodeManager, unless you can fix what is quoted at once; this clears when a container starts, at a restart, or after 15 minutes without such a failure; " + f.logAdvice(),
+				Cure: "stop its NodeManager, unless you can fix what is quoted at once; " +
+					"this clears when a container starts, at a restart, or after 15 minutes without such a failure; " + f.logAdvice(),
 			}
 		}
 	}
@@ -112,17 +116,17 @@ func quotesOf(group ledger.Entries) []condition.Quote {
 }
 
 // containersFailing is for failures that do not prove the node broken. It never blocks.
-func containersFailing(f Facts) *condition.Condition {
+func containersFailing(f Facts) condition.Answer {
 	c := f.Containers
-	if !f.NodeManager.running() || containersCannotStart(f) != nil {
-		return nil
+	if !f.NodeManager.running() || containersCannotStart(f).Condition != nil {
+		return condition.ClearUnless(f.noInfo())
 	}
 	const compare = "see whether the same jobs fail on other nodes too, as it may be these jobs' own fault; "
 	if c.unexplained >= inARow {
-		return &condition.Condition{
+		return condition.Holds(condition.Condition{
 			Summary: fmt.Sprintf("%d containers in a row have failed, which may be the jobs' fault or the node's", c.unexplained),
 			Cure:    compare + f.logAdvice(),
-		}
+		})
 	}
 	accepted := c.evidence.Where(func(entry *ledger.Entry) bool { return entry.Cause != ledger.Refused })
 	for _, group := range accepted.Failures().Alike() {
@@ -130,7 +134,7 @@ func containersFailing(f Facts) *condition.Condition {
 			continue
 		}
 		latest := group.Latest()
-		cond := &condition.Condition{
+		cond := condition.Condition{
 			Since: group[0].First, Quotes: quotesOf(group), Cause: latest.What(),
 			Summary: fmt.Sprintf("%d of %d containers, %s, %s", group.Count(), accepted.Count(), group.Whose(), latest.What()),
 			Cure:    compare + "yarn logs -containerId " + latest.Container + " shows the latest one's output",
@@ -144,9 +148,9 @@ func containersFailing(f Facts) *condition.Condition {
 			cond.Summary += " under yarn.nodemanager.vmem-check-enabled"
 			cond.Cure = VirtualMemoryAdvice
 		}
-		return cond
+		return condition.Holds(cond)
 	}
-	return nil
+	return condition.ClearUnless(f.lostLog())
 }
 
 // isSuspicious reports whether a group of failures that are alike could be the node's doing. One job's bug must not raise a warning on every node.

@@ -105,23 +105,23 @@ func containerSituations() map[string]situation {
 		"the log shows them":            {func(w *worker) { w.containers("a1:JJJ").counts.Failed = 3 }, "healthy", ""},
 		"no log is read":                {func(w *worker) { w.state.enabled.Log, w.counts.Failed = false, 3 }, "unknown containers_failing", "--no-collector.log"},
 		"the log is no longer written": {func(w *worker) {
-			w.containers("a1:R").wait(time.Minute).look()
+			w.containers("a1:R").wait(time.Minute).observe()
 			w.wait(time.Minute).counts.Failed = 3
 		}, "unknown containers_failing", ""},
-		"counters expire too": {func(w *worker) { w.counts.Failed = 3; w.look(); w.wait(15 * time.Minute) }, "healthy", ""},
+		"counters expire too": {func(w *worker) { w.counts.Failed = 3; w.observe(); w.wait(15 * time.Minute) }, "healthy", ""},
 	}
 }
 
-func trialSituations() map[string]situation {
-	java, users, bobs := Trial{Kind: TrialJava, Path: "/j"}, Trial{Kind: TrialDir, Path: "/d/usercache"}, Trial{Kind: TrialDir, Path: "/d/usercache/bob", User: "bob"}
-	broken := func(trial Trial, words string) func(*worker) {
-		trial.Fails = true
-		return func(w *worker) { w.containers(words).Trials = []Trial{trial} }
+func selfTestSituations() map[string]situation {
+	java, users, bobs := SelfTest{Kind: SelfTestJava, Path: "/j"}, SelfTest{Kind: SelfTestDir, Path: "/d/usercache"}, SelfTest{Kind: SelfTestDir, Path: "/d/usercache/bob", User: "bob"}
+	broken := func(selfTest SelfTest, words string) func(*worker) {
+		selfTest.Fails = true
+		return func(w *worker) { w.containers(words).SelfTests = []SelfTest{selfTest} }
 	}
-	changed := func(trial Trial, before, after string) func(*worker) {
+	changed := func(selfTest SelfTest, before, after string) func(*worker) {
 		return func(w *worker) {
-			trial.Changed = w.containers(before).wait(time.Second).log.Now()
-			w.containers(after).Trials = []Trial{trial}
+			selfTest.Changed = w.containers(before).wait(time.Second).log.Now()
+			w.containers(after).SelfTests = []SelfTest{selfTest}
 		}
 	}
 	mount := func(w *worker, noExec bool) *worker {
@@ -134,7 +134,7 @@ func trialSituations() map[string]situation {
 		"no Java, and no stderr":     {broken(java, "a1:XXX"), blackHole, "has no /j"},
 		"no Java, and no need":       {broken(java, "a1:RJTTT"), "healthy", ""},
 		"no Java, and no log":        {func(w *worker) { broken(java, "")(w); w.counts.Failed = 3 }, blackHole, "has no /j"},
-		"no Java, and no more work":  {func(w *worker) { broken(java, "a1:Y")(w); w.look(); w.wait(time.Hour) }, blackHole, ""},
+		"no Java, and no more work":  {func(w *worker) { broken(java, "a1:Y")(w); w.observe(); w.wait(time.Hour) }, blackHole, ""},
 		"Java is back":               {changed(java, "a1:Y b1:Y c1:Y", ""), "healthy", ""},
 		"a closed usercache":         {broken(users, "a1:N"), blackHole, "cannot write to /d/usercache"},
 		"before it has mattered":     {broken(users, ""), "healthy containers_cannot_start", ""},
@@ -146,9 +146,12 @@ func trialSituations() map[string]situation {
 		"noexec, before any work":    {func(w *worker) { mount(w, true) }, blackHole + " noexec", "noexec mount: /d"},
 		"noexec, after some":         {func(w *worker) { mount(w, true).containers("a1:RE") }, blackHole + " noexec", ""},
 		"noexec, yet containers run": {func(w *worker) { mount(w, true).containers("a1:R") }, "healthy noexec", ""},
-		"it is remounted":            {func(w *worker) { mount(w, true).containers("a1:E b1:E c1:E").wait(time.Second).look(); mount(w, false) }, "healthy", ""},
+		"it is remounted": {func(w *worker) {
+			mount(w, true).containers("a1:E b1:E c1:E").wait(time.Second).observe()
+			mount(w, false)
+		}, "healthy", ""},
 		"scripts are denied otherwise": {func(w *worker) {
-			mount(w, false).look()
+			mount(w, false).observe()
 			w.containers("a1:E b1:E c1:E").wait(time.Minute)
 		}, blackHole, "exit code: 7"},
 	}
@@ -174,7 +177,7 @@ func refusalSituations() map[string]situation {
 			w.log.Connect(1).Connect(2).RefuseToken(3, 600)
 			w.log.WriteString(strings.Repeat(w.log.String()[strings.LastIndex(w.log.String(), "\n2026")+1:], 2))
 		}, "not_ready starts_refused!", "10m0s"},
-		"slow masters":               {tokens(40, 100, 700), refused, "masters were slow"},
+		"slow masters":               {tokens(40, 100, 700), refused, "ApplicationMasters were slow"},
 		"masters that are just late": {tokens(1, 1, 1), refused, ""},
 		"one slow master": {func(w *worker) {
 			w.log.RefuseToken(1, 60).RefuseToken(1, 60).RefuseToken(1, 60)
@@ -185,10 +188,10 @@ func refusalSituations() map[string]situation {
 		}, refused, "12 of 16 requests to start a container, all of application_1_0007"},
 		"a few among many":     {func(w *worker) { asked(w, 100, 95).log.Connect(7) }, "healthy", ""},
 		"refusals of old":      {func(w *worker) { asked(w, 16, 4) }, "healthy", ""},
-		"refusals that expire": {func(w *worker) { asked(w.start(), 16, 4).log.Register(); w.look(); w.wait(15 * time.Minute) }, "healthy", ""},
+		"refusals that expire": {func(w *worker) { asked(w.start(), 16, 4).log.Register(); w.observe(); w.wait(15 * time.Minute) }, "healthy", ""},
 		"new ones on an old node": {func(w *worker) {
-			asked(w, 900, 900).look()
-			asked(w, 905, 900).wait(time.Minute).look()
+			asked(w, 900, 900).observe()
+			asked(w, 905, 900).wait(time.Minute).observe()
 			w.wait(time.Minute)
 		}, refused, "5 of 5"},
 		"no aux services": {func(w *worker) {
@@ -202,18 +205,18 @@ func refusalSituations() map[string]situation {
 func TestOneUserNeverMakesANodeUnready(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		words := rapid.StringMatching(`((a[1-9]:[NUHDWEJMXKPVRS]{1,3}|[bc][1-3]:[RSJMOXKPVDW]{1,3}) ){0,12}`).Draw(t, "containers")
-		if s := newWorker().containers(words).look(); s.Status != condition.Healthy {
-			t.Fatalf("got %+v", s.Readiness)
+		if s := newWorker().containers(words).observe(); s.Status != condition.Healthy {
+			t.Fatalf("got %+v", s.Result)
 		}
 	})
 }
 
 func TestAWarningEndsOnceTheFailuresHaveClearlyStopped(t *testing.T) {
 	w := newWorker().containers("c1:RRRRRRRR").wait(2 * time.Minute).containers("a1:MMM a2:MMM b1:MMM")
-	if s := w.containers("c2:RRR").look(); answers(s) != failing {
+	if s := w.containers("c2:RRR").observe(); answers(s) != failing {
 		t.Fatalf("after three good containers: %s", answers(s))
 	}
-	if s := w.containers("a1:RRRR b1:RRRR").look(); answers(s) != "healthy" {
+	if s := w.containers("a1:RRRR b1:RRRR").observe(); answers(s) != "healthy" {
 		t.Errorf("after eleven: %s", answers(s))
 	}
 }
@@ -221,7 +224,7 @@ func TestAWarningEndsOnceTheFailuresHaveClearlyStopped(t *testing.T) {
 func TestKillsOfOneInFiveStandAsAWarning(t *testing.T) {
 	w := newWorker().containers("a1:KRRRRKRRRRK")
 	for i := range 63 {
-		s := w.wait(20 * time.Second).containers("a1:" + string("RRRRK"[i%5])).look()
+		s := w.wait(20 * time.Second).containers("a1:" + string("RRRRK"[i%5])).observe()
 		if answers(s) != failing || !strings.Contains(s.Notice().Text, "OOM killer") {
 			t.Fatalf("after %d more: %s: %s", i, answers(s), s.Notice().Text)
 		}
@@ -229,8 +232,8 @@ func TestKillsOfOneInFiveStandAsAWarning(t *testing.T) {
 }
 
 func TestAJobsOwnLineStaysOnTheWorker(t *testing.T) {
-	s := newWorker().containers("a1:MMM b1:MMM c1:J c2:J a2:J a3:JJJJ").look()
-	if shown := fmt.Sprint(s.Readiness, s.Notice()); answers(s) != failing || strings.Contains(shown, "main class") {
+	s := newWorker().containers("a1:MMM b1:MMM c1:J c2:J a2:J a3:JJJJ").observe()
+	if shown := fmt.Sprint(s.Conditions, s.Doubt, s.Notice()); answers(s) != failing || strings.Contains(shown, "main class") {
 		t.Errorf("got %s", shown)
 	}
 }
@@ -238,10 +241,10 @@ func TestAJobsOwnLineStaysOnTheWorker(t *testing.T) {
 func TestRefusalsAreCountedAcrossRestarts(t *testing.T) {
 	w := newWorker()
 	w.StartRequests = new(5)
-	w.look()
+	w.observe()
 	w.start().StartRequests = new(2)
-	w.look()
-	if got := w.wait(15 * time.Second).look().Containers.Totals[ledger.Refused]; got != 7 {
+	w.observe()
+	if got := w.wait(15 * time.Second).observe().Containers.Totals[ledger.Refused]; got != 7 {
 		t.Errorf("got %d", got)
 	}
 }

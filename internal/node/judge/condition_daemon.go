@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// loopStarts within follow.LoopWindow are a restart loop.
+	// loopStarts is how many starts within follow.LoopWindow make a restart loop.
 	loopStarts = 4
 	// settledAfter is how long a NodeManager must stay up for a restart loop to count as over.
 	settledAfter = 2 * time.Minute
@@ -45,21 +45,21 @@ func (f Facts) recentStarts() (starts []time.Time) {
 	return starts
 }
 
-func restartLoop(f Facts) *condition.Condition {
+func restartLoop(f Facts) condition.Answer {
 	n, starts := &f.NodeManager, f.recentStarts()
 	if len(starts) < loopStarts {
-		return nil
+		return condition.ClearUnless(f.noStartTimes())
 	}
 	hasSettled := n.running() && f.Time.Sub(starts[len(starts)-1]) >= settledAfter
-	cond := &condition.Condition{
+	cond := condition.Condition{
 		Since: starts[0], Blocks: !hasSettled,
 		Summary: fmt.Sprintf("the NodeManager has started %d times in the last %.0f minutes", len(starts), follow.LoopWindow.Minutes()),
 		Quotes:  n.Log.PreviousEnd, Cure: "stop what restarts it until you have fixed why it ends; " + f.logAdvice(),
 	}
-	if down := nodeManagerDown(f); down != nil && n.PID == 0 && down.Quotes != nil {
+	if down := nodeManagerDown(f).Condition; down != nil && n.PID == 0 && down.Quotes != nil {
 		cond.Quotes = down.Quotes
 	}
-	return cond
+	return condition.Holds(cond)
 }
 
 // isDown is false with a client's configuration, whose ports are only guesses.
@@ -75,12 +75,12 @@ func (f Facts) recoveryFault() string {
 	return "its recovery directory " + f.Settings.Recovery.Location + " " + f.NodeManager.RecoveryDirFault
 }
 
-func nodeManagerDown(f Facts) *condition.Condition {
+func nodeManagerDown(f Facts) condition.Answer {
 	if !f.isDown() {
-		return nil
+		return condition.ClearUnless(f.notAsked())
 	}
 	n, log := &f.NodeManager, &f.NodeManager.Log
-	cond := &condition.Condition{
+	cond := condition.Condition{
 		Blocks: true, Since: log.Stopped, Summary: "the NodeManager is down",
 		Quotes: log.End, Cure: "fix what has ended it, then start it again; " + f.logAdvice(),
 	}
@@ -93,15 +93,17 @@ func nodeManagerDown(f Facts) *condition.Condition {
 	switch {
 	case n.PID != 0:
 		cond.Summary = fmt.Sprintf("the NodeManager's process %d exists but does not answer", n.PID)
-		cond.Cause = cond.Summary // another process is another trouble
-		cond.Cure = "unless it is still starting, take a thread dump with jstack and restart it; " + f.logAdvice()
+		cond.PID = n.PID
+		cond.Cause, cond.Cure = "hung", "unless it is still starting, take a thread dump with jstack and restart it; "+f.logAdvice()
 		if cond.Quotes == nil && f.Time.Sub(log.LastError.Last) < errorTime {
 			cond.Quotes = log.LastError.Quotes
 		}
 	case f.Config.Err != nil:
 		cond.Summary += " and cannot start: " + f.Config.Err.Error()
+		cond.Cause = f.Config.Err.Error()
 	case f.recoveryFault() != "": // its store may crash the JVM, with no word of the disk
 		cond.Summary += ", and " + f.recoveryFault()
+		cond.Cause = f.recoveryFault()
 	case !log.Stopped.IsZero() && !log.Signalled && log.Stopped.Sub(log.TrackerFailures.Last).Abs() < yarnlog.RetryPause:
 		cond.Summary += ": it gave up on the ResourceManager at " + f.trackers()
 		cond.Cure = f.linkCure() + "; then start it"
@@ -111,23 +113,23 @@ func nodeManagerDown(f Facts) *condition.Condition {
 		cond.Summary += ", and its log ends without a shutdown message"
 		cond.Cure = "start it again, and look for the kernel's OOM killer or a reboot in journalctl -k, as it was probably killed"
 	}
-	return cond
+	return condition.Holds(cond)
 }
 
 // tokenLifetime is how long the ResourceManager's token for a container is good, by default.
 const tokenLifetime = 10 * time.Minute
 
-func clockSkew(f Facts) *condition.Condition {
+func clockSkew(f Facts) condition.Answer {
 	info := f.NodeManager.Info
 	if info == nil || info.ClockAhead.Abs() < time.Minute {
-		return nil
+		return condition.ClearUnless(f.noInfo())
 	}
 	direction := "ahead of"
 	if info.ClockAhead < 0 {
 		direction = "behind"
 	}
-	cond := &condition.Condition{
-		Blocks:  info.ClockAhead > tokenLifetime,
+	cond := condition.Condition{
+		Blocks: info.ClockAhead > tokenLifetime, Cause: direction,
 		Summary: fmt.Sprintf("the NodeManager's clock is %.0f minutes %s this host's", info.ClockAhead.Abs().Minutes(), direction),
 		Cure:    "find what gives its JVM a clock of its own, such as LD_PRELOAD, and restart it without that",
 	}
@@ -135,12 +137,13 @@ func clockSkew(f Facts) *condition.Condition {
 		cond.Quotes = refusals.Latest().Quotes
 	}
 	if cond.Blocks {
-		cond.Summary += ", so it takes every container's token for expired"
+		cond.Summary += ", so it treats every container's token as expired"
+		cond.Cause = "tokens expire"
 	}
-	return cond
+	return condition.Holds(cond)
 }
 
-func shuffleDown(f Facts) *condition.Condition {
+func shuffleDown(f Facts) condition.Answer {
 	log := &f.NodeManager.Log
 	var down []string
 	for _, service := range f.Shuffle {
@@ -151,15 +154,15 @@ func shuffleDown(f Facts) *condition.Condition {
 		}
 	}
 	if len(down) == 0 || f.isDown() || f.Settings.ClientOnly {
-		return nil
+		return condition.ClearUnless(f.shuffleNotProbed())
 	}
-	cond := &condition.Condition{
-		Blocks: true, Summary: "shuffle does not answer: " + strings.Join(down, ", "),
+	cond := condition.Condition{
+		Blocks: true, Summary: "shuffle does not answer: " + strings.Join(down, ", "), Cause: strings.Join(down, ", "),
 		Quotes: log.ShuffleError, Cure: "restart the NodeManager, in which shuffle runs; if it fails again, fix what is quoted; " + f.logAdvice(),
 	}
-	isExhausted := f.Time.Sub(log.Exhaustion.Last) < evidenceTime
+	isExhausted := f.Time.Sub(log.Exhaustion.Last) < condition.EvidenceTime
 	if cond.Quotes == nil && !isExhausted && f.Time.Sub(log.FetchError.Last) < errorTime {
 		cond.Quotes = log.FetchError.Quotes
 	}
-	return cond
+	return condition.Holds(cond)
 }

@@ -28,12 +28,12 @@ func (f Facts) heartbeatsUnanswered() bool {
 }
 
 // notHeartbeating goes by the socket where it can, because the log does not say when a lost link is back.
-func notHeartbeating(f Facts) *condition.Condition {
+func notHeartbeating(f Facts) condition.Answer {
 	n, log := &f.NodeManager, &f.NodeManager.Log
 	if !n.running() {
-		return nil
+		return condition.ClearUnless(f.noInfo())
 	}
-	cond := &condition.Condition{Blocks: true, Cure: f.linkCure()}
+	cond := condition.Condition{Blocks: true, Cure: f.linkCure()}
 	failures := log.TrackerFailures
 	failing := f.Time.Sub(failures.Last) < yarnlog.RetryPause
 	if failing {
@@ -43,29 +43,29 @@ func notHeartbeating(f Facts) *condition.Condition {
 	disconnected := n.Sockets != nil && !n.Sockets.Connected
 	switch {
 	case !log.UnregisteredSince.IsZero() && (log.WouldShowRegistration || disconnected || failing): // a line that we did not see proves nothing
-		cond.Summary = "the NodeManager has not registered with the ResourceManager at " + f.trackers()
+		cond.Cause, cond.Summary = "unregistered", "the NodeManager has not registered with the ResourceManager at "+f.trackers()
 		cond.Since = log.UnregisteredSince
 	case disconnected && log.End != nil:
 		cond.Summary, cond.Quotes, cond.Cure = "the NodeManager is stopping", log.End, "start it again when it has stopped"
 	case failing && !connected:
-		cond.Summary = "the NodeManager has lost the ResourceManager at " + f.trackers()
+		cond.Cause, cond.Summary = "lost", "the NodeManager has lost the ResourceManager at "+f.trackers()
 	case failures.Count >= 3 && f.Time.Sub(failures.Last) < 5*time.Second:
-		cond.Summary = "the NodeManager's heartbeats to " + f.trackers() + " fail"
+		cond.Cause, cond.Summary = "heartbeats fail", "the NodeManager's heartbeats to "+f.trackers()+" fail"
 	case disconnected && !log.Detailed && !f.Settings.Work.IdlesBetweenHeartbeats:
-		cond.Summary = "the NodeManager has no connection to the ResourceManager at " + f.trackers()
+		cond.Cause, cond.Summary = "no connection", "the NodeManager has no connection to the ResourceManager at "+f.trackers()
 	case f.heartbeatsUnanswered():
-		cond.Summary = "the NodeManager gets no answer to its heartbeats from " + f.trackers()
+		cond.Cause, cond.Summary = "no answer", "the NodeManager gets no answer to its heartbeats from "+f.trackers()
 		cond.Since = n.Info.LastCheck.Add(-n.Info.ClockAhead)
 	default:
-		return nil
+		return condition.Clear()
 	}
-	return cond
+	return condition.Holds(cond)
 }
 
-func loopbackAddress(f Facts) *condition.Condition {
+func loopbackAddress(f Facts) condition.Answer {
 	n := &f.NodeManager
 	if n.Info == nil || !f.seen.Config.HasOwnSettings() {
-		return nil
+		return condition.ClearUnless(f.noInfo())
 	}
 	host, port, _ := net.SplitHostPort(n.Info.ID) // an id without a port matches nothing
 	isLoopback := strings.HasPrefix(host+".", "localhost.") || net.ParseIP(host).IsLoopback()
@@ -74,7 +74,7 @@ func loopbackAddress(f Facts) *condition.Condition {
 	hasRealName := slices.ContainsFunc(f.Settings.Work.Trackers, func(address string) bool {
 		return !strings.HasPrefix(address, "localhost") && !strings.HasPrefix(address, "127.0.0.1:") && !strings.HasPrefix(address, "0.0.0.0:")
 	})
-	cond := &condition.Condition{
+	cond := condition.Condition{
 		Blocks: remote,
 		Cure:   "in /etc/hosts, give this host's name its real address and not a loopback one, or set yarn.nodemanager.hostname; then restart the NodeManager",
 	}
@@ -82,9 +82,10 @@ func loopbackAddress(f Facts) *condition.Condition {
 	case isLoopback && (remote || hasRealName):
 		cond.Summary = fmt.Sprintf("the NodeManager registers with %s as %s, a loopback address that no other host can reach", f.trackers(), n.Info.ID)
 	case remote && slices.Contains(n.Sockets.LoopbackPorts, port):
+		cond.Cause = "listens on loopback"
 		cond.Summary = fmt.Sprintf("the NodeManager registers as %s, but listens on a loopback address that no other host can reach", n.Info.ID)
 	default:
-		return nil
+		return condition.Clear()
 	}
-	return cond
+	return condition.Holds(cond)
 }

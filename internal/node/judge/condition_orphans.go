@@ -7,10 +7,10 @@ import (
 	"yarn_health_exporter/internal/condition"
 )
 
-func orphanedContainers(f Facts) *condition.Condition {
+func orphanedContainers(f Facts) condition.Answer {
 	orphans := f.NodeManager.Orphans
 	if len(orphans) == 0 {
-		return nil
+		return condition.ClearUnless(f.noProcess())
 	}
 	const maxListed = 10
 	var listed []string
@@ -21,9 +21,10 @@ func orphanedContainers(f Facts) *condition.Condition {
 		}
 		listed = append(listed, fmt.Sprintf("%s%s (process %d)", orphan.Container, owner, orphan.PID))
 	}
-	return &condition.Condition{
-		Since: f.NodeManager.Started, Cause: "a restart",
-		Summary: fmt.Sprintf("containers from before the NodeManager's restart, %d in all, run on unknown to YARN: %s", len(orphans), strings.Join(listed, ", ")),
-		Cure:    "end each with pkill -s and its process, as YARN gives their memory and cores to others; with yarn.nodemanager.recovery.enabled a restart keeps them",
-	}
+	return condition.Holds(condition.Condition{
+		Since:   f.NodeManager.Started,
+		Summary: fmt.Sprintf("containers from before the NodeManager's restart, %d in all, still run unknown to YARN: %s", len(orphans), strings.Join(listed, ", ")),
+		Cure: "end each with pkill -s and its process id, as YARN gives their memory and cores to others; " +
+			"with yarn.nodemanager.recovery.enabled a restart keeps them",
+	})
 }

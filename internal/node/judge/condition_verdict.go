@@ -14,21 +14,40 @@ import (
 	"yarn_health_exporter/internal/verdict"
 )
 
-func nodeUnhealthy(f Facts) *condition.Condition {
-	decision, n := f.Decision, &f.NodeManager
-	if decision.Verdict != verdict.Unhealthy && !n.saysUnhealthy() {
-		return nil
+// MendedText begins the sentence on a fault that is gone, while YARN still acts on it.
+const MendedText = "the fault is mended, but YARN has not noticed yet"
+
+const thenWait = "; YARN takes the node back after the NodeManager's next check"
+
+func nodeUnhealthy(f Facts) condition.Answer {
+	switch {
+	case f.Decision.Verdict == verdict.Unhealthy:
+		return condition.Holds(unhealthyByOurVerdict(f))
+	case f.NodeManager.saysUnhealthy(): // it may know more: it has seen a disk that has been emptied since
+		return condition.Holds(unhealthyByItsReport(f))
 	}
-	const thenWait = "; YARN takes the node back after the NodeManager's next check"
-	cond := &condition.Condition{Blocks: decision.Enforced == verdict.Unhealthy || n.saysUnhealthy(), Cure: "fix what the report names" + thenWait}
-	if decision.Verdict != verdict.Unhealthy { // it may know more: it has seen a disk that has been emptied since
-		cond.Summary = "the NodeManager reports itself unhealthy: " + outsideText(n.Info.Report)
-		cond.Vague, cond.Episode = true, causeOfReport(n.Info.Report)
-		if f.isMended(f.before) {
-			cond.Cure = "wait for the NodeManager's next check, as the fault is mended; " +
-				"if YARN does not take the node back then, the NodeManager sees a fault that the exporter does not: read its report"
-		}
-		return cond
+	return condition.ClearUnless(f.noVerdict())
+}
+
+func unhealthyByItsReport(f Facts) condition.Condition {
+	report := f.NodeManager.Info.Report
+	cond := condition.Condition{
+		Blocks: true, Vague: true, Episode: causeOfReport(report), Cause: condition.WithoutFigures(report),
+		Summary: "the NodeManager reports itself unhealthy: " + outsideText(report), Cure: "fix what the report names" + thenWait,
+	}
+	if f.isMended() {
+		cond.Mended = MendedText + ": the NodeManager checks again " + f.NextCheck()
+		cond.Cure = "wait for the NodeManager's next check, as the fault is mended; " +
+			"if YARN does not take the node back then, the NodeManager sees a fault that the exporter does not: read its report"
+	}
+	return cond
+}
+
+func unhealthyByOurVerdict(f Facts) condition.Condition {
+	decision := f.Decision
+	cond := condition.Condition{
+		Unhealthy: true, Blocks: decision.Enforced == verdict.Unhealthy || f.NodeManager.saysUnhealthy(),
+		Cure: "fix what the report names" + thenWait,
 	}
 	dir, disk := f.firstFailedDir(), f.fullDisk()
 	if dir != nil {
@@ -37,43 +56,66 @@ func nodeUnhealthy(f Facts) *condition.Condition {
 		cond.Cure = "fix what the script reports" + thenWait
 	}
 	var parts []string
-	for _, reason := range decision.Reasons {
-		switch reason {
-		case verdict.ReasonLocalDirs:
-			parts, cond.Episode = append(parts, failedDirs(decision.Local)), CauseDisks
-		case verdict.ReasonLogDirs:
-			parts, cond.Episode = append(parts, failedDirs(decision.Log)), CauseDisks
-		case verdict.ReasonScript:
-			parts = append(parts, "a health script says: "+outsideText(f.scriptLine()))
-			cond.Episode = cmp.Or(cond.Episode, CauseScript)
-		case verdict.ReasonException:
-			parts = append(parts, f.addException(cond))
+	add := func(part, cause string) {
+		parts = append(parts, part)
+		cond.Cause += cause + ";"
+	}
+	for _, tally := range []verdict.Tally{decision.Local, decision.Log} {
+		if tally.Verdict == verdict.Unhealthy {
+			cond.Episode = CauseDisks
+			add(failedDirs(tally), fmt.Sprint(tally.Kind, tally.Full > 0, tally.Errored > 0))
 		}
 	}
-	cond.Summary = strings.Join(parts, "; ")
-	if disk != nil && cond.Episode == CauseDisks {
-		cond.Cause = condition.WithoutFigures(cond.Summary) + disk.Culprit()
-		cond.Summary += "; " + disk.Clause()
-	} else if dir != nil && dir.State == verdict.Errored {
-		cond.Summary += "; " + outsideText(dir.Fault.Message)
+	if slices.Contains(decision.Reasons, verdict.ReasonScript) {
+		cond.Episode = cmp.Or(cond.Episode, CauseScript)
+		add("a health script says: "+outsideText(f.scriptLine()), condition.WithoutFigures(f.scriptLine()))
 	}
+	if slices.Contains(decision.Reasons, verdict.ReasonException) {
+		add(f.addException(&cond), condition.WithoutFigures(f.NodeManager.Info.Report))
+	}
+	if disk != nil && cond.Episode == CauseDisks {
+		cond.Culprit = disk.Culprit()
+		add(disk.Clause(), "measured")
+	} else if dir != nil && dir.State == verdict.Errored {
+		add(outsideText(dir.Fault.Message), string(dir.Fault.Cause))
+	}
+	cond.Summary = strings.Join(parts, "; ")
 	if !cond.Blocks {
 		cond.Cure = "fix what the script reports; the NodeManager does not run that script, so YARN goes on sending work"
 	}
 	return cond
 }
 
-// IsMended reports whether only the NodeManager's next check is missing for the node to be healthy.
-func (s *Snapshot) IsMended() bool { return s.isMended(s.Readiness.Conditions) }
-
-func (s *Snapshot) isMended(conditions condition.List) bool {
-	n := &s.NodeManager
-	if !n.saysUnhealthy() || n.Mismatch != verdict.CheckNotDue || s.Decision.Verdict != verdict.Healthy {
+// isMended reports whether only the NodeManager's next check is missing for the node to be healthy.
+func (f Facts) isMended() bool {
+	n := &f.NodeManager
+	if n.Mismatch != verdict.CheckNotDue || f.Decision.Verdict != verdict.Healthy {
 		return false
 	}
-	// A fault that the NodeManager's run of the script finds first looks the same, until our own next run.
-	ran, unhealthy := s.EnforcedScript().Last.Ended, conditions.Named(NodeUnhealthy)
-	return n.Report.Script == "" || unhealthy != nil && ran.After(unhealthy.Since) || ran.After(s.Time.Add(-n.CheckAge))
+	// A fault that the NodeManager's run of the script finds first observations the same, until our own next run.
+	ran, earlier := f.EnforcedScript().Last.Ended, f.before.Named(NodeUnhealthy)
+	return n.Report.Script == "" || earlier != nil && ran.After(earlier.Since) || ran.After(f.Time.Add(-n.CheckAge))
+}
+
+// IsMended reports whether the NodeManager still reports a fault that is gone.
+func (s *Snapshot) IsMended() bool {
+	unhealthy := s.Conditions.Named(NodeUnhealthy)
+	return unhealthy != nil && unhealthy.IsSeen() && unhealthy.Mended != ""
+}
+
+// NextCheck says by when the NodeManager repeats the check on which it differs from us.
+// The NodeManager tells only of its last check of either kind, so the real time may be sooner.
+func (s *Snapshot) NextCheck() string {
+	n, interval := &s.NodeManager, s.Settings.Checker.Interval
+	dirsFail := s.Decision.Local.Verdict == verdict.Unhealthy || s.Decision.Log.Verdict == verdict.Unhealthy
+	if script := s.EnforcedScript(); n.Report.Script != "" || n.Info.Healthy && !dirsFail {
+		interval = cmp.Or(script.Interval+script.Last.Duration, interval)
+	}
+	left := (interval - max(n.CheckAge, s.Time.Sub(n.MismatchSince))).Round(time.Second)
+	if left <= 0 {
+		return "any moment now"
+	}
+	return fmt.Sprintf("within about %s, by %s", left, s.Time.Add(left).Format("15:04:05 MST"))
 }
 
 // EnforcedScript is zero if the NodeManager runs none.
@@ -152,7 +194,11 @@ func (f Facts) addException(cond *condition.Condition) string {
 		return report
 	}
 	cond.Cure = "the executor is sound: restart the NodeManager, and have the job's owner exit with another code, or it will disable each node that it reaches"
-	job := strings.TrimPrefix(ledger.Entries{container}.Whose(), "all of ")
+	job := container.Application
+	if container.User != "" {
+		job += " of " + container.User
+	}
+	cond.Culprit = container.Application
 	return fmt.Sprintf("%s has exited with code %d, which YARN takes for a broken executor; %s", job, container.ExitCode, report)
 }
 
@@ -169,10 +215,10 @@ func failedDirs(t verdict.Tally) string {
 	return fmt.Sprintf("%d of %d %s directories %s", t.Full+t.Errored, t.Total(), t.Kind, how)
 }
 
-func diskFilling(f Facts) *condition.Condition {
+func diskFilling(f Facts) condition.Answer {
 	disks := f.crowdedDisks()
 	if len(disks) == 0 {
-		return nil
+		return condition.ClearUnless(f.noDirs())
 	}
 	disk := disks[0]
 	state := "is past YARN's limit"
@@ -183,5 +229,5 @@ func diskFilling(f Facts) *condition.Condition {
 		cure += fmt.Sprintf("; about %s are left", disk.timeToLimit.Round(time.Second))
 	}
 	subject := "the disk " + disk.MountPoint + " " + state
-	return &condition.Condition{Summary: subject + ": " + disk.Clause(), Cause: subject + disk.Culprit(), Cure: cure}
+	return condition.Holds(condition.Condition{Summary: subject + ": " + disk.Clause(), Cause: subject, Culprit: disk.Culprit(), Cure: cure})
 }

@@ -1,45 +1,42 @@
 package judge
 
 import (
-	"errors"
-	"fmt"
-	"slices"
+	"time"
 
 	"yarn_health_exporter/internal/condition"
-	"yarn_health_exporter/internal/verdict"
-	"yarn_health_exporter/internal/webclient"
 )
 
 // The conditions that other code asks for by name.
 const (
-	NodeManagerDown condition.Name = "nodemanager_down"
-	NodeUnhealthy   condition.Name = "unhealthy"
-	CannotStart     condition.Name = "containers_cannot_start"
-	StartsRefused   condition.Name = "starts_refused"
-	ShuffleDown     condition.Name = "shuffle_down"
+	NodeManagerDown   condition.Name = "nodemanager_down"
+	NodeUnhealthy     condition.Name = "unhealthy"
+	CannotStart       condition.Name = "containers_cannot_start"
+	StartsRefused     condition.Name = "starts_refused"
+	ContainersFailing condition.Name = "containers_failing"
+	ShuffleDown       condition.Name = "shuffle_down"
 )
 
 // Conditions is the table of a worker's conditions, causes before their effects. One that only warns has no episode cause.
 func Conditions() condition.Table[Facts] {
 	return condition.Table[Facts]{
-		{Name: "restart_loop", Episode: CauseNodeManager, Check: restartLoop, Help: "the NodeManager starts again and again"},
-		{Name: NodeManagerDown, Episode: CauseNodeManager, Check: quotingExhaustion(nodeManagerDown), Help: "its web server does not answer"},
-		{Name: NodeUnhealthy, Episode: CauseNodeManager, Check: nodeUnhealthy, Help: "by its verdict or the exporter's"},
-		{Name: "not_heartbeating", Episode: CauseLink, Check: quotingExhaustion(notHeartbeating), Help: "it does not reach the ResourceManager"},
-		{Name: "loopback_address", Episode: CauseLink, Check: loopbackAddress, Help: "no other host can reach it"},
-		{Name: "clock_skew", Episode: CauseLink, Check: clockSkew, Help: "its clock is not the host's"},
-		{Name: CannotStart, Episode: CauseContainers, Check: containersCannotStart, Help: "the node fails them before their command runs"},
-		{Name: StartsRefused, Episode: CauseContainers, Check: quotingExhaustion(startsRefused), Help: "it refuses requests to start containers"},
-		{Name: ShuffleDown, Episode: CauseNodeManager, Check: quotingExhaustion(shuffleDown), Help: "a shuffle service does not answer"},
-		{Name: "containers_failing", Check: containersFailing, Help: "by the jobs' fault or the node's"},
-		{Name: "orphaned_containers", Check: orphanedContainers, Help: "they have outlived a restart, unknown to YARN"},
+		{Name: "restart_loop", Check: restartLoop, Episode: CauseNodeManager, Help: "the NodeManager starts again and again"},
+		{Name: NodeManagerDown, Check: quotingExhaustion(nodeManagerDown), Episode: CauseNodeManager, Help: "the NodeManager's web server does not answer"},
+		{Name: NodeUnhealthy, Check: nodeUnhealthy, Episode: CauseNodeManager, Help: "the NodeManager or the exporter finds the node unhealthy"},
+		{Name: "not_heartbeating", Check: quotingExhaustion(notHeartbeating), Episode: CauseLink, Help: "the NodeManager does not reach the ResourceManager"},
+		{Name: "loopback_address", Check: loopbackAddress, Episode: CauseLink, Help: "the NodeManager has an address that no other host can reach"},
+		{Name: "clock_skew", Check: clockSkew, Episode: CauseLink, Help: "the NodeManager's clock differs from the host's"},
+		{Name: CannotStart, Check: containersCannotStart, Episode: CauseContainers, AlertWait: time.Minute, Help: "containers fail before their command runs"},
+		{Name: StartsRefused, Check: quotingExhaustion(startsRefused), Episode: CauseContainers, AlertWait: time.Minute, Help: "the NodeManager refuses to start containers"},
+		{Name: ShuffleDown, Check: quotingExhaustion(shuffleDown), Episode: CauseNodeManager, Help: "a shuffle service does not answer"},
+		{Name: ContainersFailing, Check: containersFailing, Help: "containers fail, by the jobs' fault or the node's"},
+		{Name: "orphaned_containers", Check: orphanedContainers, Help: "containers have outlived a restart, unknown to YARN"},
 		{Name: "disk_filling", Check: diskFilling, Help: "a disk is past YARN's limit, or soon will be"},
 		{Name: "few_descriptors", Check: quotingExhaustion(fewDescriptors), Help: "the NodeManager is near its limit on open files"},
-		{Name: "few_threads", Check: quotingExhaustion(fewThreads), Help: "it is near its limit on threads"},
-		{Name: "garbage_collection", Check: quotingExhaustion(garbageCollection), Help: "it takes half of the NodeManager's time"},
-		{Name: "log_aggregation", Check: logAggregation, Help: "the upload of logs fails"},
-		{Name: "noexec", Check: noExec, Help: "a local directory is mounted so"},
-		{Name: "memory_overcommitted", Check: memoryOvercommitted, Help: "it offers far more than the host has"},
+		{Name: "few_threads", Check: quotingExhaustion(fewThreads), Help: "the NodeManager is near its limit on threads"},
+		{Name: "garbage_collection", Check: quotingExhaustion(garbageCollection), Help: "the NodeManager spends half of its time collecting garbage"},
+		{Name: "log_aggregation", Check: logAggregation, Help: "the upload of containers' logs fails"},
+		{Name: "noexec", Check: noExec, Help: "a local directory is mounted noexec"},
+		{Name: "memory_overcommitted", Check: memoryOvercommitted, Help: "the NodeManager offers far more memory than the host has"},
 	}
 }
 
@@ -48,18 +45,19 @@ type Facts struct {
 	*Snapshot
 	seen     Observed
 	counters counters
-	// before are the conditions of the last look.
+	// before are the conditions of the last observation.
 	before condition.List
 }
 
-// quotingExhaustion is for a trouble that a JVM which is out of memory, threads or descriptors can have in any of its parts.
-func quotingExhaustion(check func(Facts) *condition.Condition) func(Facts) *condition.Condition {
-	return func(f Facts) *condition.Condition {
-		cond, exhaustion := check(f), f.NodeManager.Log.Exhaustion
-		if cond != nil && cond.Quotes == nil && f.Time.Sub(exhaustion.Last) < evidenceTime {
+// quotingExhaustion wraps the check of a trouble that a lack of memory, threads or descriptors can cause.
+// If the check has no quote of its own, it adds the JVM's latest such error.
+func quotingExhaustion(check func(Facts) condition.Answer) func(Facts) condition.Answer {
+	return func(f Facts) condition.Answer {
+		answer, exhaustion := check(f), f.NodeManager.Log.Exhaustion
+		if cond := answer.Condition; cond != nil && cond.Quotes == nil && f.Time.Sub(exhaustion.Last) < condition.EvidenceTime {
 			cond.Quotes = exhaustion.Quotes
 		}
-		return cond
+		return answer
 	}
 }
 
@@ -68,42 +66,9 @@ func (f Facts) logAdvice() string {
 	n := &f.NodeManager
 	switch {
 	case f.seen.Log == nil || f.Settings == nil:
-		return "read its log, which the exporter leaves alone under --no-collector.log"
+		return "read its log, which the exporter does not read under --no-collector.log"
 	case n.LogErr != nil && f.seen.Log.Value.Output == nil:
-		return "the log is no help: " + n.LogErr.Error()
+		return "the exporter cannot quote the log: " + n.LogErr.Error()
 	}
 	return "the log is " + n.LogFile
-}
-
-// doubt is what keeps us from calling the node ready even if no condition blocks it.
-func (f Facts) doubt() string {
-	ownFault := func(service Shuffle) bool {
-		cause := webclient.CauseOf(service.Err)
-		return cause == webclient.ExporterError || cause == webclient.ScrapeTimeout
-	}
-	const withoutLog = "the exporter does not find them in the NodeManager's log, so it cannot tell"
-	n := &f.NodeManager
-	switch {
-	case !f.Enabled.NodeManager:
-		return "the NodeManager is not asked (--no-collector.nodemanager)"
-	case f.CannotJudge != nil:
-		return f.CannotJudge.Message
-	case f.Settings != nil && f.Settings.ClientOnly:
-		return "the configuration is not the NodeManager's"
-	case n.InfoErr != nil:
-		return "the NodeManager's state is unknown: " + n.InfoErr.Error()
-	case n.Info == nil:
-		return "the NodeManager's web address is unknown"
-	case slices.Contains(f.Decision.Reasons, verdict.ReasonExporter), slices.ContainsFunc(f.Shuffle, ownFault):
-		return "the exporter could not finish its checks"
-	case f.HasUnresponsiveDir():
-		return "a directory does not answer, and containers that use it will hang"
-	case errors.Is(n.LogErr, ErrNoAnswer) && f.counters.failures.InARow > 0: // or a log that hangs would clear a black hole
-		return "containers fail, and the log that would say why does not answer"
-	case f.Containers.unexplained >= inARow:
-		return fmt.Sprintf("the last %d containers failed; %s whether the node or the jobs are at fault", f.Containers.unexplained, withoutLog)
-	case f.Containers.unexplained+f.Containers.unordered >= inARow:
-		return fmt.Sprintf("%d containers have failed since the NodeManager's start; %s whether any has succeeded since", f.counters.failures.Failed, withoutLog)
-	}
-	return ""
 }

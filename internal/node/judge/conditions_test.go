@@ -11,6 +11,7 @@ import (
 
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/conf"
+	"yarn_health_exporter/internal/hadoop/gc"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/hadoop/yarnlog/yarnlogtest"
 	"yarn_health_exporter/internal/probe/disk"
@@ -27,27 +28,29 @@ type situation struct {
 }
 
 func TestSituations(t *testing.T) {
-	unraised := Conditions()
-	for _, situations := range []map[string]situation{verdictSituations(), daemonSituations(), linkSituations(), containerSituations(), trialSituations(), refusalSituations(), resourceSituations()} {
+	for _, situations := range []map[string]situation{verdictSituations(), daemonSituations(), linkSituations(), containerSituations(), selfTestSituations(), refusalSituations(), resourceSituations()} {
 		for name, test := range situations {
 			w := newWorker()
 			test.change(w)
-			s := w.look()
-			reasons := fmt.Sprint(s.Readiness, s.Decision.Reasons, s.NodeManager.Mismatch)
+			s := w.observe()
+			reasons := fmt.Sprint(wordsOf(s.Conditions), s.Doubt, s.Decision.Reasons, s.NodeManager.Mismatch)
 			if got := answers(s); got != test.want || !strings.Contains(reasons, test.words) {
 				t.Errorf("%s: got %q, want %q with %q in %s", name, got, test.want, test.words, reasons)
 			}
-			for _, c := range s.Readiness.Conditions {
+			for _, c := range s.Conditions {
 				if c.Summary == "" || c.Cure == "" || c.Blocks && !slices.Contains(EpisodeCauses(), c.Episode) {
 					t.Errorf("%s: %+v lacks a summary, a cure or an episode cause", name, c)
 				}
-				unraised = slices.DeleteFunc(unraised, func(row condition.Row[Facts]) bool { return row.Name == c.Name })
 			}
 		}
 	}
-	for _, row := range unraised {
-		t.Errorf("no situation raises %s", row.Name)
+}
+
+func wordsOf(conditions condition.List) (words string) {
+	for _, c := range conditions {
+		words += fmt.Sprintln(c.Summary, c.Quotes, c.Cure)
 	}
+	return words
 }
 
 func verdictSituations() map[string]situation {
@@ -142,7 +145,7 @@ func daemonSituations() map[string]situation {
 		}, "not_ready shuffle_down!", "13562 []"},
 		"we cannot probe it":   {func(w *worker) { w.Shuffle[0].Err = failure(webclient.ExporterError) }, "unknown", "could not finish"},
 		"a clock that is slow": {func(w *worker) { w.info.ClockAhead = -time.Hour }, "healthy clock_skew", "60 minutes behind"},
-		"one that is fast":     {func(w *worker) { w.info.ClockAhead = 11 * time.Minute }, "not_ready clock_skew!", "for expired"},
+		"one that is fast":     {func(w *worker) { w.info.ClockAhead = 11 * time.Minute }, "not_ready clock_skew!", "as expired"},
 	}
 }
 
@@ -191,10 +194,10 @@ func linkSituations() map[string]situation {
 }
 
 func resourceSituations() map[string]situation {
-	use := func(open int, gc time.Duration, offeredMB int64) func(*worker) {
+	use := func(open int, gcSeconds float64, offeredMB int64) func(*worker) {
 		return func(w *worker) {
 			w.Process.Descriptors = process.Descriptors{Open: open, Limit: 800}
-			w.GC = &GCWindow{GCSample{Time: w.log.Now().Add(-100 * time.Second)}, GCSample{w.log.Now(), gc * time.Second}}
+			w.GC = gc.Samples{{Time: w.log.Now().Add(-100 * time.Second)}, {Time: w.log.Now(), Seconds: gcSeconds}}
 			w.Config.Settings.Work.MemoryMB, w.PhysicalMB = offeredMB, 1000
 		}
 	}
@@ -219,10 +222,10 @@ func resourceSituations() map[string]situation {
 func TestAConditionKeepsItsStart(t *testing.T) {
 	w := newWorker()
 	w.info.ClockAhead = -time.Hour
-	first := w.look().Time
+	first := w.observe().Time
 	w.Shuffle[0].Err = failure(webclient.Refused)
-	s := w.wait(time.Hour).look()
-	if conditions := s.Readiness.Conditions; !conditions[0].Since.Equal(s.Time) || !conditions[1].Since.Equal(first) {
+	s := w.wait(time.Hour).observe()
+	if conditions := s.Conditions; !conditions[0].Since.Equal(s.Time) || !conditions[1].Since.Equal(first) {
 		t.Errorf("got %+v", conditions)
 	}
 }
@@ -230,12 +233,12 @@ func TestAConditionKeepsItsStart(t *testing.T) {
 func TestADeadDeviceBlocksOnlyIfNoOtherIsLeft(t *testing.T) {
 	w := newWorker()
 	w.Dirs["/d"].Value.Device, w.WriteHazards = 1, map[uint64]disk.Hazard{1: {Kind: disk.WriteFailed}}
-	if s := w.look(); answers(s) != blackHole || s.Decision.Verdict != verdict.Healthy || s.Dirs[0].Hazards[0].Kind != disk.WriteFailed {
+	if s := w.observe(); answers(s) != blackHole || s.Decision.Verdict != verdict.Healthy || s.Dirs[0].Hazards[0].Kind != disk.WriteFailed {
 		t.Errorf("the only disk: got %s and %+v", answers(s), s.Dirs[0])
 	}
 	w.Config.Settings.Dirs = append(w.Config.Settings.Dirs, settings.Dir{Kind: verdict.Local, Path: "/e", Location: "/e", Copies: 1})
 	w.Dirs["/e"] = used(50)
-	if s := w.look(); answers(s) != "healthy" || len(s.Dirs[0].Hazards) != 1 || len(s.Dirs[1].Hazards) != 0 {
+	if s := w.observe(); answers(s) != "healthy" || len(s.Dirs[0].Hazards) != 1 || len(s.Dirs[1].Hazards) != 0 {
 		t.Errorf("one of two: got %s and %+v", answers(s), s.Dirs)
 	}
 }

@@ -4,16 +4,13 @@ import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
 	"yarn_health_exporter/internal/ledger"
 )
 
-const (
-	// evidenceTime is how long a failure counts against the node, so that one that gets no work does not stay accused.
-	evidenceTime = 15 * time.Minute
-	// inARow failures are a pattern. Fewer can be one job's bad luck.
-	inARow = 3
-)
+// inARow is how many failures make a pattern. Fewer can be one job's bad luck.
+const inARow = 3
 
 // Containers is the ledger, and what the conditions make of it.
 type Containers struct {
@@ -27,8 +24,8 @@ type Containers struct {
 	FailureHistory FailureHistory
 
 	// evidence is the part of Recent since the NodeManager's start and the last gap in its log, without the failures whose cause has been mended.
-	evidence ledger.Entries
-	trials   []Trial
+	evidence  ledger.Entries
+	selfTests []SelfTest
 	// lastStart is when the NodeManager last accepted a container whose command then ran.
 	lastStart time.Time
 	// unexplained is how many containers have failed in a row by the counters, if the log does not account for them.
@@ -38,13 +35,13 @@ type Containers struct {
 }
 
 // addContainers takes refused, the count of refused starts over all of the NodeManager's starts.
-func (s *Snapshot) addContainers(seen Observed, trials []Trial, counters counters, refused int) {
+func (s *Snapshot) addContainers(seen Observed, selfTests []SelfTest, counters counters, refused int) {
 	var book ledger.Ledger
 	if seen.Log != nil {
 		book = seen.Log.Value.Ledger
 	}
 	n, c := &s.NodeManager, &s.Containers
-	c.Recent, c.trials = book.Entries.After(s.Time.Add(-ledger.Window)), trials
+	c.Recent, c.selfTests = book.Entries.After(s.Time.Add(-ledger.Window)), selfTests
 	if n.Log.Detailed || len(book.Totals) > 0 {
 		c.Totals = map[ledger.Cause]int{}
 		for _, cause := range ledger.Causes() {
@@ -55,17 +52,17 @@ func (s *Snapshot) addContainers(seen Observed, trials []Trial, counters counter
 	}
 	// The containers that ended well may be in a gap. So the failures before one prove nothing together with those after it.
 	unbroken := c.Recent.After(n.Started).Where(func(entry *ledger.Entry) bool { return !entry.First.Before(n.Log.AfterGap) })
-	c.evidence, c.lastStart = withoutMended(unbroken, trials), unbroken.LastStart()
+	c.evidence, c.lastStart = withoutMended(unbroken, selfTests), unbroken.LastStart()
 	if n.Log.LastRunning.After(c.lastStart) {
 		c.lastStart = n.Log.LastRunning
 	}
 
 	failures := counters.failures
 	c.FailureHistory = failures
-	hasRecentGap := n.Log.AfterGap.After(n.Started) && s.Time.Sub(n.Log.AfterGap) < evidenceTime
+	hasRecentGap := n.Log.AfterGap.After(n.Started) && s.Time.Sub(n.Log.AfterGap) < condition.EvidenceTime
 	showsTooLittle := hasRecentGap && unbroken.Count() == unbroken.Failures().Count() && unbroken.Count() < inARow
 	logKeepsUp := book.LastEnd.After(n.Started) && book.LastEnd.After(failures.FailedAfter) && !showsTooLittle
-	if logKeepsUp || s.Time.Sub(failures.FailedBefore) >= evidenceTime {
+	if logKeepsUp || s.Time.Sub(failures.FailedBefore) >= condition.EvidenceTime {
 		return
 	}
 	c.unexplained = failures.InARow
@@ -89,7 +86,7 @@ func (s *Snapshot) addProof(proven []string) []string {
 // ForComparison is the containers that show how the node works now: those that still count as evidence, and those that run.
 func (s *Snapshot) ForComparison() ledger.Entries {
 	entries := slices.Concat(s.Containers.evidence, s.NodeManager.Log.Running)
-	if s.Readiness.Conditions.Named(StartsRefused) != nil && len(entries.Of(ledger.Refused)) == 0 { // the log has no line on these
+	if s.Conditions.Named(StartsRefused) != nil && len(entries.Of(ledger.Refused)) == 0 { // the log has no line on these
 		entries = append(entries, s.NodeManager.Log.Turned...)
 	}
 	return entries
@@ -102,10 +99,19 @@ func (c Containers) noStartSince(failures ledger.Entries) ledger.Entries {
 
 // fresh keeps the entries that still count as evidence.
 func (f Facts) fresh(entries ledger.Entries) ledger.Entries {
-	return entries.After(f.Time.Add(-evidenceTime))
+	return entries.After(f.Time.Add(-condition.EvidenceTime))
 }
 
-// ofSeveralOwners is the test of who else fails: three applications of two users do not make the same mistake by chance.
+// ofSeveralOwners is true for three applications of two users, which do not make the same mistake by chance.
 func ofSeveralOwners(failures ledger.Entries) bool {
 	return len(failures.Applications()) >= 3 && len(failures.Users()) >= 2
+}
+
+// LastFailure is when a container last failed or was refused, while a warning rests on such failures. Otherwise, and without the log, it is zero.
+func (s *Snapshot) LastFailure() time.Time {
+	failures := slices.Concat(s.Containers.Recent.Failures(), s.NodeManager.Log.Turned)
+	if len(failures) == 0 || s.Conditions.Named(ContainersFailing) == nil && s.Conditions.Named(StartsRefused) == nil {
+		return time.Time{}
+	}
+	return failures.Latest().Last
 }

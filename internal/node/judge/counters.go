@@ -5,15 +5,13 @@ import (
 	"slices"
 	"time"
 
+	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/gc"
 )
 
-const (
-	// JMXCacheTime is how old a figure from /jmx can be. Each bean has a cache of its own.
-	JMXCacheTime = 10 * time.Second
-	// gcWindowTime is long enough for that age to make little difference.
-	gcWindowTime = 3 * JMXCacheTime
-)
+// gcWindowTime is long enough for the cache of /jmx to make little difference.
+const gcWindowTime = 3 * gc.JMXCacheTime
 
 // counters follows the NodeManager's counters through one of its starts.
 type counters struct {
@@ -34,10 +32,8 @@ type counters struct {
 	// earlier has a sample for each of the last minutes.
 	earlier []requestSample
 
-	// gc is the latest measurement, or nil.
-	gc *GCWindow
-	// gcSamples has a sample from between one and two windows ago, and a later one that will take its place.
-	gcSamples [2]GCSample
+	// gcSamples are all recent ones. gc is nil unless they measure the present.
+	gcSamples, gc gc.Samples
 }
 
 type requestSample struct {
@@ -72,7 +68,7 @@ func (c counters) next(now time.Time, counts api.ContainerCounts, requests *int)
 		}
 		c.requests, c.requestsTime = *requests, now
 		return c
-	case now.Sub(c.requestsTime) > JMXCacheTime:
+	case now.Sub(c.requestsTime) > gc.JMXCacheTime:
 		c.refused = max(c.refused, c.requests-counts.Launched+c.recovered)
 		c.requests, c.requestsTime = *requests, now
 	}
@@ -89,7 +85,7 @@ func (c counters) remember(now time.Time) counters {
 	if len(c.earlier) == 0 || now.Sub(c.earlier[len(c.earlier)-1].time) >= time.Minute {
 		c.earlier = append(slices.Clip(c.earlier), requestSample{now, c.refused, c.latest.Launched})
 	}
-	for len(c.earlier) > 1 && now.Sub(c.earlier[1].time) >= evidenceTime {
+	for len(c.earlier) > 1 && now.Sub(c.earlier[1].time) >= condition.EvidenceTime {
 		c.earlier = c.earlier[1:]
 	}
 	return c
@@ -102,32 +98,30 @@ func (c counters) recentRequests(now, started time.Time) (refused, accepted int,
 		return 0, 0, false
 	}
 	first := c.earlier[0]
-	isYoung := now.Sub(started) < evidenceTime
-	isDated = c.refused > first.refused || now.Sub(first.time) >= evidenceTime
+	isYoung := now.Sub(started) < condition.EvidenceTime
+	isDated = c.refused > first.refused || now.Sub(first.time) >= condition.EvidenceTime
 	if isYoung || !isDated {
 		first = requestSample{}
 	}
 	return c.refused - first.refused, c.latest.Launched - first.launched, isDated || isYoung
 }
 
-// nextGC measures from a sample between one and two windows ago. Until there is one, it measures from the NodeManager's start.
-func (c counters) nextGC(sample GCSample, started time.Time) counters {
-	if c.gcSamples[1].Time.IsZero() || sample.Total < c.gcSamples[1].Total {
-		c.gcSamples = [2]GCSample{{Time: started}, sample}
-	} else if sample.Time.Sub(c.gcSamples[1].Time) >= gcWindowTime {
-		c.gcSamples = [2]GCSample{c.gcSamples[1], sample}
+// nextGC measures from the NodeManager's start until it has samples for a whole window.
+func (c counters) nextGC(sample gc.Sample, started time.Time) counters {
+	if c.gcSamples == nil && !started.IsZero() {
+		c.gcSamples = gc.Samples{{Time: started}}
 	}
-	c.gc = nil
-	if first := c.gcSamples[0]; !first.Time.IsZero() && sample.Time.Sub(first.Time) >= JMXCacheTime {
-		c.gc = &GCWindow{first, sample}
+	c.gcSamples, c.gc = c.gcSamples.With(sample, gcWindowTime), nil
+	if c.gcSamples.Span() >= gc.JMXCacheTime {
+		c.gc = c.gcSamples
 	}
 	return c
 }
 
-// addTo returns the counters after this look.
-func (c counters) addTo(s *Snapshot, seen Observed, isFirstLook bool) counters {
+// addTo returns the counters after this observation.
+func (c counters) addTo(s *Snapshot, seen Observed, isFirst bool) counters {
 	n := &s.NodeManager
-	c.isWatched = !isFirstLook && s.Time.Sub(n.Started) < evidenceTime
+	c.isWatched = !isFirst && s.Time.Sub(n.Started) < condition.EvidenceTime
 	if n.Metrics != nil && n.Metrics.Containers != nil {
 		if c.latest == nil && seen.EarlierFailures.isOf(n.Started) {
 			c.failures = seen.EarlierFailures
@@ -143,8 +137,8 @@ func (c counters) addTo(s *Snapshot, seen Observed, isFirstLook bool) counters {
 	case seen.GC != nil:
 		c.gc = seen.GC
 	case n.Metrics != nil && n.Metrics.JVM.GCSeconds != nil:
-		c = c.nextGC(GCSample{s.Time, time.Duration(*n.Metrics.JVM.GCSeconds * float64(time.Second))}, n.Started)
-	case seen.Metrics != nil: // it was asked in vain
+		c = c.nextGC(gc.Sample{Time: s.Time, Seconds: *n.Metrics.JVM.GCSeconds}, n.Started)
+	case seen.Metrics != nil: // the request has failed
 		c.gc = nil
 	}
 	return c

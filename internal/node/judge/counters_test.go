@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/gc"
 )
 
 func TestCountersOverTime(t *testing.T) {
@@ -38,12 +39,12 @@ func TestCountersOverTime(t *testing.T) {
 func TestTheGCWindowForgetsOldPauses(t *testing.T) {
 	var c counters
 	started := time.Unix(1e9, 0)
-	for seconds, want := range map[int]time.Duration{0: 50 * time.Second, 15: 50 * time.Second, 30: 0, 90: 0} {
+	for seconds, want := range map[int]float64{0: 50, 15: 50, 30: 0, 90: 0} {
 		c = counters{}
 		for i := 0; i <= seconds; i += 15 {
-			c = c.nextGC(GCSample{started.Add(time.Duration(60+i) * time.Second), 50 * time.Second}, started)
+			c = c.nextGC(gc.Sample{Time: started.Add(time.Duration(60+i) * time.Second), Seconds: 50}, started)
 		}
-		if got := c.gc.Last.Total - c.gc.First.Total; got != want {
+		if got := c.gc[len(c.gc)-1].Seconds - c.gc[0].Seconds; got != want {
 			t.Errorf("after %d s: %v of GC, want %v", seconds, got, want)
 		}
 	}
@@ -52,9 +53,9 @@ func TestTheGCWindowForgetsOldPauses(t *testing.T) {
 func TestARestartForgetsTheCounters(t *testing.T) {
 	w := newWorker()
 	w.StartRequests = new(5)
-	w.look()
+	w.observe()
 	w.start().StartRequests = new(0)
-	if refused := w.look().NodeManager.RefusedStarts; *refused != 0 {
+	if refused := w.observe().NodeManager.RefusedStarts; *refused != 0 {
 		t.Errorf("%d starts were refused", *refused)
 	}
 }
@@ -62,14 +63,14 @@ func TestARestartForgetsTheCounters(t *testing.T) {
 func TestABusyRestartIsNoRowOfRefusals(t *testing.T) {
 	for launched, want := range map[int]int{9: 0, 0: 9} {
 		w := newWorker()
-		w.look()
+		w.observe()
 		w.start().log.Register()
 		w.StartRequests = new(9)
-		if s := w.wait(15 * time.Second).look(); *s.NodeManager.RefusedStarts != 0 {
+		if s := w.wait(15 * time.Second).observe(); *s.NodeManager.RefusedStarts != 0 {
 			t.Errorf("the cached count of launches gave %s", answers(s))
 		}
 		w.counts.Launched = launched
-		if got := *w.wait(15 * time.Second).look().NodeManager.RefusedStarts; got != want {
+		if got := *w.wait(15 * time.Second).observe().NodeManager.RefusedStarts; got != want {
 			t.Errorf("%d of 9 were launched, and %d count as refused", launched, got)
 		}
 	}

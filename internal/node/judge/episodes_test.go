@@ -11,10 +11,10 @@ import (
 	"yarn_health_exporter/internal/webclient"
 )
 
-// lookAfter is a look at a disk that has become so full in the meantime.
-func (w *worker) lookAfter(seconds time.Duration, percent int64) *Episodes {
+// observeAfter is an observation of a disk that has become so full in the meantime.
+func (w *worker) observeAfter(seconds time.Duration, percent int64) *Episodes {
 	w.setDir(used(percent))
-	return w.wait(seconds * time.Second).look().Episodes
+	return w.wait(seconds * time.Second).observe().Episodes
 }
 
 func TestOnlyKillsAfterYARNsVerdictAreCounted(t *testing.T) {
@@ -31,7 +31,7 @@ func TestOnlyKillsAfterYARNsVerdictAreCounted(t *testing.T) {
 		{10, 50, true, 25}, {200, 95, true, 26}, {5, 50, true, 27},
 	} {
 		w.info.Healthy, w.counts.Killed = step.saysHealthy, step.killedInAll
-		e = w.lookAfter(step.seconds, step.percent)
+		e = w.observeAfter(step.seconds, step.percent)
 	}
 	unnoticed, noticed := e.Recent[0], e.Recent[1]
 	if e.Counts[CauseDisks] != 2 || e.Seconds != 14+5 || e.ContainersKilled != 4 || *noticed.ContainersKilled != 4 || noticed.DurationSeconds != 14 || unnoticed.ContainersKilled != nil {
@@ -41,13 +41,13 @@ func TestOnlyKillsAfterYARNsVerdictAreCounted(t *testing.T) {
 
 func TestAVerdictThatCameAndWentIsTakenFromTheLog(t *testing.T) {
 	w := newWorker()
-	if e := w.lookAfter(0, 95); !e.AwaitsYARN(w.log.Now()) {
+	if e := w.observeAfter(0, 95); !e.AwaitsYARN(w.log.Now()) {
 		t.Errorf("YARN is not awaited in %+v", e)
 	}
 	w.log.Add("ERROR", "LocalDirsHandlerService", "Most of the disks failed. 1/1 local-dirs are bad")
-	w.lookAfter(1, 50)
+	w.observeAfter(1, 50)
 	w.counts.Killed = 2
-	if e := w.lookAfter(10, 50); e.ContainersKilled != 2 || !e.Unfinished(w.log.Now()) || e.Unfinished(w.log.Now().Add(time.Minute)) {
+	if e := w.observeAfter(10, 50); e.ContainersKilled != 2 || !e.Unfinished(w.log.Now()) || e.Unfinished(w.log.Now().Add(time.Minute)) {
 		t.Errorf("got %+v", e)
 	}
 }
@@ -80,7 +80,7 @@ func TestAnEpisodesCauseAndWords(t *testing.T) {
 		var recent []Episode
 		for _, change := range test.looks {
 			change(w)
-			recent = w.wait(time.Second).look().Episodes.Recent
+			recent = w.wait(time.Second).observe().Episodes.Recent
 		}
 		if len(recent) != 1 || !recent[0].End.IsZero() || recent[0].Cause != test.cause || recent[0].Unhealthy != test.unhealthy || recent[0].Why != test.why {
 			t.Errorf("%s: got %+v", name, recent)
@@ -91,11 +91,11 @@ func TestAnEpisodesCauseAndWords(t *testing.T) {
 func TestAGoodVerdictEndsAnEpisodeEvenIfTheNodeManagerRefusesUs(t *testing.T) {
 	w := newWorker()
 	w.infoErr = failure(webclient.Unauthorized)
-	if e := w.lookAfter(0, 50); len(e.Recent) != 0 {
+	if e := w.observeAfter(0, 50); len(e.Recent) != 0 {
 		t.Errorf("unknown has begun %+v", e)
 	}
-	w.lookAfter(1, 95)
-	if e := w.lookAfter(1, 50); e.Recent[0].End.IsZero() {
+	w.observeAfter(1, 95)
+	if e := w.observeAfter(1, 50); e.Recent[0].End.IsZero() {
 		t.Errorf("got %+v", e)
 	}
 }
@@ -104,23 +104,23 @@ func TestOnlyTimeOutsideMaintenanceCounts(t *testing.T) {
 	const hour = 3600
 	leaves := newWorker()
 	leaves.Maintenance.Value = new(leaves.log.Now())
-	leaves.lookAfter(0, 95)
-	if e := leaves.lookAfter(hour, 95); e.Seconds != 0 || e.Counts[CauseDisks] != 0 || !e.Recent[0].Maintenance {
+	leaves.observeAfter(0, 95)
+	if e := leaves.observeAfter(hour, 95); e.Seconds != 0 || e.Counts[CauseDisks] != 0 || !e.Recent[0].Maintenance {
 		t.Errorf("in maintenance: %+v", e)
 	}
 	leaves.Maintenance.Value = nil
-	leaves.lookAfter(10, 95)
-	if e := leaves.lookAfter(6*hour, 95); e.Seconds != 6*hour || e.Counts[CauseDisks] != 1 || e.Recent[0].Maintenance {
+	leaves.observeAfter(10, 95)
+	if e := leaves.observeAfter(6*hour, 95); e.Seconds != 6*hour || e.Counts[CauseDisks] != 1 || e.Recent[0].Maintenance {
 		t.Errorf("it leaves broken: %+v", e)
 	}
 
 	enters := newWorker()
-	enters.lookAfter(0, 95)
+	enters.observeAfter(0, 95)
 	enters.Maintenance.Value = new(enters.log.Now().Add(time.Minute))
 	enters.info.Healthy, enters.counts.Killed = false, 3
-	enters.lookAfter(100, 95)
+	enters.observeAfter(100, 95)
 	enters.info.Healthy = true
-	if e := enters.lookAfter(6*hour, 50); e.Seconds != 60 || e.ContainersKilled != 0 || *e.Recent[0].ContainersKilled != 3 || e.Counts[CauseDisks] != 1 {
+	if e := enters.observeAfter(6*hour, 50); e.Seconds != 60 || e.ContainersKilled != 0 || *e.Recent[0].ContainersKilled != 3 || e.Counts[CauseDisks] != 1 {
 		t.Errorf("it enters broken: %+v", e)
 	}
 }
@@ -130,13 +130,13 @@ func TestFlappingIsOneEpisode(t *testing.T) {
 	var e *Episodes
 	for range 32 {
 		w.measure("app")
-		w.lookAfter(30, 95)
-		e = w.lookAfter(30, 50)
+		w.observeAfter(30, 95)
+		e = w.observeAfter(30, 50)
 	}
 	if len(e.Recent) != 1 || e.Counts[CauseDisks] != 1 || e.Seconds != 32*30 || !strings.HasSuffix(e.Recent[0].Why, "it flaps, and has begun 32 times") {
 		t.Errorf("got %+v", e)
 	}
-	if e = w.exit().lookAfter(1, 50); len(e.Recent) != 2 {
+	if e = w.exit().observeAfter(1, 50); len(e.Recent) != 2 {
 		t.Errorf("other trouble is no relapse: %+v", e)
 	}
 }
@@ -144,12 +144,12 @@ func TestFlappingIsOneEpisode(t *testing.T) {
 func TestAnotherCulpritIsAnotherEpisode(t *testing.T) {
 	w := newWorker()
 	w.measure("deleted")
-	w.lookAfter(0, 95)
-	w.lookAfter(10, 50)
+	w.observeAfter(0, 95)
+	w.observeAfter(10, 50)
 	w.Disks.Usage = nil
-	w.lookAfter(30, 95)
+	w.observeAfter(30, 95)
 	w.measure("")
-	e := w.lookAfter(2, 95)
+	e := w.observeAfter(2, 95)
 	if len(e.Recent) != 2 || e.Counts[CauseDisks] != 2 {
 		t.Fatalf("got %+v", e)
 	}
@@ -167,10 +167,10 @@ func TestEpisodesAreBounded(t *testing.T) {
 		if i%2 == 0 {
 			w.Maintenance.Value = new(w.log.Now())
 		}
-		w.lookAfter(200, 95)
-		e = w.lookAfter(5, 50)
+		w.observeAfter(200, 95)
+		e = w.observeAfter(5, 50)
 	}
-	if len(e.Recent) != keptEpisodes || e.Counts[CauseDisks] != 50 || e.Seconds != 50*5 {
+	if len(e.Recent) != 20 || e.Counts[CauseDisks] != 50 || e.Seconds != 50*5 {
 		t.Errorf("%d are kept; counts %v; %v s", len(e.Recent), e.Counts, e.Seconds)
 	}
 }

@@ -1,6 +1,10 @@
 package judge
 
-import "time"
+import (
+	"time"
+
+	"yarn_health_exporter/internal/hadoop/gc"
+)
 
 // FailureHistory is what the NodeManager's counters have shown of the order in which its containers ended. It is all there is without a log.
 type FailureHistory struct {
@@ -34,7 +38,7 @@ func (h FailureHistory) next(now time.Time, good, failed int) FailureHistory {
 	if failed > h.Failed {
 		h.FailedBefore = now
 		if !isFirst {
-			h.FailedAfter = h.Sampled.Add(-2 * JMXCacheTime)
+			h.FailedAfter = h.Sampled.Add(-2 * gc.JMXCacheTime)
 		}
 	}
 	h.Sampled, h.Good, h.Failed = now, good, failed

@@ -26,11 +26,11 @@ func TestTotalsWithoutAnOrderProveNothing(t *testing.T) {
 	} {
 		w := withoutLog()
 		w.counts = counts
-		if got := answers(w.look()); got != want {
+		if got := answers(w.observe()); got != want {
 			t.Errorf("%+v: got %s, want %s", counts, got, want)
 		}
 		w.counts.Completed++
-		if got := answers(w.wait(time.Minute).look()); got != "healthy" {
+		if got := answers(w.wait(time.Minute).observe()); got != "healthy" {
 			t.Errorf("%+v, and then a success: got %s", counts, got)
 		}
 	}
@@ -39,7 +39,7 @@ func TestTotalsWithoutAnOrderProveNothing(t *testing.T) {
 func TestOldFailuresAreNoDoubtWhereTheLogIsQuiet(t *testing.T) {
 	w := newWorker()
 	w.counts = api.ContainerCounts{Completed: 24, Failed: 15}
-	if got := answers(w.look()); got != "healthy" {
+	if got := answers(w.observe()); got != "healthy" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -56,7 +56,7 @@ func TestChecksInTextfileModeLearnTheOrderFromEachOther(t *testing.T) {
 		{api.ContainerCounts{Completed: 25, Failed: 19}, "unknown containers_failing"},
 	} {
 		w.state, w.counts = New(Documented, w.state.enabled), step.counts
-		s := w.wait(time.Minute).look()
+		s := w.wait(time.Minute).observe()
 		if answers(s) != step.want {
 			t.Errorf("%+v: got %s, want %s", step.counts, answers(s), step.want)
 		}
@@ -64,7 +64,7 @@ func TestChecksInTextfileModeLearnTheOrderFromEachOther(t *testing.T) {
 	}
 	w.wait(time.Minute).start().log.Register()
 	w.state, w.counts = New(Documented, w.state.enabled), api.ContainerCounts{Completed: 20}
-	if got := answers(w.look()); got != "healthy" {
+	if got := answers(w.observe()); got != "healthy" {
 		t.Errorf("after a restart: got %s", got)
 	}
 }
@@ -98,14 +98,14 @@ func TestAGapInTheLogProvesNothing(t *testing.T) {
 	} {
 		w := newWorker().skipping(test.before, test.within, test.after)
 		w.counts = test.counts
-		if s := w.look(); answers(s) != test.want || s.NodeManager.LogSkipped == nil {
+		if s := w.observe(); answers(s) != test.want || s.NodeManager.LogSkipped == nil {
 			t.Errorf("%s: got %s and %v, want %s", name, answers(s), s.NodeManager.LogSkipped, test.want)
 		}
 	}
 }
 
 func TestAContainerWhoseEndWasSkippedDoesNotRunForEver(t *testing.T) {
-	if running := newWorker().skipping("a1:L", "", "").look().NodeManager.Log.Running; len(running) > 0 {
+	if running := newWorker().skipping("a1:L", "", "").observe().NodeManager.Log.Running; len(running) > 0 {
 		t.Errorf("got %+v", running[0])
 	}
 }

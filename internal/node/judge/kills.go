@@ -3,10 +3,12 @@ package judge
 import (
 	"slices"
 	"time"
+
+	"yarn_health_exporter/internal/hadoop/gc"
 )
 
 // killTime is how long after an episode its kills may still show in /jmx.
-const killTime = JMXCacheTime + 5*time.Second
+const killTime = gc.JMXCacheTime + 5*time.Second
 
 // killCount follows the NodeManager's count of killed containers.
 type killCount struct {
@@ -30,13 +32,13 @@ func (e *Episodes) yarnHasNoticed(s *Snapshot) bool {
 	e.kills.disksFailed = logged
 	newest := e.Recent[0]
 	const slack = 5 * time.Second // we see a change a little after it
-	isDuring := logged.After(newest.Start.Add(-slack)) && (e.open() || logged.Before(newest.End.Add(slack)))
-	saysSoNow := e.open() && s.NodeManager.saysUnhealthy()
+	isDuring := logged.After(newest.Start.Add(-slack)) && (e.IsOpen() || logged.Before(newest.End.Add(slack)))
+	saysSoNow := e.IsOpen() && s.NodeManager.saysUnhealthy()
 	return saysSoNow || isNews && isDuring
 }
 
 // countKills counts only from the NodeManager's own verdict on, because ApplicationMasters too end containers by killing them.
-func (e *Episodes) countKills(s *Snapshot) {
+func (e *Episodes) countKills(s *Snapshot, inMaintenance bool) {
 	kills := &e.kills
 	if e.yarnHasNoticed(s) {
 		kills.belongTo = e.Recent[0].Start
@@ -61,7 +63,7 @@ func (e *Episodes) countKills(s *Snapshot) {
 	}
 	episode := &e.Recent[i]
 	episode.ContainersKilled = new(*episode.ContainersKilled + added)
-	if !episode.Maintenance && !e.inMaintenance {
+	if !episode.Maintenance && !inMaintenance {
 		e.ContainersKilled += added
 	}
 	// YARN kills at the start of an episode, so after a long one no kill is still to show.

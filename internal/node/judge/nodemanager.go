@@ -131,7 +131,7 @@ func judgeRecoveryDir(dir *probe.Outcome[disk.Observation]) (usable verdict.Verd
 
 func (s *Snapshot) addLog(reply Reply[LogReading], alive bool) {
 	n, reading := &s.NodeManager, reply.Value
-	if skipped := reading.Skipped; s.Time.Sub(skipped.Last) < evidenceTime {
+	if skipped := reading.Skipped; s.Time.Sub(skipped.Last) < condition.EvidenceTime {
 		n.LogSkipped = fmt.Errorf("%s were skipped between %s and %s, as it grew by more than %s between two reads",
 			humanize.IBytes(uint64(skipped.Bytes)), skipped.First.Format(time.TimeOnly), skipped.Last.Format(time.TimeOnly), humanize.IBytes(logfile.MaxRead))
 	}

@@ -22,12 +22,14 @@ func TestTheNoticeIsOfThePresentTrouble(t *testing.T) {
 		{func() { w.exit().log.Add("ERROR", "NodeManager", "RECEIVED SIGNAL 15").Stop() }, "is down: RECEIVED SIGNAL 15"},
 		{func() { w.start().infoErr = failure(webclient.Timeout) }, "process 12 exists but does not answer"},
 		{func() { w.infoErr = nil }, "has not registered"},
-		{func() { w.log.Register(); w.Process.Descriptors = process.Descriptors{Open: 770, Limit: 800} }, "760 of its 800"},
+		{func() { w.log.Register(); w.Process.Descriptors = process.Descriptors{Open: 770, Limit: 800} }, "770 of its 800"}, // the step names another process
+		{func() { w.Process.Descriptors.Open = 1 }, ""},
+		{func() { w.Process.Descriptors.Open = 780 }, "770 of its 800"},
 		{func() { w.wait(3 * time.Minute).exit() }, "ends without a shutdown message"},
 		{func() { w.log.Add("FATAL", "NodeManager", "OutOfMemoryError") }, "is down: OutOfMemoryError"},
 	} {
 		step.change()
-		if got := w.wait(3 * time.Second).look().Notice().Text; !strings.Contains(got, step.want) {
+		if got := w.wait(3 * time.Second).observe().Notice().Text; !strings.Contains(got, step.want) {
 			t.Errorf("got %q, want %q", got, step.want)
 		}
 	}
@@ -37,13 +39,13 @@ func TestANoticeChangesWithTheFillerAndNotWithItsSize(t *testing.T) {
 	w := newWorker()
 	w.setDir(used(95))
 	w.measure("application_1_1")
-	first := w.look().Notice()
+	first := w.observe().Notice()
 	w.measure("application_1_1").Filler.Bytes <<= 30
-	if later := w.wait(time.Hour).look().Notice(); later != first {
+	if later := w.wait(time.Hour).observe().Notice(); later != first {
 		t.Errorf("%+v became %+v", first, later)
 	}
 	w.measure("application_1_2")
-	if got := w.look().Notice().Text; !strings.Contains(got, "application_1_2") {
+	if got := w.observe().Notice().Text; !strings.Contains(got, "application_1_2") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -54,11 +56,11 @@ func TestChurnDropsTheNoticeUntilATroubleStands(t *testing.T) {
 	series := map[string]bool{}
 	for i := range 600 {
 		w.setScript("a", script.ErrorLine, fmt.Sprint("ERROR eth", i))
-		if text := w.wait(time.Second).look().Notice().Text; text != "" {
+		if text := w.wait(time.Second).observe().Notice().Text; text != "" {
 			series[text] = true
 		}
 	}
-	if got := w.wait(time.Minute).look().Notice().Text; len(series) != 6 || !strings.HasSuffix(got, "eth599") {
+	if got := w.wait(time.Minute).observe().Notice().Text; len(series) != 6 || !strings.HasSuffix(got, "eth599") {
 		t.Errorf("%d series, and then %q", len(series), got)
 	}
 }
@@ -75,7 +77,7 @@ func TestTheFirstStepNamesWhatToActOn(t *testing.T) {
 	} {
 		w := newWorker()
 		stage(w)
-		if got := w.wait(3 * time.Second).look().Notice().FirstStep; got != want {
+		if got := w.wait(3 * time.Second).observe().Notice().FirstStep; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -86,7 +88,7 @@ func TestAFailedDownloadIsQuotedWithItsSource(t *testing.T) {
 	for i, user := range []string{"ann", "bob", "cat"} {
 		w.log.Wait(time.Second).Accept(user, i+1).FailDownload("http://repo.example.com:8081/udf.jar", "Connection refused")
 	}
-	if got := w.look().Notice().Text; !strings.Contains(got, "repo.example.com:8081") || strings.Count(got, "Connection refused") != 1 {
+	if got := w.observe().Notice().Text; !strings.Contains(got, "repo.example.com:8081") || strings.Count(got, "Connection refused") != 1 {
 		t.Errorf("got %q", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/gc"
 	"yarn_health_exporter/internal/hadoop/yarnlog"
 	"yarn_health_exporter/internal/ledger"
 	"yarn_health_exporter/internal/node/diskuse"
@@ -23,7 +24,7 @@ var (
 	ErrScrapeTimeout = errors.New("the scrape's timeout is too short to wait for the answer")
 )
 
-// Observed is what the probes have told one look at the worker. A nil field was not probed.
+// Observed is what the probes have told one observation of the worker. A nil field was not probed.
 type Observed struct {
 	Time   time.Time
 	Config follow.Config
@@ -45,14 +46,14 @@ type Observed struct {
 	Metrics *Reply[api.NodeMetrics]
 	// StartRequests is nil if its call failed, and GC is measured only for a single check.
 	StartRequests *int
-	GC            *GCWindow
+	GC            gc.Samples
 	// EarlierFailures is what the last run has left, in textfile mode.
 	EarlierFailures FailureHistory
 	// Shuffle has a reply for each of Config.Shuffle.
 	Shuffle    []Reply[struct{}]
 	Log        *Reply[LogReading]
 	Process    Process
-	Trials     []Trial
+	SelfTests  []SelfTest
 	PhysicalMB int64
 }
 
@@ -83,29 +84,13 @@ type LogReading struct {
 	OutputStarts []time.Time
 }
 
-// Process is a look at the running NodeManager's process. What could not be seen is zero.
+// Process is an observation of the running NodeManager's process. What could not be seen is zero.
 type Process struct {
 	Descriptors process.Descriptors
 	Sockets     *process.Sockets
 	Threads     process.Threads
 	Orphans     []process.Orphan
 	JavaVersion string
-}
-
-// GCSample is the NodeManager's total time in garbage collection at one moment.
-type GCSample struct {
-	Time  time.Time
-	Total time.Duration
-}
-
-// GCWindow is the two ends of a measurement.
-type GCWindow struct {
-	First, Last GCSample
-}
-
-// Share is the part of the window that went to garbage collection.
-func (w GCWindow) Share() float64 {
-	return (w.Last.Total - w.First.Total).Seconds() / w.Last.Time.Sub(w.First.Time).Seconds()
 }
 
 func (seen Observed) alive() bool { return seen.Config.Alive && !seen.Exited }

@@ -36,7 +36,7 @@ func TestWhileARunIsHeldBackTheNewerResultCounts(t *testing.T) {
 		if test.refusesUs {
 			w.infoErr = failure(webclient.Unauthorized)
 		}
-		if s := w.look(); s.Decision.Verdict != test.want || s.Scripts[0].IsRelayed() != test.isFromTheirReport || s.IsMended() {
+		if s := w.observe(); s.Decision.Verdict != test.want || s.Scripts[0].IsRelayed() != test.isFromTheirReport || s.IsMended() {
 			t.Errorf("%s: got %s and %+v", name, s.Decision.Verdict, s.Scripts[0])
 		}
 	}

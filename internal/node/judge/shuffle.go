@@ -32,12 +32,12 @@ func (s *Snapshot) addShuffle(seen Observed) {
 	}
 }
 
-// shuffleOutages has each service that has ever answered, and since when it is down. One that never has holds no output.
-type shuffleOutages map[string]time.Time
+// ShuffleOutages has each service that has ever answered, and since when it is down. One that never has holds no output.
+type ShuffleOutages map[string]time.Time
 
-// addTo returns the outages after this look. Time in maintenance is no part of one.
-func (before shuffleOutages) addTo(s *Snapshot) shuffleOutages {
-	after := shuffleOutages{}
+// addTo returns the outages after this observation. Time in maintenance is no part of one.
+func (before ShuffleOutages) addTo(s *Snapshot) ShuffleOutages {
+	after := ShuffleOutages{}
 	for i := range s.Shuffle {
 		service := &s.Shuffle[i]
 		since, hasAnswered := before[service.Name]

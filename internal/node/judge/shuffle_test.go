@@ -31,7 +31,7 @@ func TestAShuffleOutageIsTimedFromItsFirstSight(t *testing.T) {
 		if step.maintenance {
 			w.Maintenance.Value = new(w.log.Now())
 		}
-		s, got := w.wait(time.Minute).look(), time.Duration(notDown)
+		s, got := w.wait(time.Minute).observe(), time.Duration(notDown)
 		if since := s.Shuffle[0].DownSince; !since.IsZero() {
 			got = s.Time.Sub(since) / time.Minute
 		}

@@ -30,12 +30,9 @@ type Snapshot struct {
 	// Drift is the keys that have changed on disk since the NodeManager started.
 	Drift []string
 
-	// Status is the worse of Decision's verdict and Readiness.
-	Status    condition.Status
-	Decision  verdict.Node
-	Readiness condition.Readiness
-	// Notices has one for each condition, unless its cause keeps changing.
-	Notices []condition.Notice
+	// Result's Status is the worse of Decision's verdict and readiness.
+	condition.Result
+	Decision verdict.Node
 	// Episodes is nil for a single check.
 	Episodes *Episodes
 	// Usage is what filled the disks that are in trouble, or lately were.
@@ -51,15 +48,14 @@ type Snapshot struct {
 	Maintenance    time.Time
 	MaintenanceErr error
 
-	// Panic is nil unless it is why the status is unknown.
-	Panic      *Panic
+	History    History
 	Collectors []probe.CollectorResult
 	Changes    []journal.Change
 }
 
 // Notice is that of the worst condition. It is zero if that has none.
 func (s *Snapshot) Notice() condition.Notice {
-	if len(s.Notices) == 0 || s.Notices[0].Condition != s.Readiness.Conditions[0].Name {
+	if len(s.Notices) == 0 || s.Notices[0].Condition != s.Conditions[0].Name {
 		return condition.Notice{}
 	}
 	return s.Notices[0]

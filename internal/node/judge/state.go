@@ -5,8 +5,6 @@ package judge
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -20,7 +18,7 @@ type Enabled struct {
 	Dirs, Scripts, NodeManager, Shuffle, Log bool
 }
 
-// State is what the answers depend on from earlier looks. It is a value: Next returns another.
+// State is what the answers depend on from earlier observations. It is a value: Next returns another.
 type State struct {
 	policy  Policy
 	enabled Enabled
@@ -36,19 +34,20 @@ type State struct {
 	// proven are the applications of which a container has succeeded in this start.
 	proven        []string
 	exec          execHistory
-	outages       shuffleOutages
+	outages       ShuffleOutages
 	mismatchSince time.Time
-	conditions    condition.List
-	notices       condition.Notices
-	episodes      Episodes
+	// maintenance is the last that is known of the marker file.
+	maintenance time.Time
+	tracker     condition.Tracker
+	episodes    Episodes
 }
 
-// New is the state before the first look.
+// New is the state before the first observation.
 func New(policy Policy, enabled Enabled) State {
 	return State{policy: policy, enabled: enabled, table: Conditions()}
 }
 
-// Accepts reports whether a look may change the state. One that a later look has overtaken may not,
+// Accepts reports whether an observation may change the state. One that a later observation has overtaken may not,
 // nor one whose own deadline kept it from hearing every probe.
 func (st State) Accepts(seen Observed) bool {
 	for _, dir := range seen.Dirs {
@@ -61,30 +60,34 @@ func (st State) Accepts(seen Observed) bool {
 	return !cutShort && !seen.Time.Before(st.time)
 }
 
-// Episodes are those of the looks that led to this state.
+// Episodes are those of the observations that led to this state.
 func (st State) Episodes() Episodes { return st.episodes }
 
-// Next folds one look into the state. If that panics, the state stays as it is, and the snapshot is unknown and has the Panic.
+// History is what a single check leaves for the next one: each condition's start, sentence and hold, and since when a shuffle service is down.
+type History struct {
+	condition.History
+	Outages ShuffleOutages `json:"shuffle_outages,omitempty"`
+}
+
+// Resume is the state of a single check that has the last one's History.
+func (st State) Resume(history History) State {
+	st.tracker, st.outages = condition.Tracker{History: history.History}, history.Outages
+	return st
+}
+
+// Next folds one observation into the state. If that panics, the state stays as it is, and the snapshot is unknown and has the Panic.
 func (st State) Next(seen Observed) (next State, s *Snapshot) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			next, s = st, st.afterPanic(seen, &Panic{Message: fmt.Sprint(cause), Stack: string(debug.Stack())})
-		}
-	}()
-	return st.fold(seen)
-}
-
-// Panic is a bug in the exporter. It says nothing about the node.
-type Panic struct {
-	Message, Stack string
-}
-
-func (st State) afterPanic(seen Observed, bug *Panic) *Snapshot {
-	s := st.newSnapshot(seen)
-	s.Panic, s.Status, s.Decision = bug, condition.Unknown, verdict.Undecided(verdict.ReasonExporter)
-	s.Readiness.Doubt = "the exporter has met a bug of its own: " + bug.Message
-	s.Episodes = new(st.episodes)
-	return s
+	bug := condition.Guard(func() { next, s = st.fold(seen) })
+	if bug == nil && s.Panic == nil {
+		return next, s
+	}
+	if bug == nil {
+		bug = s.Panic
+	}
+	s = st.newSnapshot(seen)
+	s.Result, s.Decision = st.tracker.AfterPanic(bug), verdict.Undecided(verdict.ReasonExporter)
+	s.History, s.Episodes = History{st.tracker.History, st.outages}, new(st.episodes)
+	return st, s
 }
 
 // newSnapshot has what is only copied, and no answers yet.
@@ -112,7 +115,7 @@ func (st State) newSnapshot(seen Observed) *Snapshot {
 }
 
 func (st State) fold(seen Observed) (State, *Snapshot) {
-	isFirstLook := st.time.IsZero()
+	isFirst := st.time.IsZero()
 	st.time = seen.Time
 	if st.starts != seen.Config.Starts {
 		st.starts, st.dirs, st.counters, st.proven = seen.Config.Starts, nil, counters{}, nil
@@ -122,33 +125,25 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 	s.addShuffle(seen)
 	st.outages = st.outages.addTo(s)
 	refusedBefore := st.counters.refused
-	st.counters = st.counters.addTo(s, seen, isFirstLook)
+	st.counters = st.counters.addTo(s, seen, isFirst)
 	st.refused += max(0, st.counters.refused-refusedBefore)
 	st = st.addVerdict(s, seen)
-	var trials []Trial
-	st.exec, trials = st.exec.next(s, seen)
-	s.addContainers(seen, trials, st.counters, st.refused)
+	var selfTests []SelfTest
+	st.exec, selfTests = st.exec.next(s, seen)
+	s.addContainers(seen, selfTests, st.counters, st.refused)
 	st.proven = s.addProof(st.proven)
-
-	facts := Facts{Snapshot: s, seen: seen, counters: st.counters, before: st.conditions}
-	st.conditions = st.table.Check(facts, s.Time, st.conditions)
-	s.Readiness.Conditions = st.conditions
-	if !st.conditions.Block() {
-		s.Readiness.Doubt = facts.doubt()
+	if s.MaintenanceErr == nil {
+		st.maintenance = s.Maintenance
 	}
-	s.Status = s.status()
-	st.notices, s.Notices = st.notices.Next(st.conditions, s.Time)
-	st.episodes = st.episodes.next(s)
-	s.Episodes = new(st.episodes)
+
+	facts := Facts{Snapshot: s, seen: seen, counters: st.counters, before: st.tracker.Last().Conditions}
+	st.tracker, s.Result = st.table.Track(st.tracker, facts, condition.Observation{
+		Time: s.Time, Status: condition.StatusOf(s.Decision.Verdict.IsHealthy()), Doubt: facts.doubt(), ReadinessNotAsked: !s.Enabled.NodeManager,
+		Maintenance: st.maintenance, OtherCulprit: st.episodes.hasOtherCulprit(s.fullDisk()),
+	})
+	st.episodes = st.episodes.next(s, !st.maintenance.IsZero())
+	s.History, s.Episodes = History{st.tracker.History, st.outages}, new(st.episodes)
 	return st, s
-}
-
-func (s *Snapshot) status() condition.Status {
-	readiness := s.Readiness.Status()
-	if readiness == condition.Unknown && !s.Enabled.NodeManager { // without that collector, only the verdict was asked for
-		readiness = condition.Healthy
-	}
-	return condition.Worse(condition.StatusOf(s.Decision.Verdict.IsHealthy()), readiness)
 }
 
 func (s *Snapshot) addCollector(name string, took time.Duration, err error) {

@@ -50,7 +50,7 @@ func TestADirectoryOverTime(t *testing.T) {
 		if step.report != nil {
 			w.info.Report, w.infoErr = *step.report, nil
 		}
-		s := w.look()
+		s := w.observe()
 		dir, ownTrouble := s.Dirs[0], step.probed.Value != nil && step.probed.Value.Err != nil
 		if dir.State != step.state || dir.Copies != step.copies || s.HasUnresponsiveDir() != step.probed.Slow ||
 			slices.Contains(s.Decision.Reasons, verdict.ReasonExporter) != ownTrouble {
@@ -58,15 +58,15 @@ func TestADirectoryOverTime(t *testing.T) {
 		}
 	}
 
-	w.lookAfter(0, 95)
+	w.observeAfter(0, 95)
 	w.start().setDir(used(85))
 	w.infoErr = failure(webclient.Forbidden)
-	if s := w.look(); s.Dirs[0].State != verdict.Good || s.Dirs[0].Copies != 2 {
+	if s := w.observe(); s.Dirs[0].State != verdict.Good || s.Dirs[0].Copies != 2 {
 		t.Errorf("after a restart of the NodeManager: got %+v", s.Dirs[0])
 	}
 }
 
-func TestWhichLooksChangeTheState(t *testing.T) {
+func TestWhichObservationsChangeTheState(t *testing.T) {
 	for name, test := range map[string]struct {
 		change   func(*worker)
 		accepted bool
@@ -78,12 +78,12 @@ func TestWhichLooksChangeTheState(t *testing.T) {
 		"too short for the daemon":    {func(w *worker) { w.infoErr = &webclient.Error{Cause: webclient.ScrapeTimeout, Err: ErrScrapeTimeout} }, false},
 	} {
 		w := newWorker()
-		w.look()
+		w.observe()
 		test.change(w)
 		if w.state.Accepts(w.observed()) != test.accepted {
 			t.Errorf("%s: accepted is not %t", name, test.accepted)
 		}
-		if s := w.look(); s.Status.InTrouble() || !test.accepted && s.HasUnresponsiveDir() {
+		if s := w.observe(); s.Status.InTrouble() || !test.accepted && s.HasUnresponsiveDir() {
 			t.Errorf("%s: a short deadline became an answer: %+v", name, s)
 		}
 	}
@@ -91,11 +91,11 @@ func TestWhichLooksChangeTheState(t *testing.T) {
 
 func TestAPanicGivesUnknownAndKeepsTheState(t *testing.T) {
 	w := newWorker()
-	w.lookAfter(0, 95)
+	w.observeAfter(0, 95)
 	w.Maintenance.Value = new(w.log.Now())
-	w.state.table = append(w.state.table, condition.Row[Facts]{Check: func(Facts) *condition.Condition { panic("a bug") }})
+	w.state.table = append(w.state.table, condition.Row[Facts]{Check: func(Facts) condition.Answer { panic("a bug") }})
 	next, s := w.state.Next(w.wait(time.Minute).observed())
-	if s.Status != condition.Unknown || s.Decision.Verdict != verdict.Unknown || s.Readiness.Ready() != nil || s.Panic.Message != "a bug" {
+	if s.Status != condition.Unknown || s.Decision.Verdict != verdict.Unknown || s.Ready() != nil || s.Panic.Message != "a bug" {
 		t.Errorf("got %+v", s)
 	}
 	if s.Host != "w1" || s.Maintenance.IsZero() || len(next.Episodes().Recent) != 1 || next.Episodes().Seconds != 0 {
@@ -135,8 +135,8 @@ func FuzzLogAndFold(f *testing.F) {
 			log, ended := parser.Flush(modified, w.log.Now())
 			book = book.Add(ended, w.log.Now())
 			w.Log = &Reply[LogReading]{Value: &LogReading{Log: log, Ledger: book, Output: yarnlog.QuoteOutput(piece, w.log.Now())}}
-			s := w.look()
-			if !utf8.ValidString(s.Notice().Text) || strings.ContainsAny(s.Notice().Text, "\n\x1b") || s.Readiness.Conditions.Block() && !s.Status.InTrouble() {
+			s := w.observe()
+			if !utf8.ValidString(s.Notice().Text) || strings.ContainsAny(s.Notice().Text, "\n\x1b") || s.Conditions.Block() && !s.Status.InTrouble() {
 				t.Fatalf("got %s with %q", s.Status, s.Notice().Text)
 			}
 		}

@@ -21,7 +21,7 @@ import (
 	"yarn_health_exporter/internal/webclient"
 )
 
-// worker makes the observations of a sound node, and judges them. A test changes its fields between looks.
+// worker makes the observations of a sound node, and judges them. A test changes its fields between observations.
 // Its clock is its log's. Its only directory fails at 90% and recovers at 80%.
 type worker struct {
 	Observed
@@ -134,17 +134,20 @@ func (w *worker) observed() Observed {
 	return seen
 }
 
-// look passes a panic on, which Next would turn into a status.
-func (w *worker) look() (s *Snapshot) {
-	w.state, s = w.state.fold(w.observed())
+// observe passes a panic on, which Next would turn into a status.
+func (w *worker) observe() (s *Snapshot) {
+	w.state, s = w.state.Next(w.observed())
+	if s.Panic != nil {
+		panic(s.Panic.Message + "\n" + s.Panic.Stack)
+	}
 	return s
 }
 
-// answers is the status and the conditions, with ! after those that block.
+// answers is the status and the conditions, with ! after those that block and ? after those that cannot be checked.
 func answers(s *Snapshot) string {
 	words := []string{string(s.Status)}
-	for _, condition := range s.Readiness.Conditions {
-		words = append(words, string(condition.Name)+map[bool]string{true: "!"}[condition.Blocks])
+	for _, condition := range s.Conditions {
+		words = append(words, string(condition.Name)+map[bool]string{true: "!"}[condition.Blocks]+map[bool]string{false: "?"}[condition.IsSeen()])
 	}
 	return strings.Join(words, " ")
 }

@@ -27,8 +27,8 @@ import (
 
 const gibibyte = 1 << 30
 
-// look is one at 03:04:05 with only the settings.
-func look(config follow.Config) judge.Observed {
+// observation is one at 03:04:05 with only the settings.
+func observation(config follow.Config) judge.Observed {
 	config.MachineName, config.Release = "worker17.example.com", release.Newest()
 	return judge.Observed{Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC), Config: config}
 }
@@ -40,7 +40,7 @@ func judged(seen judge.Observed) *judge.Snapshot {
 
 // Unconfigured is a single check of a worker whose configuration cannot be read.
 func Unconfigured() *judge.Snapshot {
-	seen := look(follow.Config{Status: settings.Status{Dir: "/etc/hadoop/conf", Err: &conf.Error{
+	seen := observation(follow.Config{Status: settings.Status{Dir: "/etc/hadoop/conf", Err: &conf.Error{
 		Source: conf.Source{File: "/etc/hadoop/conf/yarn-site.xml", Line: 7}, Key: settings.KeyMaxUtilization,
 		Cause: conf.BadValue, Err: errors.New(`"90%" is not a number`),
 	}}})
@@ -60,7 +60,7 @@ func Troubled(t testing.TB, confDir string) *judge.Snapshot {
 		t.Fatal(status.Err)
 	}
 	node.Dirs[3].Path += "\n\x1b[2J\xff" // no XML file can hold this, but a variable can
-	seen := look(follow.Config{Settings: node, Status: status, Valid: true, Drift: []string{settings.KeyRecoverUtilization}})
+	seen := observation(follow.Config{Settings: node, Status: status, Valid: true, Drift: []string{settings.KeyRecoverUtilization}})
 	seen.Maintenance.Value = new(seen.Time.Add(-time.Minute))
 	addDirsAndScripts(&seen)
 	addNodeManager(&seen)
@@ -117,7 +117,7 @@ func addNodeManager(seen *judge.Observed) {
 	seen.Log = &judge.Reply[judge.LogReading]{Value: &judge.LogReading{Path: "/var/log/hadoop-yarn/nodemanager.log", Log: parsed, Ledger: ledger.Ledger{}.Add(ended, seen.Time)}}
 }
 
-// addHistory adds what only a series of looks would give.
+// addHistory adds what only a series of observations would give.
 func addHistory(s *judge.Snapshot) {
 	s.Shuffle[0].DownSince = s.Time.Add(-90 * time.Second)
 	filler := diskuse.Share{Name: "application_1_0002", User: "<b>etl", Bytes: 650 * gibibyte, BytesPerSecond: 80 << 20}
@@ -131,9 +131,14 @@ func addHistory(s *judge.Snapshot) {
 		Unreadable: []string{"/data1/local/usercache/bi"}, UnreadableCount: 1, Closed: []diskuse.Share{{Name: "application_1_0001", User: "bi"}},
 	}}
 	s.Dirs[3].TimeToLimit, s.TimeToUnhealthy = 20*time.Minute, 20*time.Minute
-	s.Episodes = &judge.Episodes{Counts: map[condition.EpisodeCause]int{judge.CauseDisks: 1}, Seconds: 120, ContainersKilled: 4, Recent: []judge.Episode{{
+	episode := condition.Episode{
 		Start: s.Time.Add(-5 * time.Minute), End: s.Time.Add(-3 * time.Minute), DurationSeconds: 120, Cause: judge.CauseDisks, Unhealthy: true,
-		Why: "2 of 2 local directories are full; " + filler.String(), ContainersKilled: new(4), Consumers: []diskuse.Share{filler}, Filler: &filler,
-	}}}
+		Why: "2 of 2 local directories are full; " + filler.String(),
+	}
+	s.Episodes = &judge.Episodes{
+		Episodes: condition.Episodes{Counts: map[condition.EpisodeCause]int{judge.CauseDisks: 1}, Seconds: 120}, ContainersKilled: 4,
+		Recent: []judge.Episode{{Episode: episode, ContainersKilled: new(4), Consumers: []diskuse.Share{filler}, Filler: &filler}},
+	}
+	s.Holds = []condition.RelapseHold{{Condition: judge.ShuffleDown, Blocked: true}}
 	s.Changes = []journal.Change{{Time: s.Time, Subject: "node", State: "unhealthy", Cause: output}}
 }
