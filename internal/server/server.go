@@ -54,7 +54,7 @@ type Site[Snapshot any] struct {
 // Handler routes requests to the site.
 func (s Site[Snapshot]) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.InstrumentMetricHandler(s.Registry, compressed(s.metricsHandler())))
+	mux.Handle("GET /metrics", promhttp.InstrumentMetricHandler(s.Registry, s.metricsHandler()))
 	mux.HandleFunc("GET /-/healthy", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "Healthy\n") })
 	mux.HandleFunc("GET /-/ready", func(w http.ResponseWriter, _ *http.Request) {
 		if !s.Ready() {
@@ -111,7 +111,7 @@ func (s Site[Snapshot]) metricsHandler() http.HandlerFunc {
 			own, ownErr := s.Registry.Gather()
 			return append(own, families...), errors.Join(err, ownErr)
 		}
-		options := promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, Registry: s.Registry, DisableCompression: true}
+		options := promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, Registry: s.Registry}
 		promhttp.HandlerFor(prometheus.GathererFunc(gather), options).ServeHTTP(w, r)
 	}
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"compress/gzip"
 	"context"
 	"io"
 	"net"
@@ -75,6 +76,29 @@ func TestSlowClientsHoldUpNoOther(t *testing.T) {
 		})
 	}
 	scrapes.Wait()
+}
+
+func TestOnlyAScraperThatAsksGetsGzip(t *testing.T) {
+	help := strings.Repeat("x", 1<<20)
+	handler := siteOf(gauge(help)).Handler()
+	for accepted, want := range map[string]string{"": "", "identity": "", "gzip;q=0": "", "gzip": "gzip", "gzip;q=1.0": "gzip", "zstd, gzip": "gzip"} {
+		request, reply := httptest.NewRequest(http.MethodGet, "/metrics", nil), httptest.NewRecorder()
+		request.Header.Set("Accept-Encoding", accepted)
+		handler.ServeHTTP(reply, request)
+		if got := reply.Header().Get("Content-Encoding"); got != want {
+			t.Fatalf("%q gets the encoding %q, want %q", accepted, got, want)
+		}
+		var body io.Reader = reply.Body
+		if want == "gzip" {
+			var err error
+			if body, err = gzip.NewReader(body); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got, err := io.ReadAll(body); err != nil || !strings.HasSuffix(string(got), "# HELP m "+help+"\n# TYPE m gauge\nm 1\n") {
+			t.Errorf("%q gets %d bytes, which is not the whole reply: %v", accepted, len(got), err)
+		}
+	}
 }
 
 func TestRoutesBeforeReadyAndWithoutAPage(t *testing.T) {
