@@ -48,7 +48,8 @@ func (t *Ticket) SASL(exchange func(token []byte) ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
-	if token, err = exchange(token); err != nil {
+	token, err = exchange(token)
+	if err != nil {
 		return err
 	}
 	// The server offers its security layers, signed with the session key. Only the real server can know that key.
@@ -64,7 +65,8 @@ func (t *Ticket) SASL(exchange func(token []byte) ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
-	if token, err = choice.Marshal(); err == nil {
+	token, err = choice.Marshal()
+	if err == nil {
 		_, err = exchange(token)
 	}
 	return err

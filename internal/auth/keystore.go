@@ -26,7 +26,8 @@ func ClientTLS(trustStore, keyStore KeyStore) (*tls.Config, error) {
 	config := &tls.Config{}
 	if trustStore.Path != "" {
 		content, err := trustStore.asPEM()
-		if config.RootCAs = x509.NewCertPool(); err == nil && !config.RootCAs.AppendCertsFromPEM(content) {
+		config.RootCAs = x509.NewCertPool()
+		if err == nil && !config.RootCAs.AppendCertsFromPEM(content) {
 			err = errors.New("it holds no certificate")
 		}
 		if err != nil {
@@ -55,7 +56,8 @@ func (s KeyStore) explain(err error) error {
 // A key's own certificate comes first.
 func (s KeyStore) asPEM() (content []byte, err error) {
 	defer recoverAs(&err, "it is damaged")
-	switch content, err = os.ReadFile(s.Path); {
+	content, err = os.ReadFile(s.Path)
+	switch {
 	case err != nil, bytes.Contains(content, []byte("-----BEGIN ")):
 		return content, err
 	case bytes.HasPrefix(content, []byte("\xfe\xed\xfe\xed")):

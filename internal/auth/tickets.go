@@ -105,7 +105,8 @@ func (t *Tickets) current() loginResult {
 	ticket, err = t.identity.login(session, keys, t.services)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.ticket, t.keys, t.expires = ticket, keys, time.Now().Add(ticketReuse); err != nil {
+	t.ticket, t.keys, t.expires = ticket, keys, time.Now().Add(ticketReuse)
+	if err != nil {
 		err = fmt.Errorf("getting a Kerberos ticket for %s: %w", t.services[0], err)
 		t.failure = t.failure.after(err, keys)
 	}

@@ -2,7 +2,9 @@ package auth
 
 import (
 	"crypto/x509"
+	"errors"
 	"fmt"
+	"net"
 	"os"
 )
 
@@ -20,4 +22,10 @@ func TrustedRoots(caFile string) (*x509.CertPool, error) {
 		return nil, fmt.Errorf("CA file %s holds no PEM certificate (export one from a Java truststore with keytool -exportcert -rfc)", caFile)
 	}
 	return roots, nil
+}
+
+// IsTLSAlert reports whether the server has refused the connection with a TLS alert.
+func IsTLSAlert(err error) bool {
+	opErr, ok := errors.AsType[*net.OpError](err)
+	return ok && opErr.Op == "remote error"
 }

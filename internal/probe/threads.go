@@ -31,7 +31,7 @@ func NewThreads() (*Threads, error) {
 	spare, limit := plentyOfThreads, "the exporter's own limit"
 	var user unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_NPROC, &user) == nil && user.Cur != unix.RLIM_INFINITY && os.Geteuid() != 0 {
-		spare, limit = min(spare, int(user.Cur)-threadsOfOurUser()), fmt.Sprintf("ulimit -u (LimitNPROC) is %d", user.Cur)
+		spare, limit = min(spare, int(user.Cur)-ThreadsOf(os.Geteuid())), fmt.Sprintf("ulimit -u (LimitNPROC) is %d", user.Cur)
 	}
 	cgroups, _ := os.ReadFile("/proc/self/cgroup") // without it, no such limit can be seen
 	for line := range strings.Lines(string(cgroups)) {
@@ -40,8 +40,8 @@ func NewThreads() (*Threads, error) {
 			continue
 		}
 		for dir := filepath.Join(cgroupRoot, fields[1], fields[2]); strings.HasPrefix(dir, cgroupRoot); dir = filepath.Dir(dir) {
-			most := readNumber(dir + "/pids.max")
-			if left := most - readNumber(dir+"/pids.current"); most > 0 && left < spare {
+			most := ReadNumber(dir + "/pids.max")
+			if left := most - ReadNumber(dir+"/pids.current"); most > 0 && left < spare {
 				spare, limit = left, fmt.Sprintf("%s/pids.max (TasksMax) is %d", dir, most)
 			}
 		}
@@ -68,19 +68,20 @@ func (t *Threads) Use(wait time.Duration, call func()) error {
 	return nil
 }
 
-func threadsOfOurUser() (threads int) {
+// ThreadsOf counts the threads of a user's processes, as far as /proc shows them.
+func ThreadsOf(uid int) (threads int) {
 	pids, _ := filepath.Glob("/proc/[0-9]*") // the pattern is valid
 	for _, pid := range pids {
 		var tasks unix.Stat_t
-		if unix.Stat(pid+"/task", &tasks) == nil && int(tasks.Uid) == os.Geteuid() {
+		if unix.Stat(pid+"/task", &tasks) == nil && int(tasks.Uid) == uid {
 			threads += int(tasks.Nlink) - 2 // a link for each thread, and for . and ..
 		}
 	}
 	return threads
 }
 
-// readNumber is 0 for a missing file, and for "max".
-func readNumber(path string) int {
+// ReadNumber reads a cgroup's counter or limit. It returns 0 for a missing file, and for "max".
+func ReadNumber(path string) int {
 	text, _ := os.ReadFile(path)
 	number, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 	return number

@@ -83,7 +83,8 @@ func (w pacedWriter) Write(body []byte) (written int, err error) {
 		deadline := time.Now().Add(min(maxChunkTime, maxReplyTime-time.Since(w.started)))
 		_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(deadline) // fails on a closed connection, as the write will
 		n, err := w.ResponseWriter.Write(chunk)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

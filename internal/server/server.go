@@ -73,7 +73,8 @@ func (s Site[Snapshot]) Handler() http.Handler {
 
 // serveRunbooks gives a browser HTML, as only there can a link land on a section. A terminal gets the Markdown.
 func serveRunbooks(w http.ResponseWriter, r *http.Request) {
-	if w.Header().Set("Vary", "Accept"); strings.Contains(r.Header.Get("Accept"), "text/html") {
+	w.Header().Set("Vary", "Accept")
+	if strings.Contains(r.Header.Get("Accept"), "text/html") {
 		send(w, "text/html; charset=utf-8", []byte(docs.RunbooksPage))
 		return
 	}

@@ -51,15 +51,6 @@ func New(opts Options) (*Client, error) {
 	return &Client{userName: opts.UserName, roots: roots, identity: opts.Identity, peers: map[Endpoint]*peer{}}, err
 }
 
-// Close drops the idle connections.
-func (c *Client) Close() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, p := range c.peers {
-		p.transport.CloseIdleConnections()
-	}
-}
-
 // Get asks for JSON and hands a 200 reply of at most maxBytes to decode, whose error is a BadReply.
 // It follows no redirect and uses no proxy. CauseOf classifies its error.
 func (c *Client) Get(ctx context.Context, e Endpoint, pathAndQuery string, maxBytes int64, decode func(io.Reader) error) error {
@@ -102,9 +93,10 @@ func (c *Client) get(ctx context.Context, e Endpoint, pathAndQuery, byteRange st
 	if err == nil {
 		defer response.Body.Close()
 		date, _ = http.ParseTime(response.Header.Get("Date"))
-		if err = statusError(response, e); err == nil {
-			err = read(response, maxBytes, decode)
-		}
+		err = statusError(response, e)
+	}
+	if err == nil {
+		err = read(response, maxBytes, decode)
 	}
 	if err != nil {
 		return date, &Error{CauseOf(err), fmt.Errorf("GET %s: %w", shown, err)}
@@ -160,7 +152,7 @@ func statusError(response *http.Response, e Endpoint) error {
 		cause, hint = Redirect, ": redirected"
 	case code == http.StatusOK, code == http.StatusPartialContent:
 		return nil
-	case asksForKerberos(response):
+	case asksFor(response, "negotiate"):
 		cause, hint = Unauthorized, ": it asks for Kerberos; set --kerberos.keytab or --kerberos.ccache"
 	case asksFor(response, "basic"):
 		cause, hint = Unauthorized, ": it asks for a password, as Knox does; "+knoxGateway

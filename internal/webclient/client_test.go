@@ -35,7 +35,11 @@ func newClient(t *testing.T, opts Options) *Client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(client.Close)
+	t.Cleanup(func() {
+		for endpoint := range client.peers {
+			client.Forget(endpoint)
+		}
+	})
 	return client
 }
 

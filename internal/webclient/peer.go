@@ -74,7 +74,7 @@ func (p *peer) do(request *http.Request) (*http.Response, error) {
 			r.AddCookie(cookie)
 		}
 	})
-	if err != nil || p.tickets == nil || !asksForKerberos(response) {
+	if err != nil || p.tickets == nil || !asksFor(response, "negotiate") {
 		return response, err
 	}
 	response.Body.Close()
@@ -132,11 +132,10 @@ func (p *peer) send(request *http.Request, authenticate func(*http.Request)) (*h
 }
 
 func explain(err error, resolving bool) error {
-	opErr, isOpErr := errors.AsType[*net.OpError](err)
 	switch {
 	case resolving: // a slow name server says nothing about the daemon
 		return &Error{DNS, fmt.Errorf("resolving the name: %w", err)}
-	case isOpErr && opErr.Op == "remote error": // TLS 1.3 demands a client certificate after the handshake
+	case auth.IsTLSAlert(err): // TLS 1.3 demands a client certificate after the handshake
 		return &Error{TLS, err}
 	case strings.Contains(err.Error(), authCookie): // net/http quotes a header that it cannot parse
 		return errors.New("malformed header in the reply")
@@ -152,8 +151,6 @@ func sessionCookie(response *http.Response) *http.Cookie {
 	}
 	return nil
 }
-
-func asksForKerberos(response *http.Response) bool { return asksFor(response, "negotiate") }
 
 func asksFor(response *http.Response, scheme string) bool {
 	challenges := strings.Join(response.Header.Values("WWW-Authenticate"), ",")

@@ -83,5 +83,5 @@ func (d *Detector) grewWith(w pending) bool {
 func (d *Detector) retriesBeganWith(w pending) bool {
 	r := &d.retries
 	return r.steady(d.last.Started, d.Policy) && r.readSince.Before(w.since) && !r.beganBefore(d.queue.notBefore(w)) &&
-		!r.first.After(d.sentBy(w).Add(d.RetryInterval+reconnectTime+d.Interval))
+		!r.first.After(d.sentBy(w).Add(d.longestRetryGap()))
 }

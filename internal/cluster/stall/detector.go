@@ -129,7 +129,8 @@ func (d *Detector) observeProgress(p Poll) {
 	switch {
 	case p.Commits != nil:
 		d.appEvents = nil
-		if d.busy = d.last.Commits != nil && *d.last.Commits != *p.Commits; d.busy {
+		d.busy = d.last.Commits != nil && *d.last.Commits != *p.Commits
+		if d.busy {
 			d.lastCommit = d.last.Started
 		}
 	case p.AppEvents != nil && (!d.stalled || d.SkipsFailedWrites): // an application that was saved before the stall may still end during it
@@ -188,7 +189,8 @@ func (d *Detector) Decide() *Writes {
 		why.nextStep = "Some applications cannot be listed, so the first in line is not known. " + why.nextStep
 	} else if worthSearching {
 		running, all := d.queue.checkedAfter(head.queuedBy())
-		if writes.Settled = all; all || running && head.write.exact {
+		writes.Settled = all
+		if all || running && head.write.exact {
 			why, writes.Suspect = d.nameSuspect(head, surelyFirst && all, why)
 		}
 	}

@@ -38,8 +38,11 @@ func (r *retries) observe(at time.Time, total *int64, p Policy) {
 }
 
 func (r *retries) lapsed(at time.Time, p Policy) bool {
-	return at.Sub(r.last) > p.RetryInterval+reconnectTime+p.Interval
+	return at.Sub(r.last) > p.longestRetryGap()
 }
+
+// longestRetryGap is the longest time between two polls that each see a retry of the same write.
+func (p Policy) longestRetryGap() time.Duration { return p.RetryInterval + reconnectTime + p.Interval }
 
 // steady reports whether reconnections come at the pace of the ResourceManager's retries.
 func (r *retries) steady(at time.Time, p Policy) bool {
@@ -50,7 +53,7 @@ func (r *retries) beganBefore(t time.Time) bool { return r.first.Add(clockError)
 
 // ruledOut reports whether the count has stood still for long enough to show that nobody is retrying.
 func (r *retries) ruledOut(at time.Time, p Policy) bool {
-	return !r.readSince.IsZero() && r.lapsed(at, p) && at.Sub(r.readSince) > p.RetryInterval+reconnectTime+p.Interval
+	return !r.readSince.IsZero() && r.lapsed(at, p) && at.Sub(r.readSince) > p.longestRetryGap()
 }
 
 // gcLoad notices a JVM that spends half of its time collecting garbage.

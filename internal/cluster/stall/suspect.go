@@ -61,7 +61,8 @@ func (d *Detector) nameSuspect(head pending, surelyFirst bool, why explanation) 
 	default:
 		suspect.Reason = "its write is the oldest and looks too large, but no failover has confirmed it yet"
 	}
-	if why.nextStep = cmp.Or(why.nextStep, confirm); suspect.Confirmed {
+	why.nextStep = cmp.Or(why.nextStep, confirm)
+	if suspect.Confirmed {
 		why.nextStep = cure
 	}
 	return why, suspect

@@ -93,9 +93,13 @@ func (a App) Age() time.Duration { return max(0, a.Listed.Sub(a.Started)) }
 
 // Apps reads one group from /apps. Each entry costs the ResourceManager scheduler locks, and each call writes an audit line.
 func (r ResourceManager) Apps(ctx context.Context, group AppGroup) ([]App, error) {
-	apps, err := r.apps(ctx, "states="+group.states())
-	// An application may have moved on between the filter and its report.
-	return slices.DeleteFunc(apps, func(app App) bool { return !slices.Contains(strings.Split(group.states(), ","), app.State) }), err
+	return r.appsIn(ctx, group.states(), "")
+}
+
+// appsIn checks the states again, because an application may change its state between the ResourceManager's filter and its report.
+func (r ResourceManager) appsIn(ctx context.Context, states, filter string) ([]App, error) {
+	apps, err := r.apps(ctx, "states="+states+filter)
+	return slices.DeleteFunc(apps, func(app App) bool { return !slices.Contains(strings.Split(states, ","), app.State) }), err
 }
 
 // SavedAnyAfter reports whether the store has saved an application that was submitted after a time on the ResourceManager's clock.

@@ -25,6 +25,7 @@ type JVM struct {
 
 // jvmBean is the bean named JvmMetrics.
 type jvmBean struct {
+	Name                                                   string
 	MemHeapUsedM, MemHeapMaxM, GcTimeMillis                *float64
 	GcNumInfoThresholdExceeded, GcNumWarnThresholdExceeded *float64
 	GcTotalExtraSleepTime                                  *float64

@@ -99,7 +99,6 @@ type ShuffleMetrics struct {
 }
 
 type nodeBean struct {
-	Name string
 	jvmBean
 	BadLocalDirs, BadLogDirs, ContainersRunning                                            *float64
 	ShuffleOutputBytes, ShuffleOutputsOK, ShuffleOutputsFailed, ShuffleConnections         *float64

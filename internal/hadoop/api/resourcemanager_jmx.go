@@ -11,12 +11,8 @@ import (
 
 // JVM reads the bean JvmMetrics. It is empty for a moment after a start or a demotion.
 func (r ResourceManager) JVM(ctx context.Context) (JVM, error) {
-	type bean struct {
-		Name string
-		jvmBean
-	}
 	const name = "Hadoop:service=ResourceManager,name=JvmMetrics"
-	beans, err := queryBeans[bean](ctx, r.Client, r.Endpoint, name)
+	beans, err := queryBeans[jvmBean](ctx, r.Client, r.Endpoint, name)
 	for _, b := range beans {
 		if b.Name == name {
 			return b.jvm(), nil

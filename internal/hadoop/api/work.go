@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -49,19 +47,16 @@ func (r ResourceManager) PendingByPartition(ctx context.Context) (map[string]Pen
 
 // WaitingApps lists some of the applications that are not RUNNING yet, in no order. Unless submittedBy is zero, they are from no later than that.
 func (r ResourceManager) WaitingApps(ctx context.Context, submittedBy time.Time, limit int) ([]App, error) {
-	states := SavingApps.states() + "," + QueuedApps.states()
-	filter := fmt.Sprintf("states=%s&limit=%d", states, limit)
+	filter := fmt.Sprintf("&limit=%d", limit)
 	if !submittedBy.IsZero() {
 		filter += fmt.Sprintf("&startedTimeEnd=%d", max(1, submittedBy.UnixMilli()))
 	}
-	apps, err := r.apps(ctx, filter)
-	return slices.DeleteFunc(apps, func(app App) bool { return !slices.Contains(strings.Split(states, ","), app.State) }), err
+	return r.appsIn(ctx, SavingApps.states()+","+QueuedApps.states(), filter)
 }
 
 // FailedApps lists some of those that were submitted after one time, and have FAILED after another.
 func (r ResourceManager) FailedApps(ctx context.Context, submitted, failed time.Time, limit int) ([]App, error) {
-	apps, err := r.apps(ctx, fmt.Sprintf("states=FAILED&limit=%d&startedTimeBegin=%d&finishedTimeBegin=%d", limit, submitted.UnixMilli(), failed.UnixMilli()))
-	return slices.DeleteFunc(apps, func(app App) bool { return app.State != Failed }), err
+	return r.appsIn(ctx, Failed, fmt.Sprintf("&limit=%d&startedTimeBegin=%d&finishedTimeBegin=%d", limit, submitted.UnixMilli(), failed.UnixMilli()))
 }
 
 // AcceptedAnyAfter reports whether the scheduler has taken an application that was submitted after a time.

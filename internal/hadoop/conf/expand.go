@@ -37,7 +37,8 @@ func (c *Config) Get(key string) (Value, error) {
 			v.Unresolved = name
 			return v, nil
 		}
-		if c.expandedBytes += len(v.Text) + len(text); c.expandedBytes > maxExpandedBytes {
+		c.expandedBytes += len(v.Text) + len(text)
+		if c.expandedBytes > maxExpandedBytes {
 			return Value{Key: key}, v.errorf(TooLarge, "with this value, the ${...} references expand to more than %d MiB in all", maxExpandedBytes>>20)
 		}
 		if c.opts.Release.Has(release.SelfReferenceGuard) && strings.Contains(text, reference) {
@@ -71,8 +72,8 @@ func (c *Config) environment(spec string) (text string, bound bool) {
 		return text, bound
 	}
 	name, emptyIsUnset := strings.CutSuffix(name, ":")
-	if text, bound = c.opts.Env[name]; !bound || (emptyIsUnset && text == "") {
-		return fallback, true
+	if text, bound := c.opts.Env[name]; bound && (text != "" || !emptyIsUnset) {
+		return text, true
 	}
-	return text, true
+	return fallback, true
 }

@@ -35,7 +35,8 @@ type loader struct {
 }
 
 func (l *loader) spend(at Source, bytes int) error {
-	if l.bytes += bytes; l.bytes > MaxBytes {
+	l.bytes += bytes
+	if l.bytes > MaxBytes {
 		return at.errorf(TooLarge, "the configuration, with its includes and entities, is larger than %d MiB", MaxBytes>>20)
 	}
 	return nil
@@ -57,7 +58,8 @@ func (l *loader) nested(at Source, name string, read func() error) error {
 // readText returns a file as UTF-8, without its XML declaration but with every line in place.
 func (l *loader) readText(path string, isEntity bool) (string, error) {
 	at := Source{File: path}
-	if l.reads++; l.reads > MaxFiles {
+	l.reads++
+	if l.reads > MaxFiles {
 		return "", at.errorf(TooLarge, "the configuration includes more than %d files", MaxFiles)
 	}
 	data, err := readRegular(path, MaxBytes-l.bytes+1)

@@ -1,5 +1,7 @@
 package release
 
+import "cmp"
+
 // Feature is a behaviour that only some releases have.
 type Feature int
 
@@ -78,5 +80,6 @@ func (v Version) since(firsts ...Version) bool {
 			return v.Patch >= first.Patch
 		}
 	}
-	return v.atLeast(firsts[len(firsts)-1])
+	last := firsts[len(firsts)-1]
+	return cmp.Or(v.Major-last.Major, v.Minor-last.Minor) > 0
 }

@@ -3,7 +3,6 @@
 package release
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -33,7 +32,3 @@ func Parse(text string) (Version, error) {
 }
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d.%d", v.Major, v.Minor, v.Patch) }
-
-func (v Version) atLeast(other Version) bool {
-	return cmp.Or(v.Major-other.Major, v.Minor-other.Minor, v.Patch-other.Patch) >= 0
-}

@@ -35,7 +35,7 @@ func (r *reader) auxServices(source NodeSource) ([]AuxService, AuxServices) {
 	aux := AuxServices{Manifest: r.usesManifest(source), OtherPorts: []string{"8040", "8042", "8044", "8048", "8049"}}
 	for _, key := range r.keys() {
 		if strings.HasPrefix(key, nodePrefix) && strings.HasSuffix(key, "address") {
-			if _, port, err := net.SplitHostPort(strings.TrimSpace(r.getUnused(key).Text)); err == nil {
+			if _, port, err := net.SplitHostPort(r.text(key)); err == nil {
 				aux.OtherPorts = append(aux.OtherPorts, port)
 			}
 		}

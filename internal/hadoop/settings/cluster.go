@@ -66,10 +66,9 @@ func (s ClusterSource) openAsResourceManager() *reader {
 		{Key: rmPrefix + "webapp.https.address", Value: "${yarn.resourcemanager.hostname}:8090"},
 	}
 	if len(s.ResourceManagers) > 0 && s.Dir == "" {
-		r := &reader{}
 		options := conf.Options{Dir: "/", Release: release.Newest(), Properties: s.Properties, Env: s.Env, Renamed: renamedKeys()}
 		config, err := conf.Load(options, conf.Overrides("--hadoop.property", s.Overrides...))
-		r.config = config
+		r := &reader{config: config}
 		r.fail(err)
 		return r
 	}

@@ -51,7 +51,8 @@ func (r *reader) zkCredentials(authFile string) []zk.Credential {
 	text := value.Text
 	if file, indirect := strings.CutPrefix(strings.TrimSpace(text), "@"); indirect {
 		var err error
-		if text, err = readSmallFile(strings.TrimSpace(file)); err != nil {
+		text, err = readSmallFile(strings.TrimSpace(file))
+		if err != nil {
 			r.unreadable(value, err, authFile != "", "; --zookeeper.auth-file can give the credentials instead")
 		}
 	}

@@ -38,7 +38,8 @@ func (r *reader) hostsFiles(includeFile string) HostsFiles {
 
 // readHosts reads a file as HostsFileReader does: XML if its name says so, else words with # comments.
 func readHosts(path string) (map[string]bool, error) {
-	if path = strings.TrimSpace(path); path == "" {
+	path = strings.TrimSpace(path)
+	if path == "" {
 		return nil, nil
 	}
 	text, err := readSmallFile(path)

@@ -74,7 +74,8 @@ func (r *reader) stateStore(source ClusterSource) StateStore {
 	}
 	if strings.TrimSpace(address.Text) != "" {
 		var err error
-		if store.Address, err = zk.ParseAddress(address.Text); err != nil {
+		store.Address, err = zk.ParseAddress(address.Text)
+		if err != nil {
 			r.refuse(address, err.Error())
 		}
 	}

@@ -34,7 +34,7 @@ type Recovery struct {
 }
 
 func (r *reader) web() Web {
-	web := Web{TLS: strings.EqualFold(strings.TrimSpace(r.get(keyHTTPPolicy).Text), "HTTPS_ONLY")}
+	web := Web{TLS: strings.EqualFold(r.trimmed(keyHTTPPolicy), "HTTPS_ONLY")}
 	key := keyWebAddress
 	if web.TLS {
 		key = keyTLSAddress
@@ -44,7 +44,7 @@ func (r *reader) web() Web {
 		r.find(ImpossibleValue, r.get(key), "the port is picked at random, so the NodeManager's own verdict cannot be read")
 		port = ""
 	}
-	listenHost := cmp.Or(strings.TrimSpace(r.get(keyBindHost).Text), host)
+	listenHost := cmp.Or(r.trimmed(keyBindHost), host)
 	nodeHost, _ := r.address(keyAddress)
 	web.NodeName = unlessWildcard(nodeHost)
 	web.Host, web.ListenHost, web.Port = cmp.Or(unlessWildcard(host), web.NodeName), cmp.Or(unlessWildcard(listenHost), "127.0.0.1"), port

@@ -82,7 +82,7 @@ func (r *reader) keys() []string {
 	if r.config == nil {
 		return nil
 	}
-	return slices.Sorted(slices.Values(r.config.Keys()))
+	return r.config.Keys()
 }
 
 func (r *reader) list(value conf.Value) []string {
@@ -110,7 +110,8 @@ func (r *reader) mergeAsFindings(other *reader) {
 
 // merge takes in another reader's findings and error.
 func (r *reader) merge(other *reader) {
-	if r.Findings = append(r.Findings, other.Findings...); other.Err != nil {
+	r.Findings = append(r.Findings, other.Findings...)
+	if other.Err != nil {
 		r.fail(other.Err)
 	}
 }

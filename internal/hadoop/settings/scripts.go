@@ -127,17 +127,14 @@ func IsScriptInterval(key string) bool {
 	return strings.HasPrefix(key, scriptPrefix) && strings.HasSuffix(key, "interval-ms")
 }
 
-func isScriptPath(key string) bool {
-	return strings.HasPrefix(key, scriptPrefix) && strings.HasSuffix(key, ".path")
-}
-
 // ScriptDrift takes the site values that a NodeManager runs with.
 func (n *Node) ScriptDrift(running map[string]string) (drift ScriptDrift) {
 	changed := n.Drift(running)
 	listChanged := slices.Contains(changed, keyScripts)
 	drift.Interval = slices.ContainsFunc(changed, IsScriptInterval)
 	for key, value := range running {
-		if isScriptPath(key) && (listChanged || slices.Contains(changed, key)) {
+		isPath := strings.HasPrefix(key, scriptPrefix) && strings.HasSuffix(key, ".path")
+		if isPath && (listChanged || slices.Contains(changed, key)) {
 			drift.Paths = append(drift.Paths, value)
 		}
 		// With another list, the interval of another script may be in force.

@@ -78,7 +78,8 @@ func (r *reader) shuffleServices(source NodeSource, listed []listedService) (ser
 		default:
 			continue
 		}
-		if r.mergeAsFindings(site); site.Err == nil {
+		r.mergeAsFindings(site)
+		if site.Err == nil {
 			services = append(services, service)
 		}
 	}
@@ -120,10 +121,10 @@ func (r *reader) sparkShuffle(listed listedService) (service AuxService) {
 	marks := slices.DeleteFunc(slices.Concat(strings.Split(listed.class, "."), strings.Split(listed.name, "_"), []string{listed.name}),
 		func(word string) bool { return slices.Contains(plain, word) })
 	key := plainKey
-	for i, keys := 0, r.keys(); i < len(keys); i++ {
-		isPortKey := strings.HasPrefix(keys[i], "spark") && strings.Contains(keys[i], "shuffle") && strings.HasSuffix(keys[i], ".port")
-		if isPortKey && slices.ContainsFunc(strings.Split(keys[i], "."), func(word string) bool { return slices.Contains(marks, word) }) {
-			key = keys[i]
+	for _, candidate := range r.keys() {
+		isPortKey := strings.HasPrefix(candidate, "spark") && strings.Contains(candidate, "shuffle") && strings.HasSuffix(candidate, ".port")
+		if isPortKey && slices.ContainsFunc(strings.Split(candidate, "."), func(word string) bool { return slices.Contains(marks, word) }) {
+			key = candidate
 		}
 	}
 	usual := cmp.Or(map[string]int64{"spark2_shuffle": 7447}[listed.name], 7337) // HDP's
@@ -144,7 +145,8 @@ func (r *reader) tez(source Source) Tez {
 	site := source.open(nil, file)
 	timeout := site.millis("tez.runtime.shuffle.connect.timeout", 3*time.Minute)
 	attempts := site.integer("tez.am.task.max.failed.attempts", 4)
-	if r.mergeAsFindings(site); site.Err != nil {
+	r.mergeAsFindings(site)
+	if site.Err != nil {
 		timeout, attempts = 3*time.Minute, 4
 	}
 	// Tez spends its connect timeout in slices of a minute, and gives up at the start of the last.

@@ -100,9 +100,7 @@ func (r *reader) lintMemoryLimit(version release.Version, setuid bool) {
 	case is(keyCheck, "false"):
 		r.find(MemoryNotEnforced, r.getUnused(keyCheck), "with this off, and without cgroups, no limit on a container's physical memory is enforced")
 	case version.Has(release.MemoryLeftToCgroups) && !is(keyEnforced, "false"):
-		value := r.getUnused(keyEnforced)
-		value.Key = keyEnforced
-		r.find(MemoryNotEnforced, value, "this is true, as by default, so the NodeManager leaves memory limits to cgroups; but those are off, and no limit is enforced. "+
+		r.find(MemoryNotEnforced, r.getUnused(keyEnforced), "this is true, as by default, so the NodeManager leaves memory limits to cgroups; but those are off, and no limit is enforced. "+
 			"Set it to false, or set "+keyCgroups+" with the LinuxContainerExecutor")
 	}
 }

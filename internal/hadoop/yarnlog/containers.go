@@ -57,11 +57,6 @@ type master struct {
 
 func (t *tracker) knows(container string) bool { return t.stories[container] != nil }
 
-func (t *tracker) takeEnded() (ended []ledger.Entry) {
-	ended, t.ended = t.ended, nil
-	return ended
-}
-
 func (t *tracker) add(e event) {
 	if t.stories == nil || e.kind == started {
 		*t = tracker{stories: map[string]*story{}, masters: map[string]*master{}, starts: t.starts + 1, ended: t.ended}

@@ -131,7 +131,9 @@ func (p *Parser) Flush(modified, now time.Time) (Log, []ledger.Entry) {
 	if p.open != nil {
 		log.LastRecord = p.open.time.Add(-p.shift)
 	}
-	return log, p.containers.takeEnded()
+	ended := p.containers.ended
+	p.containers.ended = nil
+	return log, ended
 }
 
 // shiftFor takes the time at which the file was last written, and compares its latest record's time with that.

@@ -65,7 +65,8 @@ func (r *record) inspect(line string) string {
 	if source == nil {
 		return line
 	}
-	switch r.class = source[1]; r.class {
+	r.class = source[1]
+	switch r.class {
 	case "LogAdapter", "StringUtils", "SignalLogger": // they write the banners and signals to the NodeManager's logger
 		r.class = "NodeManager"
 	}

@@ -269,10 +269,7 @@ func (f *Follower) syncWithNodeManager(ctx context.Context, info api.NodeInfo) {
 // unless a manifest can change them or one has not been found.
 func (f *Follower) lookAtServices(ctx context.Context) {
 	node, seen := f.state.inForce.node, &f.state.services
-	if !f.options.ProbesShuffle || node == nil {
-		return
-	}
-	if len(node.Shuffle) == 0 && !node.Aux.Manifest {
+	if !f.options.ProbesShuffle || node == nil || len(node.Shuffle) == 0 && !node.Aux.Manifest {
 		return
 	}
 	unsettled := node.Aux.Manifest || slices.ContainsFunc(f.shuffleTargets(), func(target ShuffleTarget) bool { return target.Known != nil })

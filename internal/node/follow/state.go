@@ -81,10 +81,7 @@ func (s state) afterSearch(found *process.Found, candidate *process.Process, exi
 		return s
 	}
 	s.alive = candidate != nil
-	if !s.alive {
-		return s
-	}
-	if s.process != nil && s.process.Is(*candidate) {
+	if !s.alive || s.process != nil && s.process.Is(*candidate) {
 		return s
 	}
 	s.process = candidate

@@ -102,11 +102,9 @@ func sharedScript(config follow.Config, name string) (shared settings.Script, is
 		return scripts[enforced], true
 	}
 	// The file may have been away for a moment just when the exporter looked for it.
-	mayBeUsable := enforced < 0 && own.SkipReason == settings.UnusableAtStart && isExecutable(own.Location)
+	mayBeUsable := enforced < 0 && own.SkipReason == settings.UnusableAtStart && unix.Access(own.Location, unix.X_OK) == nil
 	return own, mayBeUsable || slices.Contains(config.ScriptDrift.Paths, own.Path.Text)
 }
-
-func isExecutable(path string) bool { return unix.Access(path, unix.X_OK) == nil }
 
 // holdIfSharedNow is for a script that YARN did not run when our run began. A NodeManager may restart with other settings.
 func (g *Guard) holdIfSharedNow() *script.Hold {

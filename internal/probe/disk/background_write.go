@@ -100,8 +100,8 @@ func tryWrite(dir string, limits verdict.Limits) string {
 // shouldTakeWrite is false near YARN's limit too, so that our one block cannot tip the NodeManager's check.
 func shouldTakeWrite(dir string, limits verdict.Limits) bool {
 	const room = 64 << 10
-	var fs unix.Statfs_t
-	if !allows(dir, unix.W_OK|unix.X_OK) || uninterrupted(func() error { return unix.Statfs(dir, &fs) }) != nil {
+	fs, err := statfs(dir)
+	if err != nil || !allows(dir, unix.W_OK|unix.X_OK) {
 		return false
 	}
 	space := spaceOf(fs)

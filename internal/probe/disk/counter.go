@@ -36,8 +36,7 @@ func newUsageCounter(mountPoint string, stop func()) *usageCounter {
 }
 
 func (c *usageCounter) walkAll(ctx context.Context, dirs []string) {
-	var fs unix.Statfs_t
-	if unix.Statfs(c.MountPoint, &fs) == nil {
+	if fs, err := statfs(c.MountPoint); err == nil {
 		c.mu.Lock()
 		c.UsedBytes = int64(fs.Blocks-fs.Bfree) * fs.Frsize
 		c.mu.Unlock()

@@ -62,6 +62,11 @@ func Within(path, dir string) bool {
 	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
+// Unescape decodes a path from fstab or the mount table.
+func Unescape(path string) string {
+	return strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace(path)
+}
+
 // fstabMountPoint is the deepest filesystem that should be mounted over the path. A bind mount need not change the device.
 func fstabMountPoint(fstab, path string) string {
 	deepest := "/"
@@ -73,7 +78,7 @@ func fstabMountPoint(fstab, path string) string {
 		optional := slices.ContainsFunc(strings.Split(fields[3], ","), func(option string) bool {
 			return option == "noauto" || option == "bind" || option == "rbind"
 		})
-		point := filepath.Clean(strings.NewReplacer(`\040`, " ", `\011`, "\t", `\134`, `\`).Replace(fields[1]))
+		point := filepath.Clean(Unescape(fields[1]))
 		if !optional && Within(path, point) && len(point) > len(deepest) {
 			deepest = point
 		}

@@ -124,8 +124,8 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 		facts.Access = verdict.CannotCreate
 	}
 
-	var fs unix.Statfs_t
-	if err := uninterrupted(func() error { return unix.Statfs(existing, &fs) }); err != nil {
+	fs, err := statfs(existing)
+	if err != nil {
 		hazard(FilesystemError, "statfs fails: "+err.Error()) // Java then sees a size of 0
 	}
 	facts.Space = spaceOf(fs)
@@ -155,6 +155,11 @@ func (p *Prober) observe(round *Round) (seen Observation) {
 		}
 	}
 	return seen
+}
+
+func statfs(path string) (fs unix.Statfs_t, err error) {
+	err = uninterrupted(func() error { return unix.Statfs(path, &fs) })
+	return fs, err
 }
 
 func spaceOf(fs unix.Statfs_t) verdict.Space {

@@ -45,7 +45,8 @@ func namelessFile(dir string) (*os.File, error) {
 	if !lacksTmpfile(err) {
 		return file, err
 	}
-	if file, err = os.CreateTemp(dir, ".yarn_health_exporter-"); err != nil {
+	file, err = os.CreateTemp(dir, ".yarn_health_exporter-")
+	if err != nil {
 		return nil, err
 	}
 	if err := os.Remove(file.Name()); err != nil {

@@ -72,7 +72,8 @@ func Find(clues Clues) (Files, error) {
 func withOutput(path string, p *process.Process) Files {
 	files := Files{Log: path, Output: strings.TrimSuffix(path, ".log") + ".out"}
 	if stem, isOutput := strings.CutSuffix(path, ".out"); isOutput {
-		if files.Output = path; exists(stem + ".log") {
+		files.Output = path
+		if exists(stem + ".log") {
 			files.Log = stem + ".log"
 		}
 	}

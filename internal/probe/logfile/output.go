@@ -23,7 +23,8 @@ func readEnd(path string, limit int64) (text string, modified time.Time) {
 	if err != nil || copyRange(&end, path, max(0, info.Size()-limit), info.Size()) != nil {
 		return "", modified
 	}
-	if text = end.String(); info.Size() > limit {
+	text = end.String()
+	if info.Size() > limit {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	return text, info.ModTime()

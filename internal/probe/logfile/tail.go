@@ -196,9 +196,6 @@ func openRegular(path string) (*os.File, fs.FileInfo, error) {
 }
 
 func copyRange(to io.Writer, path string, from, until int64) error {
-	if from == until {
-		return nil
-	}
 	file, _, err := openRegular(path)
 	if err != nil {
 		return err
@@ -208,9 +205,6 @@ func copyRange(to io.Writer, path string, from, until int64) error {
 }
 
 func copySection(to io.Writer, file *os.File, from, until int64) error {
-	if from >= until {
-		return nil
-	}
-	_, err := io.CopyBuffer(to, io.NewSectionReader(file, from, until-from), make([]byte, min(until-from, 32<<10)))
+	_, err := io.Copy(to, io.NewSectionReader(file, from, max(0, until-from)))
 	return err
 }

@@ -26,7 +26,8 @@ func parseCommand(args []string) command {
 	for i := 1; i < len(args); i++ {
 		switch arg := args[i]; arg {
 		case "-cp", "-classpath", "--class-path":
-			if i++; i < len(args) {
+			i++
+			if i < len(args) {
 				c.classpath = args[i]
 			}
 		case "--add-opens", "--add-exports", "--add-modules", "--add-reads", "--module-path", "-p":

@@ -196,7 +196,7 @@ func describe(stat procfs.ProcStat) (p Process, err error) {
 	}
 	status, statusErr := proc.NewStatus()
 	p.uid, p.gid = int(status.UIDs[0]), int(status.GIDs[0])
-	if err = cmp.Or(err, statusErr); err != nil || p.uid != os.Geteuid() {
+	if err := cmp.Or(err, statusErr); err != nil || p.uid != os.Geteuid() {
 		return p, err
 	}
 	defer account.BorrowGroup(p.gid)()

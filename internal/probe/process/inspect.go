@@ -75,7 +75,8 @@ func (p Process) Sockets(ports []string, previous Sockets) (Sockets, error) {
 		case links[target] == "":
 		case socket.St == listening:
 			port := strconv.FormatUint(socket.LocalPort, 10)
-			if found.Ports = append(found.Ports, port); socket.LocalAddr.IsLoopback() {
+			found.Ports = append(found.Ports, port)
+			if socket.LocalAddr.IsLoopback() {
 				found.LoopbackPorts = append(found.LoopbackPorts, port)
 			}
 		case socket.St == established && slices.Contains(ports, strconv.FormatUint(socket.RemPort, 10)):

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"yarn_health_exporter/internal/account"
+	"yarn_health_exporter/internal/probe/disk"
 )
 
 // Mounts is another process's mount table beside ours. The zero value is a process that sees what we see.
@@ -57,9 +58,8 @@ type place struct {
 
 // placeOf walks down the tree of mounts, because the table also lists those that a later one hides.
 func placeOf(table []*procfs.MountInfo, name string) (found place) {
-	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`).Replace
 	covering := slices.DeleteFunc(slices.Clone(table), func(mount *procfs.MountInfo) bool {
-		return !strings.HasPrefix(name+"/", strings.TrimSuffix(unescape(mount.MountPoint), "/")+"/")
+		return !disk.Within(name, disk.Unescape(mount.MountPoint))
 	})
 	slices.SortStableFunc(covering, func(a, b *procfs.MountInfo) int { return len(a.MountPoint) - len(b.MountPoint) })
 	next := slices.IndexFunc(covering, func(top *procfs.MountInfo) bool {
@@ -68,7 +68,7 @@ func placeOf(table []*procfs.MountInfo, name string) (found place) {
 	for next >= 0 {
 		mount := covering[next]
 		_, readOnly := mount.Options["ro"]
-		found = place{mount.MajorMinorVer, path.Join(unescape(mount.Root), strings.TrimPrefix(name, unescape(mount.MountPoint))), readOnly}
+		found = place{mount.MajorMinorVer, path.Join(disk.Unescape(mount.Root), strings.TrimPrefix(name, disk.Unescape(mount.MountPoint))), readOnly}
 		covering = slices.Delete(covering, next, next+1)
 		next = slices.IndexFunc(covering, func(child *procfs.MountInfo) bool { return child.ParentID == mount.MountID })
 	}

@@ -1,16 +1,14 @@
 package process
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 
 	"yarn_health_exporter/internal/account"
+	"yarn_health_exporter/internal/probe"
 )
 
 // Threads is the limit on threads to which a process is closest. It is zero if none is near.
@@ -30,7 +28,7 @@ func (p Process) Threads() (closest Threads) {
 	var host unix.Sysinfo_t
 	isKnown := unix.Prlimit(p.PID, unix.RLIMIT_NPROC, nil, &limit) == nil && unix.Sysinfo(&host) == nil
 	if isKnown && p.uid != 0 && uint64(host.Procs) > limit.Cur/2 { // the kernel does not hold root to it
-		closest = Threads{Used: threadsOf(p.uid), Limit: int(limit.Cur)}
+		closest = Threads{Used: probe.ThreadsOf(p.uid), Limit: int(limit.Cur)}
 	}
 	proc, err := procfs.NewProc(p.PID)
 	if err != nil {
@@ -40,30 +38,11 @@ func (p Process) Threads() (closest Threads) {
 	for _, cgroup := range cgroups {
 		if controllers := strings.Join(cgroup.Controllers, ","); controllers == "" || controllers == "pids" {
 			dir := filepath.Join("/sys/fs/cgroup", controllers, cgroup.Path)
-			tasks := Threads{readNumber(dir + "/pids.current"), readNumber(dir + "/pids.max"), cgroup.Path}
+			tasks := Threads{probe.ReadNumber(dir + "/pids.current"), probe.ReadNumber(dir + "/pids.max"), cgroup.Path}
 			if tasks.Limit > 0 && tasks.Share() > closest.Share() {
 				closest = tasks
 			}
 		}
 	}
 	return closest
-}
-
-func threadsOf(uid int) (count int) {
-	procs, _ := procfs.AllProcs() // what we cannot see is not counted
-	for _, proc := range procs {
-		var owner unix.Stat_t
-		if unix.Stat(fmt.Sprintf("/proc/%d", proc.PID), &owner) == nil && int(owner.Uid) == uid {
-			stat, _ := proc.Stat() // it may have ended
-			count += stat.NumThreads
-		}
-	}
-	return count
-}
-
-// readNumber is 0 for a file that is missing, or that says "max".
-func readNumber(path string) int {
-	text, _ := os.ReadFile(path)
-	number, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-	return number
 }

@@ -27,18 +27,15 @@ func (c *capture) Write(chunk []byte) (int, error) {
 	defer c.mu.Unlock()
 	kept := min(len(chunk), keptOutput-len(c.head))
 	c.head, c.truncated = append(c.head, chunk[:kept]...), c.truncated || kept < len(chunk)
-	for rest := chunk; len(rest) > 0 && !c.found; {
-		end := bytes.IndexByte(rest, '\n') // a carriage return does not end a line for the NodeManager
-		piece := rest
-		if end >= 0 {
-			piece = rest[:end]
-		}
-		c.line = append(c.line, piece[:min(len(piece), keptErrorLine-len(c.line))]...)
-		if end < 0 {
+	for piece := range bytes.Lines(chunk) { // as for the NodeManager, a carriage return does not end a line
+		if c.found {
 			break
 		}
-		if c.found = bytes.HasPrefix(c.line, []byte(errorPrefix)); !c.found {
-			c.line, rest = c.line[:0], rest[end+1:]
+		piece, endsLine := bytes.CutSuffix(piece, []byte("\n"))
+		c.line = append(c.line, piece[:min(len(piece), keptErrorLine-len(c.line))]...)
+		c.found = endsLine && bytes.HasPrefix(c.line, []byte(errorPrefix))
+		if endsLine && !c.found {
+			c.line = c.line[:0]
 		}
 	}
 	return len(chunk), nil

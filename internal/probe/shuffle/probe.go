@@ -77,10 +77,10 @@ func probeSpark(conn *net.TCPConn) error {
 // probeMutualTLS hangs up as for Spark, because a handshake without a certificate puts a stack trace in the log.
 // The handler may send a TLS alert before it closes.
 func probeMutualTLS(conn *net.TCPConn) error {
-	err := conn.CloseWrite()
-	if err == nil {
-		_, err = io.Copy(io.Discard, io.LimitReader(conn, maxReplyBytes))
+	if err := conn.CloseWrite(); err != nil {
+		return err
 	}
+	_, err := io.Copy(io.Discard, io.LimitReader(conn, maxReplyBytes))
 	return err
 }
 

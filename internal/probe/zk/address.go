@@ -21,7 +21,8 @@ func ParseAddress(text string) (Address, error) {
 	hosts, chroot, _ := strings.Cut(strings.TrimSpace(text), "/")
 	address := Address{Chroot: path.Clean("/" + chroot)}
 	for server := range strings.SplitSeq(hosts, ",") {
-		if server = strings.TrimSpace(server); server == "" {
+		server = strings.TrimSpace(server)
+		if server == "" {
 			continue
 		}
 		if !strings.Contains(server, ":") || strings.HasSuffix(server, "]") {
@@ -58,7 +59,8 @@ type Credential struct {
 func ParseCredentials(text string) ([]Credential, error) {
 	var credentials []Credential
 	for entry := range strings.SplitSeq(text, ",") {
-		if entry = strings.TrimSpace(entry); entry == "" {
+		entry = strings.TrimSpace(entry)
+		if entry == "" {
 			continue
 		}
 		scheme, secret, found := strings.Cut(entry, ":")

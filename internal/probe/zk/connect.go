@@ -40,14 +40,8 @@ type tlsState struct {
 	until  time.Time
 }
 
-// isAlert reports whether the server has refused us by a TLS alert.
-func isAlert(err error) bool {
-	opErr, ok := errors.AsType[*net.OpError](err)
-	return ok && opErr.Op == "remote error"
-}
-
 func (s *server) failTLS(err error) error {
-	if isAlert(err) {
+	if auth.IsTLSAlert(err) {
 		err = fmt.Errorf("%w; see hadoop.zk.ssl.keystore.location", err)
 	}
 	err = fmt.Errorf("%w: %s", ErrTLS, err.Error())
@@ -111,7 +105,8 @@ func (s *server) hostNames(ctx context.Context) []string {
 func (s *server) dial(ctx context.Context) (_ net.Conn, err error) {
 	var config *tls.Config
 	if s.access.TLS {
-		if config, err = s.tlsConfig(ctx); err != nil {
+		config, err = s.tlsConfig(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -122,7 +117,8 @@ func (s *server) dial(ctx context.Context) (_ net.Conn, err error) {
 		return conn, err
 	}
 	secured := tls.Client(conn, config)
-	if err = secured.HandshakeContext(ctx); err == nil {
+	err = secured.HandshakeContext(ctx)
+	if err == nil {
 		s.speaksTLS.Store(true)
 		return secured, nil
 	}
@@ -140,11 +136,12 @@ func (s *server) connect(ctx context.Context) (*session, error) {
 		return nil, err
 	}
 	opened := &session{conn: conn}
-	if err = opened.greet(ctx, s.access.Credentials); err == nil {
+	err = opened.greet(ctx, s.access.Credentials)
+	if err == nil {
 		return opened, nil
 	}
 	conn.Close()
-	if isAlert(err) { // TLS 1.3 judges our certificate after the handshake
+	if auth.IsTLSAlert(err) { // TLS 1.3 judges our certificate after the handshake
 		err = s.failTLS(err)
 	}
 	return nil, err

@@ -46,7 +46,8 @@ func (s *Store) ElectionLock(ctx context.Context, electionPath string) (lock Ele
 			return nil
 		}
 		data, err := session.data(ctx, path.Join(dir, name))
-		if lock.Curator = name != hadoopLock; !lock.Curator {
+		lock.Curator = name != hadoopLock
+		if !lock.Curator {
 			data = protoField(data, rmIDField)
 		}
 		lock.Holder = string(data[:min(len(data), maxRMIDBytes)])

@@ -66,7 +66,8 @@ func (s *server) inSession(ctx context.Context, request func(*session) error) (e
 			return err
 		}
 	}
-	if s.session, err = s.open(ctx); err != nil {
+	s.session, err = s.open(ctx)
+	if err != nil {
 		return err
 	}
 	s.noCounter.Store(nil)
