@@ -87,7 +87,7 @@ func TestContainerIncidents(t *testing.T) {
 		"failures that could be either": func(w *worker) {
 			w.start()
 			lab.Job{User: "alice", Command: "true", File: "/absent/job.jar"}.Run(w, 4)
-			w.expect(warned("containers_failing", "4 of 4 containers, of 4 applications of alice, failed in a download", "file:/absent/job.jar does not exist"))
+			w.expect(warned("containers_failing", "4 of 4 containers, of 4 applications of alice, failed during localization", "file:/absent/job.jar does not exist"))
 			w.expect(outcome{warns: []string{"containers_failing"}, unknown: true}, "--no-collector.log")
 			w.job("alice", java).Run(w, 1)
 			w.job("alice", "mistyped").Run(w, 5)

@@ -54,7 +54,7 @@ var includeLine = regexp.MustCompile(`^include(dir)?\s+([^=\s].*)`)
 // read skips a line that it does not understand, which at worst leaves the realm without a KDC. The login then says so.
 func (p *profile) read(path string, depth int) error {
 	if depth > maxIncludeDepth {
-		return fmt.Errorf("%s: includes go in a circle, or over %d deep", path, maxIncludeDepth)
+		return fmt.Errorf("%s: includes form a cycle, or are nested more than %d deep", path, maxIncludeDepth)
 	}
 	text, err := os.ReadFile(path)
 	if err != nil {

@@ -51,7 +51,7 @@ func TestConfigIsMergedAsMITDoes(t *testing.T) {
 
 func TestABadIncludeIsNamed(t *testing.T) {
 	path := t.TempDir() + "/krb5.conf"
-	for text, want := range map[string]string{"include " + path: "circle", "includedir /absent": "/absent"} {
+	for text, want := range map[string]string{"include " + path: "cycle", "includedir /absent": "/absent"} {
 		if _, err := loadConfig(testenv.WriteFile(t, path, text, 0o644)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", text, err)
 		}

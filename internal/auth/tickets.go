@@ -115,7 +115,7 @@ func (t *Tickets) current() loginResult {
 }
 
 // ErrRejected says that we had a ticket, and the service did not take it.
-var ErrRejected = errors.New("it rejected our Kerberos ticket")
+var ErrRejected = errors.New("it rejected the exporter's Kerberos ticket")
 
 // Rejected drops the ticket, which may predate a change of the service's key. It returns the error that stands until the next try.
 func (t *Tickets) Rejected(answer string) error {

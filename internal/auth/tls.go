@@ -50,7 +50,7 @@ func ClientTLS(trustStore, keyStore KeyStore) (*tls.Config, error) {
 }
 
 func (s KeyStore) explain(err error) error {
-	return fmt.Errorf("cannot use %s: %w; --hadoop.property=%s=FILE can name another", s.Path, err, s.Key)
+	return fmt.Errorf("cannot use %s: %w; --hadoop.property=%s=FILE can name another file", s.Path, err, s.Key)
 }
 
 // asPEM goes by the content, as Java does: since Java 9, keytool writes PKCS #12 into files that are named .jks.

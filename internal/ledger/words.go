@@ -28,7 +28,7 @@ func (e *Entry) What() string {
 	case Succeeded:
 		return "succeeded"
 	case Stopped:
-		return "stopped by the master"
+		return "stopped by the ApplicationMaster"
 	case ExitCode:
 		return fmt.Sprintf("died with exit code %d", e.ExitCode)
 	case Signal:
@@ -38,7 +38,7 @@ func (e *Entry) What() string {
 	case VirtualMemory:
 		return "killed for virtual memory"
 	case Download:
-		return "failed in a download"
+		return "failed during localization"
 	case Launch:
 		return "failed to launch"
 	}

@@ -10,7 +10,7 @@ type explanation struct {
 
 const (
 	lookForFencing = `The store may be FENCED, which no API shows: search the active ResourceManager's log for "RMStateStore state change from ACTIVE to FENCED". ` +
-		"Restarting that ResourceManager cures it. Kill no application."
+		"If so, restart that ResourceManager. Do not kill any application."
 	lookForRefusal = `Search ZooKeeper's log for "Len error", which it writes each time that it refuses a write for its size. `
 )
 
@@ -22,10 +22,10 @@ func (d *Detector) explain(head pending, found bool) (_ explanation, worthSearch
 	case found && head.write.saved:
 		return explanation{
 			ResourceManagerStuck, "ZooKeeper has saved the oldest write, but the ResourceManager has not acted on that: its main dispatcher is stuck.",
-			"Save the active ResourceManager's /stacks page, then restart it. Kill no application.",
+			"Save the active ResourceManager's /stacks page, then restart it. Do not kill any application.",
 		}, false
 	case d.last.InZooKeeper && now.Sub(d.zooKeeperFailed) < d.Threshold:
-		return explanation{ZooKeeperOutage, "ZooKeeper grants no session, or the ResourceManager has lost its own.", "Restore ZooKeeper's quorum."}, false
+		return explanation{ZooKeeperOutage, "ZooKeeper does not accept new sessions, or the ResourceManager has lost its session.", "Restore ZooKeeper's quorum."}, false
 	case now.Sub(d.gc.lastHeavy) < d.Threshold:
 		return explanation{GC, "The ResourceManager spends half of its time collecting garbage.", "Give it a larger heap."}, false
 	case !d.last.InZooKeeper:
@@ -39,7 +39,7 @@ func (d *Detector) explain(head pending, found bool) (_ explanation, worthSearch
 func (d *Detector) explainUnseenWrite() explanation {
 	if d.buffers.measuredGrowth() && !d.retries.ruledOut(d.last.Started, d.Policy) {
 		return explanation{
-			WriteSize, "The ResourceManager has sent a write larger than ZooKeeper takes, and it belongs to no write that can be seen.",
+			WriteSize, "The ResourceManager has sent a write larger than ZooKeeper accepts, but the exporter cannot tell whose write it is.",
 			lookForRefusal + "The last application or token that the ResourceManager's log stored or updated before the first such line is the culprit.",
 		}
 	}
@@ -47,7 +47,7 @@ func (d *Detector) explainUnseenWrite() explanation {
 }
 
 func noEvidence() explanation {
-	return explanation{UnknownCause, "Nothing shows that a write is too large.", lookForRefusal + "If it has none, size is not the cause. " + lookForFencing}
+	return explanation{UnknownCause, "Nothing shows that a write is too large.", lookForRefusal + "If there is no such line, size is not the cause. " + lookForFencing}
 }
 
 // weighSize looks for evidence that the head's write is too large.
@@ -56,13 +56,13 @@ func (d *Detector) weighSize(head pending) (_ explanation, worthSearching bool) 
 	grew, nobodyRetries := d.grewWith(head), d.retries.ruledOut(now, d.Policy)
 	switch {
 	case grew && nobodyRetries:
-		return explanation{UnknownCause, "The ResourceManager holds a large buffer, but ZooKeeper sees nobody retry a write.", noEvidence().nextStep}, false
+		return explanation{UnknownCause, "The ResourceManager holds a large buffer, but ZooKeeper shows no client retrying a write.", noEvidence().nextStep}, false
 	case grew:
-		return explanation{WriteSize, "The ResourceManager holds a buffer larger than ZooKeeper takes, and nothing was committed after it.", ""}, true
+		return explanation{WriteSize, "The ResourceManager has buffered a write larger than ZooKeeper accepts, and nothing has been committed since.", ""}, true
 	case nobodyRetries:
-		return explanation{UnknownCause, "No write is too large: ZooKeeper sees nobody retry one.", lookForFencing}, false
+		return explanation{UnknownCause, "No write is too large: ZooKeeper shows no client retrying a write.", lookForFencing}, false
 	case d.buffers.rulesOut(d.queue.notBefore(head), d.MaxWriteBytes):
-		return explanation{UnknownCause, "No write is too large: the ResourceManager has sent none of the size in --zookeeper.max-buffer.", lookForFencing}, false
+		return explanation{UnknownCause, "No write is too large: the ResourceManager has not sent any write as large as --zookeeper.max-buffer.", lookForFencing}, false
 	case d.buffers.grewOnlyBefore(d.queue.notBefore(head)):
 		// A search is on, and it may yet find the write that is ahead.
 		return d.explainUnseenWrite(), false

@@ -186,7 +186,7 @@ func (d *Detector) Decide() *Writes {
 	}
 	writes.Settled = true
 	if worthSearching && someHidden {
-		why.nextStep = "Some applications cannot be listed, so the first in line is not known. " + why.nextStep
+		why.nextStep = "Some applications cannot be listed, so the exporter cannot tell whose write is the oldest. " + why.nextStep
 	} else if worthSearching {
 		running, all := d.queue.checkedAfter(head.queuedBy())
 		writes.Settled = all

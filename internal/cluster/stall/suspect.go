@@ -73,12 +73,12 @@ func (d *Detector) doubt(head pending, surelyFirst, retrying bool) string {
 	nearLimit, unreadable := d.queue.otherNearLimit(head.ID), d.queue.unreadable()
 	switch {
 	case nearLimit != "":
-		return "the state of " + nearLimit + " is so large that an update of it may be ahead"
+		return "the state of " + nearLimit + " is so large that an update to it may be blocking the store instead"
 	case len(unreadable) > 0:
-		return "the attempts of " + strings.Join(unreadable[:min(len(unreadable), maxNamed)], ", ") + " could not be read, so their writes have no time"
+		return "the attempts of " + strings.Join(unreadable[:min(len(unreadable), maxNamed)], ", ") + " could not be read, so the age of their writes is unknown"
 	// Retries that began before this write was queued belong to a write that we cannot see, or to another client.
 	case !surelyFirst, d.gaps.NoFinishedTime, retrying && d.retries.beganBefore(d.queue.notBefore(head)):
-		return "another may be ahead of it"
+		return "another write may be older"
 	}
 	return ""
 }

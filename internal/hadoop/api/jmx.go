@@ -65,7 +65,7 @@ func queryBeans[Bean any](ctx context.Context, client *webclient.Client, endpoin
 			return err
 		}
 		if reply.Beans == nil {
-			return errors.New("no beans")
+			return errors.New("it has no list of JMX beans")
 		}
 		return nil
 	})

@@ -73,7 +73,7 @@ func expect(decoder *json.Decoder, tokens ...json.Token) error {
 		if got, err := decoder.Token(); err != nil {
 			return err
 		} else if got != want {
-			return fmt.Errorf("no %v where it belongs", want)
+			return fmt.Errorf("expected %v in the JSON", want)
 		}
 	}
 	return nil

@@ -207,7 +207,7 @@ func (n NodeManager) SiteValues(ctx context.Context, wanted func(key string) boo
 	// Hadoop 2.7 goes by the parameter, later releases by the Accept header.
 	err := n.Client.Get(ctx, n.Endpoint, "/conf?format=json", maxConfBytes, func(body io.Reader) error {
 		if json.NewDecoder(body).Decode(&reply) != nil || len(reply.Properties) == 0 {
-			return errors.New("no properties")
+			return errors.New("it lists no configuration properties")
 		}
 		return nil
 	})

@@ -38,7 +38,7 @@ func getDated[Reply any](ctx context.Context, r ResourceManager, path string, co
 			return err
 		}
 		if !complete(reply) {
-			return errors.New("it lacks a field that every release has")
+			return errors.New("it lacks a field that every Hadoop release sends")
 		}
 		return nil
 	})

@@ -96,7 +96,7 @@ func (r ResourceManager) LogName(ctx context.Context) (name string, err error) {
 				return nil
 			}
 		}
-		return cmp.Or(err, errors.New("it lists no ResourceManager's log"))
+		return cmp.Or(err, errors.New("it lists no ResourceManager log file"))
 	})
 	return name, err
 }

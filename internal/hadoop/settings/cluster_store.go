@@ -108,7 +108,7 @@ func (r *reader) lintWriteLimits(source ClusterSource) {
 	}
 	if guard := r.integer(keyZnodeGuard, 1<<20); guard > room {
 		r.find(ZnodeGuard, r.get(keyZnodeGuard), fmt.Sprintf(
-			"a submission of %d bytes passes this guard but does not fit in jute.maxbuffer (%d bytes), and stalls the state store; set at most %d",
+			"a submission of %d bytes is within this limit but does not fit in jute.maxbuffer (%d bytes), and stalls the state store; set at most %d",
 			guard, source.MaxBuffer, room))
 	}
 }

@@ -62,7 +62,7 @@ func (r *reader) readWriteValidator() bool {
 	}
 	if !strings.EqualFold(value.Text, "basic") && value.Text != "org.apache.hadoop.util.BasicDiskValidator" {
 		r.refuse(value, fmt.Sprintf("%.80q is neither basic nor read-write: the NodeManager does not start unless it has such a class, "+
-			"whose checks cannot be copied", value.Text))
+			"and the exporter cannot reproduce a custom validator's checks", value.Text))
 	}
 	return false
 }

@@ -35,7 +35,7 @@ func (s state) afterForeign(foreign []process.Foreign) state {
 func (s state) differenceFromNodeManager() (finding *settings.Finding, noVerdict bool) {
 	if path := s.inForce.notShared; path != "" && s.foreign == nil {
 		return &settings.Finding{Kind: settings.OtherMounts, Key: path, Message: fmt.Sprintf(
-			"the NodeManager (process %d) has other mounts, as in a container, and for it %s is another place; %s", s.process.PID, path, besideIt)}, true
+			"the NodeManager (process %d) has other mounts, as in a container, so it sees different files at %s; %s", s.process.PID, path, besideIt)}, true
 	}
 	other, we := s.foreign, s.exporter
 	if other == nil {
@@ -51,7 +51,7 @@ func (s state) differenceFromNodeManager() (finding *settings.Finding, noVerdict
 			"%s and has other mounts, as in a container; %s, with --yarn.user=%d", name, besideIt, other.UID)}, believed
 	case other.UID != we.uid:
 		return &settings.Finding{Kind: settings.OtherUser, Key: "--yarn.user", Message: fmt.Sprintf(
-			"%s, and the exporter does not; if that is this host's, start the exporter as root with --yarn.user=%s, or set User=%[2]s in its unit",
+			"%s, but the exporter runs as another user; if that is this host's NodeManager, start the exporter as root with --yarn.user=%s, or set User=%[2]s in its unit",
 			name, other.User)}, believed
 	case other.GID != we.gid && !other.Readable:
 		return &settings.Finding{Kind: settings.OtherGroup, Key: "Group=", Message: fmt.Sprintf(
@@ -62,7 +62,7 @@ func (s state) differenceFromNodeManager() (finding *settings.Finding, noVerdict
 			"%s with other mounts, as in a container, and does not read --hadoop.conf-dir; %s", name, besideIt)}, true
 	}
 	return &settings.Finding{Kind: settings.OtherUser, Key: "--hadoop.conf-dir", Message: name +
-		", but its process is closed to the exporter; give --hadoop.conf-dir, and its -D options with --jvm.property"}, !we.dirNamed
+		", but the exporter may not inspect its process; give --hadoop.conf-dir, and its -D options with --jvm.property"}, !we.dirNamed
 }
 
 // firstNotShared returns a path on which the verdict depends and that is another place for the NodeManager, or "".

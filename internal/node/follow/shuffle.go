@@ -77,9 +77,9 @@ func placeOnSparePorts(unplaced []*ShuffleTarget, spare []string) {
 }
 
 func unknownPort(service settings.AuxService, candidates []string) error {
-	why := "no file gives its port, and " + service.Port + " is only a guess"
+	why := "its port is not in any configuration file, and " + service.Port + " is only a guess"
 	if len(candidates) > 0 {
-		why = "no file gives its port, which may be " + strings.Join(candidates, " or ")
+		why = "its port is not in any configuration file, and may be " + strings.Join(candidates, " or ")
 	}
 	key := "mapreduce.shuffle.port"
 	if service.Spark {

@@ -37,7 +37,7 @@ func (g *Guard) runAlone(ctx context.Context, config follow.Config, run func(con
 	}
 	// We would not see such a NodeManager restart either, so this lasts while it is down.
 	if g.isHidden {
-		return unpredictable("its web port is or was open, but no process that the exporter can see reads this configuration")
+		return unpredictable("the NodeManager's web port is or was open, but the exporter sees no NodeManager process with this configuration")
 	}
 	return watch(ctx, run, func() *script.Hold { return g.holdIfStarting(ctx) })
 }
@@ -70,7 +70,7 @@ func wasUsedByNodeManager(localDir string) bool {
 func (g *Guard) holdIfStarting(ctx context.Context) *script.Hold {
 	search := g.search.Start(patience, func() process.Found { return g.finder.Find(true) }).Wait(ctx)
 	if !search.Current {
-		return unpredictable("the list of processes does not answer")
+		return unpredictable("reading the process list from /proc has timed out")
 	}
 	ownIsStarting := func(own process.Process) bool { return own.Age() < startTime }
 	otherIsStarting := func(other process.Foreign) bool {

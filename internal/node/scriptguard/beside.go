@@ -66,7 +66,7 @@ func (g *Guard) findTimer() *script.Hold {
 func (g *Guard) whyUnpredictable(config follow.Config) string {
 	switch {
 	case g.ranOffSchedule:
-		return "it has run it at a time that its settings do not explain"
+		return "the NodeManager has run the script at a time that does not match the configured interval"
 	case config.ScriptDrift.Interval:
 		return "it may have started with another interval than the exporter has read; this ends with its next restart"
 	case g.clockWasStepped(config):
@@ -99,7 +99,7 @@ func (g *Guard) holdUnlessRoom(plan schedule, expected time.Duration) *script.Ho
 	case isRunning || !g.timer.Sleeps():
 		hold.Reason = "the NodeManager is running it"
 	case !plan.hasRoom(now, expected):
-		hold.Reason = fmt.Sprintf("a run now could overlap the NodeManager's, which comes every %s", plan.interval)
+		hold.Reason = fmt.Sprintf("a run now could overlap the NodeManager's run, which starts every %s", plan.interval)
 	default:
 		return nil
 	}
@@ -113,7 +113,7 @@ func (g *Guard) holdIfInTheWay(ctx context.Context, gap gap) *script.Hold {
 	case g.nodeManager.Exited():
 		return g.holdIfStarting(ctx)
 	case time.Now().After(gap.until):
-		return &script.Hold{Reason: "the exporter has ended its own run, as the NodeManager's is due", NodeManagerRan: gap.began, Retry: retrySoon}
+		return &script.Hold{Reason: "the exporter stopped its own run because the NodeManager's run is due", NodeManagerRan: gap.began, Retry: retrySoon}
 	case err != nil:
 		return unpredictable(err.Error())
 	case isRunning:

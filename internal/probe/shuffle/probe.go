@@ -71,7 +71,7 @@ func probeSpark(conn *net.TCPConn) error {
 	case err != nil:
 		return err
 	}
-	return errors.New("it spoke first, which Spark's shuffle service never does")
+	return errors.New("it sent data without a request, so it is not Spark's shuffle service")
 }
 
 // probeMutualTLS hangs up as for Spark, because a handshake without a certificate puts a stack trace in the log.

@@ -160,7 +160,7 @@ func (s *server) open(ctx context.Context) (*session, error) {
 	}
 	if err := ticket.SASL(func(token []byte) ([]byte, error) { return opened.sasl(ctx, token) }); err != nil {
 		opened.close(ctx)
-		s.loginErr = s.tickets.Rejected(strings.Replace(err.Error(), ErrForbidden.Error(), "its log says why", 1))
+		s.loginErr = s.tickets.Rejected(strings.Replace(err.Error(), ErrForbidden.Error(), "see ZooKeeper's log for the reason", 1))
 		return s.connect(ctx)
 	}
 	s.tickets.Accepted()
@@ -194,5 +194,5 @@ func (s *server) whyForbidden() string {
 	case s.loginErr != nil:
 		return s.loginErr.Error()
 	}
-	return "its ACL does not give READ to our --kerberos.principal"
+	return "the ACL does not give READ to the exporter's --kerberos.principal"
 }

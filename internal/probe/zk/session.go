@@ -39,7 +39,7 @@ const (
 // A server that gives one of these errors is reachable.
 var (
 	ErrNoNode    = errors.New("no such znode")
-	ErrForbidden = errors.New("ZooKeeper does not let us read")
+	ErrForbidden = errors.New("ZooKeeper denies the exporter read access")
 )
 
 // errReadOnly counts as down: the ResourceManager cannot write there, and what we would read may be old.
