@@ -61,7 +61,7 @@ func Lookup(name string) (User, error) {
 	return found, errors.Join(uidErr, gidErr)
 }
 
-// output is empty if the program fails or is not installed.
+// output runs a program and returns its output, which is empty if the program fails or is not installed.
 func output(program string, args ...string) string {
 	text, _ := exec.Command(program, args...).Output()
 	return strings.TrimSpace(string(text))
@@ -75,7 +75,7 @@ func (u User) GroupNamed(name string) (gid int, member bool) {
 }
 
 // Become gives up root for good. It stops every thread, so it has to come before any call that can hang.
-// spareGID is u.GID, or another of the user's groups, for BorrowGroup.
+// spareGID is kept as the saved gid, for BorrowGroup. It is u.GID or another of the user's groups.
 func (u User) Become(spareGID int) error {
 	if u.UID == os.Geteuid() {
 		return nil
@@ -86,8 +86,8 @@ func (u User) Become(spareGID int) error {
 	)
 }
 
-// BorrowGroup gives the calling goroutine that gid until it calls giveBack, if that is Become's spare one.
-// Linux shows a process's environment and descriptors only to one with the same uid and the same gid.
+// BorrowGroup switches the calling goroutine to a gid until giveBack, provided that Become kept it as the spare gid.
+// Linux shows a process's environment and descriptors only to a process with the same uid and the same gid.
 func BorrowGroup(gid int) (giveBack func()) {
 	own, _, spare := unix.Getresgid()
 	if gid == own || gid != spare {

@@ -15,14 +15,14 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 )
 
-// Ticket admits its owner to one service.
+// Ticket is a Kerberos service ticket with its session key.
 type Ticket struct {
 	owner  *credentials.Credentials
 	issued messages.Ticket
 	key    types.EncryptionKey
 }
 
-// SPNEGOToken is new on each call, because a daemon rejects one that it has seen.
+// SPNEGOToken makes a new token on each call, because a daemon rejects a replayed one.
 func (t *Ticket) SPNEGOToken() (string, error) {
 	offer, err := spnego.NewNegTokenInitKRB5(&client.Client{Credentials: t.owner}, t.issued, t.key)
 	var token []byte

@@ -1,4 +1,4 @@
-// Package auth says who we are to a secured cluster, by Kerberos or a certificate, and which certificates we trust.
+// Package auth authenticates the exporter to a secured cluster, by Kerberos or a client certificate, and loads the certificates that it trusts.
 package auth
 
 import (
@@ -25,13 +25,14 @@ type Kerberos struct {
 	Config          string // empty for $KRB5_CONFIG, else /etc/krb5.conf
 }
 
-// Identity is who we are to Kerberos. Its files are read at each login. It is safe for concurrent use.
+// Identity is the exporter's Kerberos identity. Its files are read at each login. It is safe for concurrent use.
 type Identity struct {
 	keytab, principal, cache, config string
-	// turn holds the last failed login, and whoever takes that out may log in. So a wrong key is tried once, not once for each service.
-	turn chan retry
-	// lastFailure is what turn last held.
-	lastFailure atomic.Pointer[retry]
+	// turn is a lock that carries the back-off: only the goroutine that has taken the value out may log in.
+	// So a wrong key is tried once, not once for each service.
+	turn chan backOff
+	// lastFailure is a copy of the value in turn that can be read without waiting.
+	lastFailure atomic.Pointer[backOff]
 }
 
 // NewIdentity refuses only flags that contradict each other. It returns nil for an anonymous client.
@@ -41,9 +42,9 @@ func NewIdentity(opts Kerberos) (*Identity, error) {
 		principal: opts.Principal,
 		cache:     strings.TrimPrefix(opts.CredentialCache, "FILE:"),
 		config:    cmp.Or(opts.Config, os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf"),
-		turn:      make(chan retry, 1),
+		turn:      make(chan backOff, 1),
 	}
-	id.turn <- retry{}
+	id.turn <- backOff{}
 	cacheType, _, typed := strings.Cut(id.cache, ":")
 	switch {
 	case id.keytab != "" && id.cache != "":
@@ -58,7 +59,7 @@ func NewIdentity(opts Kerberos) (*Identity, error) {
 	return id, nil
 }
 
-// CheckFiles says what is wrong with the files as they are now. It contacts nobody.
+// CheckFiles reports a problem with the keytab, cache or krb5.conf. It does not contact the KDC.
 func (id *Identity) CheckFiles() error {
 	_, _, err := id.open()
 	return err
@@ -107,7 +108,7 @@ func (id *Identity) login(session *client.Client, keys fingerprint, services []s
 func (id *Identity) getTGT(session *client.Client, keys fingerprint) error {
 	failure := <-id.turn
 	defer func() { id.endTurn(failure) }()
-	if failure.holds(keys) {
+	if failure.applies(keys) {
 		return failure.err
 	}
 	err := session.Login()
@@ -116,7 +117,7 @@ func (id *Identity) getTGT(session *client.Client, keys fingerprint) error {
 	}
 	switch {
 	case err == nil:
-		failure = retry{}
+		failure = backOff{}
 	case strings.Contains(err.Error(), "KDC_ERR_PREAUTH_FAILED"): // the library keeps only the text of the KDC's error
 		failure = failure.afterWrongKey(fmt.Errorf("the KDC refuses the key in --kerberos.keytab %s; replace that file", id.keytab), keys)
 	default:
@@ -125,7 +126,7 @@ func (id *Identity) getTGT(session *client.Client, keys fingerprint) error {
 	return failure.err
 }
 
-func (id *Identity) endTurn(failure retry) {
+func (id *Identity) endTurn(failure backOff) {
 	id.lastFailure.Store(&failure)
 	id.turn <- failure
 }

@@ -33,7 +33,7 @@ func (id *Identity) fromKeytab(data []byte, conf *config.Config) (_ *client.Clie
 	if !found {
 		return nil, fmt.Errorf("%s has no key for --kerberos.principal %s; it holds %s", id.keytab, id.principal, strings.Join(held, ", "))
 	}
-	// The KDC wants the key of the first type in our list that the principal has. So, as kinit does, lead with those that we hold.
+	// The KDC expects the first encryption type in our list that the principal has. So, as kinit does, put the keytab's types first.
 	heldTypes := keepNewestKeys(keys, principal)
 	asked := slices.Concat(conf.LibDefaults.DefaultTktEnctypeIDs, allTypes())
 	leading := slices.IndexFunc(asked, func(id int32) bool { return slices.Contains(heldTypes, id) })

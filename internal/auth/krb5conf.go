@@ -22,7 +22,7 @@ import (
 
 const maxIncludeDepth = 10
 
-// relation is one "name = value". Its section has the blocks around it too, as in "realms EXAMPLE.COM".
+// relation is one "name = value" line. section includes the enclosing blocks, as in "realms EXAMPLE.COM".
 type relation struct {
 	section, name, value string
 }
@@ -85,7 +85,7 @@ func (p *profile) read(path string, depth int) error {
 	return nil
 }
 
-// includedName leaves out editors' backups and files such as .rpmsave.
+// includedName matches the files that includedir reads. It leaves out editors' backups and files such as .rpmsave.
 var includedName = regexp.MustCompile(`^([\w-]+|[^.].*\.conf)$`)
 
 func (p *profile) include(path string, isDir bool, depth int) error {
@@ -101,7 +101,7 @@ func (p *profile) include(path string, isDir bool, depth int) error {
 	return err
 }
 
-// libDefault returns the first value, which is the one that counts.
+// libDefault returns a setting from [libdefaults]. If it is set twice, the first value wins, as in MIT Kerberos.
 func (p profile) libDefault(name string) string {
 	if i := slices.IndexFunc(p, func(r relation) bool { return r.section == "libdefaults" && r.name == name }); i >= 0 {
 		return p[i].value
@@ -161,7 +161,7 @@ func aesTypes() []int32 {
 
 func allTypes() []int32 { return append(aesTypes(), etypeID.DES3_CBC_SHA1_KD, etypeID.RC4_HMAC) }
 
-// encryptionTypes reads a list such as "aes, -aes128-cts rc4". One that leaves nothing that we speak counts as the default.
+// encryptionTypes reads a list such as "aes, -aes128-cts rc4". If it leaves no supported type, the default list applies.
 func encryptionTypes(list string) (ids []int32) {
 	families := map[string][]int32{
 		"default": allTypes(), "aes": aesTypes(), "rc4": {etypeID.RC4_HMAC},

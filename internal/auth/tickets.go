@@ -26,33 +26,33 @@ const (
 	laterWrongKeyBackOff = 4 * time.Hour
 )
 
-// retry is a failure that stands until its time is up, or until the keytab or cache has other content.
-type retry struct {
-	err     error
-	keys    fingerprint
-	until   time.Time
-	backOff time.Duration
+// backOff is a failed login and the wait after it. Until the wait ends or the keytab or cache changes, callers get the same error.
+type backOff struct {
+	err    error
+	keys   fingerprint
+	until  time.Time
+	length time.Duration
 }
 
-func (r retry) holds(keys fingerprint) bool { return keys == r.keys && time.Now().Before(r.until) }
+func (r backOff) applies(keys fingerprint) bool { return keys == r.keys && time.Now().Before(r.until) }
 
-func (r retry) after(err error, keys fingerprint) retry {
-	return newRetry(err, keys, min(max(2*r.backOff, firstBackOff), lastBackOff))
+func (r backOff) after(err error, keys fingerprint) backOff {
+	return newBackOff(err, keys, min(max(2*r.length, firstBackOff), lastBackOff))
 }
 
-func (r retry) afterWrongKey(err error, keys fingerprint) retry {
-	if keys == r.keys && r.backOff >= firstWrongKeyBackOff {
-		return newRetry(err, keys, laterWrongKeyBackOff)
+func (r backOff) afterWrongKey(err error, keys fingerprint) backOff {
+	if keys == r.keys && r.length >= firstWrongKeyBackOff {
+		return newBackOff(err, keys, laterWrongKeyBackOff)
 	}
-	return newRetry(err, keys, firstWrongKeyBackOff)
+	return newBackOff(err, keys, firstWrongKeyBackOff)
 }
 
-// newRetry waits from half of the back-off to all of it, so that a fleet does not hit its KDC all at once.
-func newRetry(err error, keys fingerprint, backOff time.Duration) retry {
-	return retry{err, keys, time.Now().Add(backOff/2 + rand.N(backOff/2)), backOff}
+// newBackOff waits a random time between half of length and all of it, so that the workers do not all retry at once.
+func newBackOff(err error, keys fingerprint, length time.Duration) backOff {
+	return backOff{err, keys, time.Now().Add(length/2 + rand.N(length/2)), length}
 }
 
-// Tickets paces the logins for one service. Nothing is renewed in the background: a daemon's cookie or session lasts
+// Tickets gets tickets for one service, and backs off after failures. Nothing is renewed in the background: a daemon's cookie or session lasts
 // for hours, and when it ends we log in afresh from the files as they are then. It is safe for concurrent use.
 type Tickets struct {
 	identity *Identity
@@ -61,11 +61,11 @@ type Tickets struct {
 	logins probe.Gate[loginResult]
 
 	mu sync.Mutex
-	// ticket was got with keys, and is reused until expires.
+	// ticket is reused until expires, as long as the keytab or cache still has the fingerprint in keys.
 	ticket  *Ticket
 	keys    fingerprint
 	expires time.Time
-	failure retry
+	failure backOff
 }
 
 type loginResult struct {
@@ -73,12 +73,12 @@ type loginResult struct {
 	err    error
 }
 
-// Tickets takes the service's principal, such as HTTP/host, and then any other that it may have.
+// Tickets returns the ticket source for one service. It takes the service's possible principals, such as HTTP/host, the likeliest first.
 func (id *Identity) Tickets(services ...string) *Tickets {
 	return &Tickets{identity: id, services: services}
 }
 
-// Get logs in if it has to, and if no failure stands.
+// Get returns a ticket, logging in if necessary. During a back-off it returns the last error.
 func (t *Tickets) Get(ctx context.Context) (*Ticket, error) {
 	call := t.logins.Start(time.Minute, t.current)
 	select {
@@ -93,12 +93,12 @@ func (t *Tickets) Get(ctx context.Context) (*Ticket, error) {
 func (t *Tickets) current() loginResult {
 	session, keys, err := t.identity.open()
 	if err != nil {
-		return loginResult{nil, err} // nobody was asked, so there is nothing to back off from
+		return loginResult{nil, err} // the KDC was not contacted, so no back-off is needed
 	}
 	t.mu.Lock()
 	ticket, reusable, failure := t.ticket, keys == t.keys && time.Now().Before(t.expires), t.failure
 	t.mu.Unlock()
-	if failure.holds(keys) {
+	if failure.applies(keys) {
 		return loginResult{nil, failure.err}
 	} else if ticket != nil && reusable {
 		return loginResult{ticket, nil}
@@ -114,14 +114,14 @@ func (t *Tickets) current() loginResult {
 	return loginResult{ticket, err}
 }
 
-// ErrRejected says that we had a ticket, and the service did not take it.
+// ErrRejected means that the KDC issued a ticket, but the service refused it.
 var ErrRejected = errors.New("it rejected the exporter's Kerberos ticket")
 
-// Rejected drops the ticket, which may predate a change of the service's key. It returns the error that stands until the next try.
+// Rejected drops the ticket, which may predate a change of the service's key, and starts a back-off. It returns the back-off's error.
 func (t *Tickets) Rejected(answer string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.ticket != nil { // or else another caller was first
+	if t.ticket != nil { // otherwise another caller has already reported it
 		t.ticket, t.failure = nil, t.failure.after(fmt.Errorf("%w for %s: %s", ErrRejected, t.services[0], answer), t.keys)
 	}
 	return t.failure.err
@@ -131,21 +131,23 @@ func (t *Tickets) Rejected(answer string) error {
 func (t *Tickets) Accepted() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.failure.backOff = 0
+	t.failure.length = 0
 }
 
-// FailedLogin is the back-off after a failed login, for a process to leave to the next one. It is zero if the last login worked.
+// FailedLogin is a back-off in a form that one run of check can save for the next. It is zero if the last login worked.
 type FailedLogin struct {
 	Error   string        `json:"error"`
 	Until   time.Time     `json:"until"`
 	BackOff time.Duration `json:"back_off"`
-	// Keys tells whether the keytab has been replaced. Anybody may read it, so it is too short to test a guess at the password.
+	// Keys is a hash that shows whether the keytab has been replaced. The saved file is world-readable,
+	// so the hash is kept too short for testing guesses at the password.
 	Keys uint16 `json:"keys"`
 }
 
 func (f fingerprint) short() uint16 { return binary.BigEndian.Uint16(f[:]) }
 
-// FailedLogin waits a moment for a login that is under way, as the KDC may already have counted it. The identity may be nil.
+// FailedLogin returns the current back-off. It waits briefly for a login in progress, as the KDC may already have counted it as failed.
+// The identity may be nil.
 func (id *Identity) FailedLogin() FailedLogin {
 	if id == nil {
 		return FailedLogin{}
@@ -160,7 +162,7 @@ func (id *Identity) FailedLogin() FailedLogin {
 	if failure == nil || failure.err == nil {
 		return FailedLogin{}
 	}
-	return FailedLogin{Error: failure.err.Error(), Until: failure.until, BackOff: failure.backOff, Keys: failure.keys.short()}
+	return FailedLogin{Error: failure.err.Error(), Until: failure.until, BackOff: failure.length, Keys: failure.keys.short()}
 }
 
 // Resume takes up an earlier process's back-off, unless the keytab has been replaced since. Call it before the first login. The identity may be nil.
@@ -174,7 +176,7 @@ func (id *Identity) Resume(earlier FailedLogin) {
 	}
 	// A clock that has been set back must not make the wait longer.
 	wait := min(time.Until(earlier.Until), earlier.BackOff)
-	failure := retry{err: errors.New(earlier.Error), keys: keys, until: time.Now().Add(wait), backOff: earlier.BackOff}
+	failure := backOff{err: errors.New(earlier.Error), keys: keys, until: time.Now().Add(wait), length: earlier.BackOff}
 	<-id.turn
 	id.endTurn(failure)
 }

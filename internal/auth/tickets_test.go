@@ -7,7 +7,7 @@ import (
 )
 
 func TestBackOffDoublesAndIsSpread(t *testing.T) {
-	var failure retry
+	var failure backOff
 	check := func(ceiling time.Duration) time.Duration {
 		before := time.Now()
 		failure = failure.after(os.ErrClosed, fingerprint{})
@@ -26,13 +26,13 @@ func TestBackOffDoublesAndIsSpread(t *testing.T) {
 	if len(waits) < 10 {
 		t.Errorf("50 waits had only %d lengths", len(waits))
 	}
-	if !failure.holds(fingerprint{}) || failure.holds(fingerprint{1}) {
+	if !failure.applies(fingerprint{}) || failure.applies(fingerprint{1}) {
 		t.Error("a failure must stand for the same keytab, and only for that")
 	}
 }
 
 func TestAWrongKeyIsTriedTwiceInTwoHours(t *testing.T) {
-	first := retry{}.afterWrongKey(os.ErrPermission, fingerprint{1})
+	first := backOff{}.afterWrongKey(os.ErrPermission, fingerprint{1})
 	second := first.afterWrongKey(os.ErrPermission, fingerprint{1})
 	replaced := second.afterWrongKey(os.ErrPermission, fingerprint{2})
 	if time.Until(first.until) < 119*time.Second || time.Until(second.until) < 119*time.Minute || time.Until(replaced.until) > 4*time.Minute {

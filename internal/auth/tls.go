@@ -17,12 +17,12 @@ import (
 
 // KeyStore is a Java keystore or truststore: JKS, PKCS #12 or PEM. Without a Path there is none.
 type KeyStore struct {
-	// Key is the setting that names it, for errors.
+	// Key is the Hadoop property that gives Path. Error messages name it.
 	Key            string
 	Path, Password string
 }
 
-// ClientTLS trusts the certificates in one store, or else the system's, and presents the key in the other, if there is one.
+// ClientTLS trusts the certificates in trustStore, or the system's without one. It presents the key in keyStore, if there is one.
 func ClientTLS(trustStore, keyStore KeyStore) (*tls.Config, error) {
 	config := &tls.Config{}
 	if trustStore.Path != "" {
@@ -53,7 +53,7 @@ func (s KeyStore) explain(err error) error {
 	return fmt.Errorf("cannot use %s: %w; --hadoop.property=%s=FILE can name another file", s.Path, err, s.Key)
 }
 
-// asPEM goes by the content, as Java does: since Java 9, keytool writes PKCS #12 into files that are named .jks.
+// asPEM detects the format from the content, as Java does: since Java 9, keytool writes PKCS #12 into files that are named .jks.
 // A key's own certificate comes first.
 func (s KeyStore) asPEM() (content []byte, err error) {
 	defer recoverAs(&err, "it is damaged")

@@ -8,11 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// longestWord leaves both ends of a path or a class path, where a line has to be shortened.
+// longestWord is the length to which Gist shortens a word. That keeps both ends of a path or a class path.
 const longestWord = 60
 
 var (
-	// reasonWords are those with which an operating system or a library says why.
+	// reasonWords are the words with which an operating system or a library gives the reason for a failure.
 	reasonWords = regexp.MustCompile(`(?i)^\W*(denied|permitted|no|not|cannot|can't|couldn't|unable|refused|exceeded|too|out|timed|unknown|unrecognized|` +
 		`invalid|missing|expired|read-only|input/output|unavailable|unreachable|broken|bad|corrupt\w*)\W*$`)
 	exceptionName = regexp.MustCompile(`\w(Exception|Error):?$`)
@@ -20,7 +20,7 @@ var (
 	subject = regexp.MustCompile(`(^|[\s"'(\[=:])/[^\s\]]|([a-zA-Z][\w.-]*|\.\d+):\d{1,5}\b|(^|[\s"'(\[])[a-z][\w-]*(\.[a-z][\w-]*){2,}[.,:;)"'\]]*($|[\s=])`)
 )
 
-// GivesReason reports whether a line has such a word.
+// GivesReason reports whether a line has a word such as "denied" or "refused".
 func GivesReason(line string) bool {
 	return slices.ContainsFunc(strings.Fields(line), reasonWords.MatchString)
 }
@@ -30,7 +30,8 @@ func NamesSubject(text string) bool {
 	return subject.MatchString(strings.ReplaceAll(text, ".java:", " "))
 }
 
-// Gist is Short for a line whose cause may stand anywhere. It keeps the reason and its subject, and then the words that are nearest to those, to the end and to the start.
+// Gist shortens a line whose cause may be anywhere in it. It keeps the reason and the host, path or key that it is about,
+// and then the words nearest to those and to both ends of the line.
 func Gist(text string, limit int) string {
 	text = Line(strings.Join(strings.Fields(text), " "))
 	if utf8.RuneCountInString(text) <= limit {
@@ -43,8 +44,8 @@ func Gist(text string, limit int) string {
 		}
 	}
 	kept := make([]bool, len(words))
-	room := limit - 1 // for the mark of the one gap that there is at first
-	for _, i := range byWorth(words) {
+	room := limit - 1 // for the first "…"
+	for _, i := range byImportance(words) {
 		cost := utf8.RuneCountInString(words[i]) + 1
 		if gapBefore, gapAfter := i > 0 && !kept[i-1], i < len(words)-1 && !kept[i+1]; gapBefore && gapAfter {
 			cost += 2
@@ -67,8 +68,8 @@ func Gist(text string, limit int) string {
 	return strings.Join(gist, " ")
 }
 
-// byWorth returns the words' positions, the most telling first.
-func byWorth(words []string) []int {
+// byImportance returns the words' positions, the most informative first.
+func byImportance(words []string) []int {
 	distance, positions := make([]int, len(words)), make([]int, len(words))
 	for i, word := range words {
 		positions[i], distance[i] = i, 2+min(i, len(words)-1-i)

@@ -30,7 +30,7 @@ var (
 		`(?:[A-Z][a-z]{2,12}){2,4}|[A-Z]{2,8}(?:_[A-Z]{2,12})*`,   // NameNode, JAVA_HOME
 		`[Ii]nput/output|I/O|-|#`,
 	))
-	// subjectWord is what an error is about.
+	// subjectWord matches what an error can be about: a class, path, host, id or number.
 	subjectWord = regexp.MustCompile(wholeWord(
 		classPattern,
 		`(?:[a-z][a-z0-9_]*[./]){2,}[A-Z][\w$]{0,60}|(?:[a-z]+\.)`+classPattern, // a class with its package
@@ -45,7 +45,7 @@ var (
 	// simpleName is kept only where the words around it say that it is the name of something.
 	simpleName = regexp.MustCompile(wholeWord(`[a-zA-Z][a-zA-Z_.+-]{0,30}[\d.]{0,4}`))
 	beforeName = regexp.MustCompile(wholeWord(`(?i)user|queue:?|host|named|program|option|directory:|symbol:|\S*UnknownHostException:`))
-	// hexDigits are a token, also as a part of a path or a host's name.
+	// hexDigits matches what may be a token, even inside a path or a host name.
 	hexDigits = regexp.MustCompile(`[0-9a-f]{16}|[0-9a-f]{8}-[0-9a-f]{4}-|[a-z0-9]{24}`)
 
 	// beforeArguments is followed by a command line, a value or a payload, which can go on to the end of the line.
@@ -69,7 +69,7 @@ var (
 
 const quotesAndBrackets = "'\"`[]{}()<>"
 
-// JobText makes a line that a job has written fit for others to read. It leaves out what is shaped like arguments, credentials or a payload.
+// JobText masks a line of a job's output so that other users may read it. It removes anything shaped like arguments, credentials or a payload.
 func JobText(text string) string {
 	var kept []string
 	words := strings.Fields(text)
@@ -93,7 +93,7 @@ func JobText(text string) string {
 	return strings.Join(slices.Compact(kept), " ")
 }
 
-// countToMask is how many words, from the one at i, may hold a secret. It is 0 if that one can be shown.
+// countToMask returns how many words, starting at i, may hold a secret. It returns 0 if words[i] can be shown.
 func countToMask(words []string, i int) int {
 	word, before, rest := words[i], "", words[i+1:]
 	if i > 0 {
@@ -174,7 +174,8 @@ func startsWithOSError(words []string) bool {
 	return found != nil && found[0] == 0
 }
 
-// countEnclosed goes up to the last quote or bracket in the line, as a secret may hold one too. If that closes nothing, the line was cut.
+// countEnclosed counts the words up to the last quote or bracket in the line, because a secret may itself contain one.
+// If that one closes nothing, the line was cut short, and all words count.
 func countEnclosed(words []string) int {
 	for i, word := range slices.Backward(words) {
 		word = strings.TrimRight(word, ".,;:")
@@ -190,7 +191,8 @@ func countEnclosed(words []string) int {
 	return len(words)
 }
 
-// ErrorClass is all that may be shown of a line which is one user's: the exception's class and the operating system's or java's error. It may be empty.
+// ErrorClass returns what may be shown of a line that only one user's jobs printed: the exception class, and the error of the operating system or of java.
+// It may be empty.
 func ErrorClass(line string) string {
 	var parts []string
 	line = JobText(line)

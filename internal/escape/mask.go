@@ -27,15 +27,15 @@ var (
 		`(` + secretName + `>|` + secretName + `</name>\s*<value>)[^<]+`,
 	}, "|"))
 	urlQuery = regexp.MustCompile(`://[^\s?]*\?[^\s"'<>]+`)
-	// queryValue spares the parameters with which Hadoop says what it was doing.
+	// queryValue matches a URL parameter. op, user.name and doas are not masked, as they show what Hadoop was doing.
 	queryValue = regexp.MustCompile(`([?&;](?:op|user\.name|doas)=[^&;]*)|([?&;](?:[^=&;]*=)?)[^&;]+`)
-	// variable is how a shell, env and a JVM print the environment.
+	// variable matches an environment variable as a shell, env or a JVM prints it.
 	variable = regexp.MustCompile(`(\b[A-Z][A-Z0-9_]+=|\b(?:export|declare -x) \w+=|\bPicked up \w+: )(?:"[^"]*"|'[^']*'|\S+)`)
 	longWord = regexp.MustCompile(`[\w+-]{40,}={0,2}|\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\beyJ[\w.-]+`)
 )
 
 // Secrets masks what looks like a password or a token, by its name or by its shape.
-// It is for the words of daemons and operators, which must stay readable. For what a job has written there is JobText.
+// It is for text from daemons and operators, which must stay readable. Use JobText for a job's output.
 func Secrets(text string) string {
 	text = namedSecret.ReplaceAllString(text, "$1$2$3$4$5$6$7$8$9"+masked)
 	text = urlQuery.ReplaceAllStringFunc(text, func(url string) string {
@@ -57,7 +57,7 @@ func Secrets(text string) string {
 // Variables masks the values of environment variables, which may be secret under any name.
 func Variables(text string) string { return variable.ReplaceAllString(text, "$1"+masked) }
 
-// Short is Line on text whose white space has been squeezed, cut to at most limit characters.
+// Short squeezes white space, escapes the text as Line does, and cuts it to at most limit characters.
 func Short(text string, limit int) string {
 	chars := []rune(Line(strings.Join(strings.Fields(text), " ")))
 	if len(chars) > limit {

@@ -31,7 +31,7 @@ func New(logger *slog.Logger) *Journal {
 	return &Journal{logger: logger, states: map[string]string{}}
 }
 
-// Trouble notes that a subject is in a bad state, and reports whether that is news. It is silent while that state lasts.
+// Trouble records that a subject is in a bad state, and reports whether that is a change. It logs only changes.
 func (j *Journal) Trouble(subject, state, cause string) bool {
 	if j.states[subject] == state {
 		return false
@@ -41,7 +41,7 @@ func (j *Journal) Trouble(subject, state, cause string) bool {
 	return true
 }
 
-// Fine notes that a subject is in its good state. It is silent unless the subject was in trouble.
+// Fine records that a subject is in its good state. It logs only if the subject was in a bad state.
 func (j *Journal) Fine(subject, state string) {
 	if _, troubled := j.states[subject]; troubled {
 		delete(j.states, subject)

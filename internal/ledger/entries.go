@@ -29,12 +29,12 @@ func (e Entries) Of(cause Cause) Entries {
 	return e.Where(func(entry *Entry) bool { return entry.Cause == cause })
 }
 
-// Failures leaves out the ordinary ends.
+// Failures leaves out the containers that succeeded or were stopped.
 func (e Entries) Failures() Entries {
 	return e.Where(func(entry *Entry) bool { return entry.Cause.IsFailure() })
 }
 
-// After returns those with an end after that time.
+// After returns the entries whose last container ended after that time.
 func (e Entries) After(then time.Time) Entries {
 	return e.Where(func(entry *Entry) bool { return entry.Last.After(then) })
 }
@@ -47,13 +47,13 @@ func (e Entries) Count() (count int) {
 	return count
 }
 
-// Latest is the entry with the last end. There must be one.
+// Latest returns the entry that ended last. The list must not be empty.
 func (e Entries) Latest() *Entry {
 	return slices.MaxFunc(e, func(a, b *Entry) int { return a.Last.Compare(b.Last) })
 }
 
 // LastStart is when the NodeManager last accepted a container whose command then ran.
-// It goes by that time, because an old container that ends well says nothing of newer ones that fail.
+// It uses the time of acceptance and not of the end, because an old container that succeeds says nothing about newer ones that fail.
 func (e Entries) LastStart() (last time.Time) {
 	for _, entry := range e {
 		if entry.Ran && entry.Accepted.After(last) {
@@ -63,12 +63,12 @@ func (e Entries) LastStart() (last time.Time) {
 	return last
 }
 
-// Applications lists the known ones, sorted.
+// Applications lists the known application ids, sorted.
 func (e Entries) Applications() []string {
 	return e.distinct(func(entry *Entry) string { return entry.Application })
 }
 
-// Users lists the known ones, sorted.
+// Users lists the known users, sorted.
 func (e Entries) Users() []string {
 	return e.distinct(func(entry *Entry) string { return entry.User })
 }
@@ -85,13 +85,13 @@ func (e Entries) distinct(field func(*Entry) string) (values []string) {
 
 // Alike groups those that have ended in the same way and for the same reason, the largest group first.
 func (e Entries) Alike() []Entries {
-	return e.groupBy(func(entry *Entry) string { return entry.likeness })
+	return e.groupBy(func(entry *Entry) string { return entry.failureKey })
 }
 
-// AlikeInPublic is Alike, but for the containers' own output.
+// AlikeInPublic groups as Alike does, but ignores the containers' own output, which is private.
 func (e Entries) AlikeInPublic() []Entries {
 	return e.groupBy(func(entry *Entry) string {
-		public, _, _ := strings.Cut(entry.likeness, "\n")
+		public, _, _ := strings.Cut(entry.failureKey, "\n")
 		return public
 	})
 }
@@ -110,14 +110,14 @@ func (e Entries) groupBy(key func(*Entry) string) (groups []Entries) {
 	return groups
 }
 
-// particulars are what differs between two containers that fail for one reason: YARN's own paths and ids, and numbers.
-var particulars = regexp.MustCompile(`\S*(/usercache|/nmPrivate|/filecache|application_\d|container_[e\d])\S*|\d+`)
+// variableParts matches what differs between two containers that fail for the same reason: YARN's paths and ids, and numbers.
+var variableParts = regexp.MustCompile(`\S*(/usercache|/nmPrivate|/filecache|application_\d|container_[e\d])\S*|\d+`)
 
-// likeness has what the NodeManager says on its first line, and the container's output on its second.
-func likeness(entry Entry) string {
+// failureKey is equal for containers that ended the same way. Its first line has the NodeManager's reason, and its second the container's output.
+func failureKey(entry Entry) string {
 	general := func(text string) string {
-		words := strings.Fields(particulars.ReplaceAllString(text, "#"))
-		user := particulars.ReplaceAllString(entry.User, "#")
+		words := strings.Fields(variableParts.ReplaceAllString(text, "#"))
+		user := variableParts.ReplaceAllString(entry.User, "#")
 		for i, word := range words {
 			if strings.Trim(word, `.,:;"'()[]`) == user {
 				words[i] = "#"
@@ -132,7 +132,8 @@ func likeness(entry Entry) string {
 	return fmt.Sprintf("%s %d %s\n%s", entry.Cause, entry.ExitCode, reason, general(entry.Output))
 }
 
-// QuoteOutput is for one group of Alike, and is nil if they have printed nothing. Others may read the line only if jobs of two users printed it.
+// QuoteOutput quotes the error line of one group from Alike, or returns nil if there is none.
+// Other users may read the line only if jobs of two users printed it.
 func (e Entries) QuoteOutput() []condition.Quote {
 	latest := e.Latest()
 	if latest.Output == "" {

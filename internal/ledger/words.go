@@ -14,7 +14,7 @@ const signalBase = 128
 // SIGKILL is the exit code after that signal.
 const SIGKILL = signalBase + 9
 
-// CauseOfExit tells a signal from an exit. The highest codes are no signals: a Java program that exits with -1 gives 255.
+// CauseOfExit returns Signal or ExitCode. Not every code above 128 is a signal: a Java program that exits with -1 gives 255.
 func CauseOfExit(code int) Cause {
 	if code > signalBase && unix.SignalName(syscall.Signal(code-signalBase)) != "" {
 		return Signal
@@ -22,7 +22,7 @@ func CauseOfExit(code int) Cause {
 	return ExitCode
 }
 
-// What says what has happened to them, to follow a number.
+// What describes how the containers ended. It follows a count, as in "3 failed to launch".
 func (e *Entry) What() string {
 	switch e.Cause {
 	case Succeeded:

@@ -13,10 +13,10 @@ import (
 	"yarn_health_exporter/internal/escape"
 )
 
-// maxWaitingLines wait while standard error blocks, as under a stuck journald. Later ones are dropped and counted.
+// maxWaitingLines is how many lines are queued while standard error blocks. Later ones are dropped and counted.
 const maxWaitingLines = 4096
 
-// Queue stands before standard error. When that is a full pipe, as under a stuck journald, a direct write would hang the scrapes.
+// Queue buffers writes to standard error. If that is a full pipe, as under a stuck journald, a direct write would hang the scrapes.
 type Queue struct {
 	lines   chan string
 	waiting atomic.Int64

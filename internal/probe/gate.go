@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// maxResultAge is as long as Prometheus itself believes a sample.
+// maxResultAge matches the time after which Prometheus treats a sample as stale.
 const maxResultAge = 5 * time.Minute
 
 // Gate keeps at most one call in flight. A system call on a hung mount cannot be cancelled,
@@ -23,7 +23,7 @@ type Call[T any] struct {
 	// Done is closed when the call has returned.
 	Done     chan struct{}
 	started  time.Time
-	patience context.Context
+	timeout  context.Context
 	previous Outcome[T]
 	outcome  Outcome[T]
 }
@@ -34,22 +34,22 @@ type Outcome[T any] struct {
 	Value *T
 	Ended time.Time
 	Took  time.Duration
-	// Current is set if Value can be taken as the present state. Either it is the awaited call's, or every call
+	// Current is set if Value can be taken as the present state. Either it comes from the awaited call, or every call
 	// takes longer than the caller can wait, and a late result is the best there will ever be.
 	Current bool
-	// Slow is set if the call, or the one that gave a Current value, took longer than its patience.
+	// Slow is set if the call, or the one that gave a Current value, ran past its timeout.
 	Slow bool
 }
 
 // Start begins a call, or joins the one that is still running.
-func (g *Gate[T]) Start(patience time.Duration, probe func() T) *Call[T] {
+func (g *Gate[T]) Start(timeout time.Duration, probe func() T) *Call[T] {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.running != nil {
 		return g.running
 	}
-	ctx, cancel := WithTimeout(context.Background(), patience)
-	call := &Call[T]{Done: make(chan struct{}), started: time.Now(), patience: ctx, previous: g.last}
+	ctx, cancel := WithTimeout(context.Background(), timeout)
+	call := &Call[T]{Done: make(chan struct{}), started: time.Now(), timeout: ctx, previous: g.last}
 	g.running = call
 	go func() {
 		defer cancel()
@@ -70,10 +70,10 @@ func (g *Gate[T]) Last() Outcome[T] {
 	return g.last
 }
 
-// Wait gives up when the context ends or the call's patience does. So only the first scrape waits for a hung mount.
+// Wait gives up when the context ends or the call's timeout has passed. So only the first scrape waits for a hung mount.
 func (c *Call[T]) Wait(ctx context.Context) Outcome[T] {
 	select {
-	case <-c.patience.Done(): // also when the call returns
+	case <-c.timeout.Done(): // also when the call returns
 	case <-ctx.Done():
 	}
 	select {
@@ -83,7 +83,7 @@ func (c *Call[T]) Wait(ctx context.Context) Outcome[T] {
 	}
 	outcome, running := c.previous, time.Since(c.started)
 	outcome.Current = running < 2*outcome.Took && c.started.Sub(outcome.Ended) < maxResultAge
-	outcome.Slow = errors.Is(context.Cause(c.patience), context.DeadlineExceeded) || outcome.Current && outcome.Slow
+	outcome.Slow = errors.Is(context.Cause(c.timeout), context.DeadlineExceeded) || outcome.Current && outcome.Slow
 	if !outcome.Current {
 		outcome.Took = running
 	}

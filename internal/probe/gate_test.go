@@ -30,26 +30,26 @@ func TestAHungCallIsMadeOnceAndWaitedForOnce(t *testing.T) {
 }
 
 func TestWhenAnEarlierResultStandsForThePresent(t *testing.T) {
-	const patience, ms = 2 * time.Second, time.Millisecond
+	const timeout, ms = 2 * time.Second, time.Millisecond
 	for name, test := range map[string]struct {
 		earlier, gap, now, wait time.Duration
 		value                   int
 		current, slow           bool
 	}{
-		"in time":                       {ms, 0, ms, time.Second, 2, true, false},
-		"always slower than patience":   {3 * time.Second, 0, 3 * time.Second, time.Minute, 1, true, true},
-		"always slower than the caller": {1200 * ms, 0, 1200 * ms, 750 * ms, 1, true, false},
-		"slow for the first time":       {ms, 0, 1200 * ms, 750 * ms, 1, false, false},
-		"newly hung":                    {ms, 0, time.Hour, time.Minute, 1, false, true},
-		"slow long ago":                 {1200 * ms, time.Hour, 1200 * ms, 750 * ms, 1, false, false},
+		"in time":                        {ms, 0, ms, time.Second, 2, true, false},
+		"always slower than the timeout": {3 * time.Second, 0, 3 * time.Second, time.Minute, 1, true, true},
+		"always slower than the caller":  {1200 * ms, 0, 1200 * ms, 750 * ms, 1, true, false},
+		"slow for the first time":        {ms, 0, 1200 * ms, 750 * ms, 1, false, false},
+		"newly hung":                     {ms, 0, time.Hour, time.Minute, 1, false, true},
+		"slow long ago":                  {1200 * ms, time.Hour, 1200 * ms, 750 * ms, 1, false, false},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var gate Gate[int]
-			<-gate.Start(patience, func() int { time.Sleep(test.earlier); return 1 }).Done
+			<-gate.Start(timeout, func() int { time.Sleep(test.earlier); return 1 }).Done
 			time.Sleep(test.gap)
 			ctx, cancel := context.WithTimeout(t.Context(), test.wait)
 			defer cancel()
-			call := gate.Start(patience, func() int { time.Sleep(test.now); return 2 })
+			call := gate.Start(timeout, func() int { time.Sleep(test.now); return 2 })
 			if got := call.Wait(ctx); *got.Value != test.value || got.Current != test.current || got.Slow != test.slow {
 				t.Errorf("%s: got %d, %+v", name, *got.Value, got)
 			}

@@ -1,5 +1,5 @@
 // Package probe holds what all probes share: a gate for calls that can hang, a timeout that allows for our own pauses,
-// and the test for an error of our own making. Each package below it looks at one outside thing and returns plain values.
+// and a test for errors that the exporter itself causes. Each package below it reads one external thing and returns plain values.
 package probe
 
 import (

@@ -26,7 +26,8 @@ type Threads struct {
 	limit string
 }
 
-// NewThreads takes half of what the limits on processes leave, as health scripts need some too. It fails if that is none.
+// NewThreads sets the limit to half of the threads that ulimit and cgroups still allow, as health scripts need some too.
+// It fails if too few are left.
 func NewThreads() (*Threads, error) {
 	spare, limit := plentyOfThreads, "the exporter's own limit"
 	var user unix.Rlimit

@@ -81,7 +81,7 @@ func serveRunbooks(w http.ResponseWriter, r *http.Request) {
 	send(w, "text/plain; charset=utf-8", []byte(docs.Runbooks))
 }
 
-// snapshot has the request's deadline, less the time to send the reply.
+// snapshot takes a snapshot within the scrape timeout, less the time needed to send the reply.
 func (s Site[Snapshot]) snapshot(r *http.Request) Snapshot {
 	timeout := defaultScrapeTimeout
 	if seconds, err := strconv.ParseFloat(r.Header.Get("X-Prometheus-Scrape-Timeout-Seconds"), 64); err == nil && seconds > 0 {
@@ -92,8 +92,8 @@ func (s Site[Snapshot]) snapshot(r *http.Request) Snapshot {
 	return s.Snapshot(ctx)
 }
 
-// metricsHandler makes a promhttp handler for each request, as only so can a gatherer know the request's deadline.
-// promhttp's own limit on requests is for one handler, so it is kept here.
+// metricsHandler makes a promhttp handler for each request, because a Gatherer has no other way to learn the request's deadline.
+// promhttp's MaxRequestsInFlight counts for each handler, so the limit is enforced here instead.
 func (s Site[Snapshot]) metricsHandler() http.HandlerFunc {
 	inFlight := make(chan struct{}, s.MaxRequests)
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -106,7 +106,7 @@ func (s Site[Snapshot]) metricsHandler() http.HandlerFunc {
 				return
 			}
 		}
-		// The two share no metric. prometheus.Gatherers would check and sort every series again.
+		// The two sources share no metric, so they are simply joined. prometheus.Gatherers would check and sort every series again.
 		gather := func() ([]*dto.MetricFamily, error) {
 			families, err := s.Gather(s.snapshot(r))
 			own, ownErr := s.Registry.Gather()

@@ -12,7 +12,7 @@ const (
 	scales         = 12
 	// trendPeriods in a row must each be fuller than the one before.
 	trendPeriods = 4
-	// peakMemory is how long it counts that a disk has come back from some level.
+	// peakMemory is how long an earlier peak in usage is remembered.
 	peakMemory = 6 * time.Hour
 	peakPeriod = 10 * time.Minute
 )
@@ -59,7 +59,7 @@ func addTo(periods []period, s sample, length time.Duration, keep int) []period 
 	return periods
 }
 
-// TimeToLimit is false unless the disk is heading for its limit. The shortest scale with a trend gives the answer.
+// TimeToLimit returns false unless the disk is heading for its limit. The shortest scale with a trend gives the answer.
 func (f *Forecast) TimeToLimit(now time.Time) (time.Duration, bool) {
 	for scale, periods := range f.periods {
 		if len(periods) <= trendPeriods {
@@ -87,7 +87,7 @@ func (f *Forecast) TimeToLimit(now time.Time) (time.Duration, bool) {
 	return 0, false
 }
 
-// trend is in bytes a second, by the slower of the fullest and the emptiest moments.
+// trend returns the growth in bytes a second: the slower of the rates of the periods' fullest and emptiest samples.
 func trend(periods []period) (rate float64, found bool) {
 	rate = math.Inf(1)
 	for _, pick := range []func(period) sample{func(p period) sample { return p.fullest }, func(p period) sample { return p.emptiest }} {
@@ -115,7 +115,7 @@ func trend(periods []period) (rate float64, found bool) {
 	return rate, true
 }
 
-// earlierPeak is the least headroom before a period. A peak past the limit has done harm, so it excuses no other.
+// earlierPeak returns the least headroom before a period. A peak over the limit was not harmless, so then no earlier level counts as normal.
 func (f *Forecast) earlierPeak(before period) int64 {
 	least := int64(math.MaxInt64)
 	for _, periods := range append([][]period{f.peaks}, f.periods[:]...) {

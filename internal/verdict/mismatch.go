@@ -19,7 +19,7 @@ const (
 // reportDelay is how long a finished check may take to show in the NodeManager's reply: a few heartbeats.
 const reportDelay = 10 * time.Second
 
-// Overdue reports whether something that a check every interval should have refreshed is too old.
+// Overdue reports whether a value of this age has missed a check that runs at this interval.
 func Overdue(age, interval time.Duration) bool {
 	return interval > 0 && age-reportDelay > interval
 }
@@ -62,7 +62,7 @@ func (c Comparison) Explain() Mismatch {
 		return ResourceManagerLost
 	case !Overdue(c.Lasted, interval):
 		return CheckNotDue
-	case ourScriptAlone: // it has had its turn, so it skipped the script at start
+	case ourScriptAlone: // the NodeManager's run is overdue, so it must have skipped the script at start
 		return ScriptNotEnforced
 	}
 	return Unexplained

@@ -32,7 +32,7 @@ func (v Verdict) IsHealthy() *bool {
 	return new(v == Healthy)
 }
 
-// IfKnown undoes IsHealthy.
+// IfKnown is the inverse of IsHealthy.
 func IfKnown(healthy *bool) Verdict {
 	if healthy == nil {
 		return Unknown
@@ -62,7 +62,7 @@ const (
 	ReasonScripts      Reason = "scripts"
 	ReasonConfig       Reason = "config"
 	ReasonClientConfig Reason = "client_config"
-	// These three say in what the exporter differs from the NodeManager, so that it would judge the wrong thing.
+	// These three say how the exporter differs from the NodeManager, so that its checks would not see what the NodeManager sees.
 	ReasonOtherUser   Reason = "other_user"
 	ReasonOtherGroup  Reason = "other_group"
 	ReasonOtherMounts Reason = "other_mounts"
@@ -97,7 +97,7 @@ type Node struct {
 	Local, Log        Tally
 }
 
-// TallyOf is that of the local or of the log directories.
+// TallyOf returns the tally of the local or of the log directories.
 func (n Node) TallyOf(kind Kind) Tally {
 	if kind == Log {
 		return n.Log

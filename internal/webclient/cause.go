@@ -9,7 +9,7 @@ import (
 	"yarn_health_exporter/internal/probe"
 )
 
-// Cause is the kind of a failed call. It is fit for a label.
+// Cause is the kind of a failed call. It is used as a label value.
 type Cause string
 
 // The causes.
@@ -69,7 +69,7 @@ func CauseOf(err error) Cause {
 	return BadReply
 }
 
-// HandshakeError classifies a failed TLS handshake: silence is a daemon that does not answer, all else is TLS.
+// HandshakeError classifies a failed TLS handshake. A timeout stays a Timeout, as the daemon does not answer; anything else is TLS.
 func HandshakeError(err error) error {
 	if err == nil || CauseOf(err) == Timeout {
 		return err

@@ -22,7 +22,7 @@ import (
 // and sends it to a login page instead of offering Kerberos.
 const userAgent = "yarn_health_exporter (like curl)"
 
-// Options say how to trust a daemon and who to be. The zero value is anonymous, with the system's CAs.
+// Options say which CAs to trust and how to authenticate. The zero value is anonymous, with the system's CAs.
 type Options struct {
 	CAFile   string         // PEM certificates, trusted instead of the system's
 	UserName string         // sent as user.name, for Hadoop's simple authentication
@@ -45,7 +45,7 @@ type Client struct {
 	peers map[Endpoint]*peer
 }
 
-// New reads the CA file. It contacts nobody.
+// New returns a client. It reads the CA file, and makes no connection.
 func New(opts Options) (*Client, error) {
 	roots, err := auth.TrustedRoots(opts.CAFile)
 	return &Client{userName: opts.UserName, roots: roots, identity: opts.Identity, peers: map[Endpoint]*peer{}}, err
@@ -140,7 +140,7 @@ func read(response *http.Response, maxBytes int64, decode func(io.Reader) error)
 	return nil
 }
 
-// statusError leaves out the daemon's own words: Hadoop's error pages quote the token that they reject.
+// statusError returns the error for a reply's status, or nil. It leaves out the body, because Hadoop's error pages quote the token that they reject.
 func statusError(response *http.Response, e Endpoint) error {
 	const knoxGateway = "a Knox gateway is not supported: give --resourcemanager.url the address of each ResourceManager itself"
 	code := response.StatusCode

@@ -28,7 +28,7 @@ type Gaps struct {
 	NoBufferPool   bool // a large write cannot be seen
 }
 
-// Gaps is for the current term.
+// Gaps returns what has been missing during the current term.
 func (d *Detector) Gaps() Gaps {
 	gaps := d.gaps
 	// A list shorter than the count means that some applications are hidden from us, or that one has just ended.
@@ -61,7 +61,7 @@ func (o AppObservation) pendingWrite() *write {
 	return nil
 }
 
-// ObserveApp takes in one application. If the ResourceManager did not answer for it, a search goes on without it.
+// ObserveApp records one application. If the ResourceManager did not answer for it, a search continues without it.
 func (d *Detector) ObserveApp(o AppObservation, answered bool) {
 	a := d.queue.applications[o.App.ID]
 	if a == nil || a.State != o.App.State || !o.Asked.After(a.checked) {
@@ -77,7 +77,7 @@ func (d *Detector) ObserveApp(o AppObservation, answered bool) {
 	d.noteOvertaken(a, o.LaterSaved)
 }
 
-// ObserveList takes in one group of applications.
+// ObserveList records the list of one group of applications.
 func (d *Detector) ObserveList(group api.AppGroup, asked, received time.Time, apps []api.App) {
 	d.queue.list(group, asked, received, apps)
 	d.scan.afterList(group, asked, len(apps), d.last.Counts[group])
@@ -86,7 +86,7 @@ func (d *Detector) ObserveList(group api.AppGroup, asked, received time.Time, ap
 	}
 }
 
-// EndScan says whether the applications could be read.
+// EndScan records whether the applications could be read.
 func (d *Detector) EndScan(readable bool) { d.appsUnreadable = !readable }
 
 func (d *Detector) unreadable() bool {

@@ -10,7 +10,7 @@ import (
 const (
 	// ordinaryBufferBytes is the most that a web or RPC thread's buffer takes on average.
 	ordinaryBufferBytes = 16 << 10
-	// leastGrowthBytes is more than such threads add between two polls.
+	// leastGrowthBytes is more than the web and RPC threads add to the pool between two polls.
 	leastGrowthBytes = 48 << 10
 	maxGrowths       = 8
 )
@@ -21,19 +21,20 @@ type buffers struct {
 	readSince time.Time // zero while the pool cannot be read
 	sampled   time.Time
 	bytes     int64
-	everGrew  bool     // the client may then have a large buffer, and reuse it unseen
+	everGrew  bool     // if so, ZooKeeper's client may reuse a large buffer, and the next large write would not grow the pool
 	growths   []growth // since the last commit
 }
 
-// growth happened between two times. from is zero if the pool was large at first sight.
+// growth is the period in which the pool grew. from is zero if the pool was already large at the first poll.
 type growth struct{ from, to time.Time }
 
-// HoldsLargeWrite reports whether a pool, seen once, has room for a write of this limit beside its ordinary buffers.
+// HoldsLargeWrite reports whether the pool is large enough to hold a write of limit bytes besides its ordinary buffers.
 func HoldsLargeWrite(pool api.BufferPool, limit int64) bool {
 	return grewBy(pool, pool.TotalCapacity-pool.Count*ordinaryBufferBytes, limit)
 }
 
-// grewBy asks for only half of the limit, because the JVM frees a thread's smaller buffer when it allocates a larger.
+// grewBy reports whether a growth of so many bytes can be a write of limit bytes. Half of the limit is enough,
+// because the JVM frees a thread's smaller buffer when it allocates a larger one.
 func grewBy(pool api.BufferPool, bytes, limit int64) bool {
 	return pool.TotalCapacity >= limit && bytes >= max(limit/2, leastGrowthBytes)
 }
@@ -54,7 +55,7 @@ func (b *buffers) observe(p Poll, limit int64) {
 	b.sampled, b.bytes = p.Started, pool.TotalCapacity
 }
 
-// forgetBefore is called after a commit: ZooKeeper took whatever was sent before it.
+// forgetBefore drops the growths before a commit. The commit shows that ZooKeeper accepted every earlier write.
 func (b *buffers) forgetBefore(commit time.Time) {
 	b.growths = slices.DeleteFunc(b.growths, func(g growth) bool { return g.to.Before(commit) })
 }
@@ -81,7 +82,7 @@ func (b *buffers) grewOnlyBefore(t time.Time) bool {
 	return len(b.growths) > 0 && t.After(b.lastGrowth().Add(clockError))
 }
 
-// rulesOut reports whether no write of the limit can have been sent since t.
+// rulesOut reports whether the pool shows that no write of limit bytes has been sent since t.
 func (b *buffers) rulesOut(t time.Time, limit int64) bool {
 	return !b.readSince.IsZero() && (b.bytes < limit || !b.everGrew && b.readSince.Before(t))
 }

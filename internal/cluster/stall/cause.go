@@ -15,7 +15,7 @@ const (
 )
 
 // explain says why a write waits; found is false if only the count of NEW_SAVING shows that one does.
-// It also says whether some application may be to blame. If not, one is still first in line, but nobody is asked or named.
+// worthSearching is set if some application may be to blame. Otherwise the applications are not searched, and no suspect is named.
 func (d *Detector) explain(head pending, found bool) (_ explanation, worthSearching bool) {
 	now := d.last.Started
 	switch {
@@ -64,7 +64,7 @@ func (d *Detector) weighSize(head pending) (_ explanation, worthSearching bool) 
 	case d.buffers.rulesOut(d.queue.notBefore(head), d.MaxWriteBytes):
 		return explanation{UnknownCause, "No write is too large: the ResourceManager has not sent any write as large as --zookeeper.max-buffer.", lookForFencing}, false
 	case d.buffers.grewOnlyBefore(d.queue.notBefore(head)):
-		// A search is on, and it may yet find the write that is ahead.
+		// A search is running, and may still find an older write.
 		return d.explainUnseenWrite(), false
 	case d.retriesBeganWith(head):
 		return explanation{WriteSize, "ZooKeeper has counted steady reconnections since the oldest write was queued.", ""}, true
@@ -72,7 +72,7 @@ func (d *Detector) weighSize(head pending) (_ explanation, worthSearching bool) 
 	return noEvidence(), true
 }
 
-// A write is sent when its turn comes, which is no later than the last commit.
+// sentBy is the latest time at which the write can have been sent: when it was queued, or after the last commit if that is later.
 func (d *Detector) sentBy(w pending) time.Time { return later(w.latest, d.quietSince) }
 
 func (d *Detector) grewWith(w pending) bool {

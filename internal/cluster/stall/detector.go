@@ -1,5 +1,5 @@
-// Package stall decides whether a ResourceManager's state store has stopped committing writes, why, and whose write holds it up.
-// It also says what to ask the ResourceManager next, because asking is not free. It does no I/O and reads no clock.
+// Package stall decides whether a ResourceManager's state store has stopped committing writes, why, and which application's write blocks it.
+// It also plans the next requests to the ResourceManager, because they are expensive. It does no I/O and reads no clock.
 package stall
 
 import (
@@ -26,10 +26,10 @@ type Writes struct {
 	OldestPendingSeconds float64  `json:"oldest_pending_seconds"`
 	Cause                Cause    `json:"cause,omitempty"`
 	Evidence             string   `json:"evidence,omitempty"`  // what was seen of the cause
-	NextStep             string   `json:"next_step,omitempty"` // what would settle it, or cure it
+	NextStep             string   `json:"next_step,omitempty"` // how to confirm the cause, or to fix it
 	Suspect              *Suspect `json:"suspect,omitempty"`
 	Stuck                []Stuck  `json:"stuck,omitempty"`
-	Unchecked            int      `json:"unchecked_applications"` // unfinished, and not asked about since the store fell quiet
+	Unchecked            int      `json:"unchecked_applications"` // unfinished, and not checked since the last commit
 	Settled              bool     `json:"-"`                      // further polls would not change this
 }
 
@@ -49,7 +49,7 @@ type Policy struct {
 	SkipsFailedWrites bool
 }
 
-// ThresholdFor says how long a write must wait. In a ZooKeeper outage the active steps down within two session timeouts,
+// ThresholdFor returns how long a write must wait to count as a stall. In a ZooKeeper outage the active steps down within two session timeouts,
 // so wait that long. Wait less if the ResourceManager gives up sooner, and never so long that naming a suspect takes over a minute.
 func ThresholdFor(sessionTimeout, allRetries time.Duration) time.Duration {
 	return max(5*time.Second, min(2*sessionTimeout, allRetries, 45*time.Second))
@@ -146,7 +146,7 @@ func (d *Detector) observeProgress(p Poll) {
 // Term is that of the latest poll.
 func (d *Detector) Term() Term { return d.last.Term }
 
-// Suspicious reports whether there is some sign that a write waits in vain.
+// Suspicious reports whether there is any sign of a blocked write.
 func (d *Detector) Suspicious() bool {
 	_, _, found := d.head()
 	return !d.busy && (found || d.last.Counts[api.SavingApps] > d.queue.countStuck(api.SavingApps)) || d.searching()
@@ -198,13 +198,14 @@ func (d *Detector) Decide() *Writes {
 	return writes
 }
 
-// nilUntilAppsScanned is for a store that commits nothing. It may be idle or stalled, and only its applications can tell which.
+// nilUntilAppsScanned returns nil, for unknown, until the applications have been read.
+// A store that commits nothing may be idle or stalled, and only its applications show which.
 func (d *Detector) nilUntilAppsScanned(writes *Writes) *Writes {
 	d.judged = d.judged || d.AppsScanned()
 	if !d.busy && (d.unreadable() || !d.judged) {
 		return nil
 	}
-	// Without the buffer pool, nothing vouches for the applications that were not asked about.
+	// Without the buffer pool, an application that was not checked may still have a blocked write.
 	writes.Settled = !d.Suspicious() && !d.queue.anyOvertakenOnce() &&
 		(d.busy || d.AppsScanned() && (d.last.Buffers != nil || writes.Unchecked == 0))
 	return writes

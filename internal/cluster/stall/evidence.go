@@ -51,7 +51,7 @@ func (r *retries) steady(at time.Time, p Policy) bool {
 
 func (r *retries) beganBefore(t time.Time) bool { return r.first.Add(clockError).Before(t) }
 
-// ruledOut reports whether the count has stood still for long enough to show that nobody is retrying.
+// ruledOut reports whether the count has been constant for long enough to show that no client is retrying.
 func (r *retries) ruledOut(at time.Time, p Policy) bool {
 	return !r.readSince.IsZero() && r.lapsed(at, p) && at.Sub(r.readSince) > p.longestRetryGap()
 }

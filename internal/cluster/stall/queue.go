@@ -12,7 +12,7 @@ import (
 const (
 	// For most writes we know only the time of the event that caused them. queueingDelay is how much later the write may have been queued.
 	queueingDelay = 5 * time.Second
-	// savingTime is about what one write takes, and so the likeliest such delay.
+	// savingTime is the typical duration of one write, and so the likeliest value of that delay.
 	savingTime = 250 * time.Millisecond
 	// clockError is the error that remains after correcting for the skew between the ResourceManager's clock and ours.
 	clockError = time.Second
@@ -46,13 +46,13 @@ type application struct {
 // and retries the first until it succeeds, so the head of a stalled queue is the culprit.
 type queue struct {
 	termStarted  time.Time
-	skew         *time.Duration // the ResourceManager's clock less ours, at the least
-	mostSkew     time.Duration  // and at the most
+	skew         *time.Duration // lower bound of the ResourceManager's clock minus ours
+	mostSkew     time.Duration  // upper bound of the same
 	applications map[string]*application
-	listed       [api.AppGroups]time.Time // when each group was last known whole
+	listed       [api.AppGroups]time.Time // when each group's list was last known to be complete
 }
 
-// list takes in one group's applications, with the times of the request and of the reply.
+// list records one group's applications, with the times of the request and of the reply.
 func (q *queue) list(group api.AppGroup, asked, received time.Time, apps []api.App) {
 	inList := make(map[string]bool, len(apps))
 	for _, app := range apps {
@@ -73,7 +73,8 @@ func (q *queue) list(group api.AppGroup, asked, received time.Time, apps []api.A
 	q.listed[group] = asked
 }
 
-// narrowSkew takes the bounds from one reply. A ResourceManager that has just taken over answers slowly, and they are seconds apart.
+// narrowSkew tightens the bounds on the clock skew with those of one reply. One reply is not enough:
+// a ResourceManager that has just taken over answers slowly, so its bounds are seconds apart.
 func (q *queue) narrowSkew(least, most time.Duration) {
 	if q.skew != nil {
 		least, most = max(least, *q.skew), min(most, q.mostSkew)
@@ -141,10 +142,11 @@ type pending struct {
 	earliest, since, latest time.Time
 }
 
-// queuedBy is a time at which this write, and so any that is ahead of it, was surely in the queue.
+// queuedBy returns a time by which this write, and so every older one, was certainly in the queue.
 func (w pending) queuedBy() time.Time { return earlier(w.latest, w.firstSeen).Add(clockError) }
 
-// notBefore is earliest, for a comparison with our own observations. Between two writes, an error in the skew cancels out.
+// notBefore returns the earliest time at which the write can have been queued, allowing for the error in the clock skew.
+// Use it to compare with our own observations. Between two writes that error cancels out, so earliest is enough.
 func (q *queue) notBefore(w pending) time.Time {
 	if q.skew == nil {
 		return w.earliest
@@ -169,7 +171,7 @@ func (q *queue) onOurClock(a *application) pending {
 	return pending{a, eventTime, eventTime.Add(savingTime), eventTime.Add(queueingDelay)}
 }
 
-// head returns the likeliest first write, and whether no other that we know of can be ahead of it.
+// head returns the write that is most likely the oldest. surelyFirst is set if no other known write can be older.
 func (d *Detector) head() (first pending, surelyFirst, found bool) {
 	var writes []pending
 	for _, a := range d.queue.applications {

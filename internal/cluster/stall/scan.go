@@ -7,25 +7,25 @@ import (
 )
 
 const (
-	// smallGroup is the most applications that are asked about merely because the store is quiet.
+	// smallGroup is the size up to which a group's applications are checked routinely while the store commits nothing.
 	smallGroup = 100
 	// listPausePerApp spaces a group's lists by their cost: 3,000 applications are 4 MB and a second of CPU.
 	listPausePerApp = 100 * time.Millisecond
-	// calmPause is the time between two questions while nothing suggests a stall, and blindPause the same if /jmx cannot suggest one.
-	calmPause, blindPause = time.Second, 250 * time.Millisecond
-	// runningWeight is how much more often a running application is asked about than a queued one, which only a kill can end.
+	// routinePause is the time between two routine checks. pauseWithoutJMX replaces it when /jmx cannot show the signs of a stall.
+	routinePause, pauseWithoutJMX = time.Second, 250 * time.Millisecond
+	// runningWeight is how much more often a running application is checked than a queued one, which only a kill can end.
 	runningWeight = 10
 	// jmxCacheTime is how old Hadoop's own beans may be.
 	jmxCacheTime = 10 * time.Second
 )
 
-// scan rations the questions about applications. A quiet store gets a slow round of the small groups.
-// Only when something cheap suggests a stall is there a search, which asks about every application as fast as is allowed.
+// scan limits the requests about applications. While the store commits nothing, the small groups get slow routine checks.
+// When a cheap signal suggests a stall, a search checks every application as fast as the request budget allows.
 type scan struct {
 	lists          [api.AppGroups]listing
 	searchSince    time.Time // every application must be asked about after this; zero without a search
-	nextCalm       time.Time
-	finishRequests *int64 // the first reading since the store fell quiet
+	nextRoutine    time.Time
+	finishRequests *int64 // the first reading since the last commit
 }
 
 type listing struct {
@@ -44,7 +44,7 @@ func (s *scan) afterList(group api.AppGroup, asked time.Time, size, counted int)
 
 func (s *scan) shortLists() int { return max(s.lists[0].short, s.lists[1].short, s.lists[2].short) }
 
-// planScan takes in a poll's counts, and its signs of a stall.
+// planScan updates the plan from a poll's counts and signs of a stall.
 func (d *Detector) planScan(p Poll) {
 	for group := range api.AppGroups {
 		known := d.queue.count(func(a *application) bool { return a.group() == group })
@@ -53,7 +53,7 @@ func (d *Detector) planScan(p Poll) {
 			d.scan.afterList(group, p.Started, 0, 0)
 		} else if known == p.Counts[group] && d.scan.lists[group].asked.After(d.quietSince) {
 			d.queue.listed[group] = p.Started // one cannot end and another take its place without a commit
-			d.scan.lists[group].short = 0     // the last list only met an application as it changed its state
+			d.scan.lists[group].short = 0     // the last list was short only because an application was changing its state
 		}
 	}
 	if d.busy {
@@ -70,10 +70,10 @@ func (d *Detector) planScan(p Poll) {
 }
 
 // NeedsFinishRequests reports whether the next poll should read them. ApplicationMasters that ask to unregister
-// while nothing is committed suggest a stall. With few running applications, the calm round finds that as soon.
+// while nothing is committed suggest a stall. With few running applications, the routine checks find it just as soon.
 func (d *Detector) NeedsFinishRequests() bool {
-	calmRound := time.Duration(d.last.Counts[api.RunningApps]) * calmPause
-	return calmRound > 2*jmxCacheTime && d.last.Started.Sub(d.quietSince) >= jmxCacheTime && !d.last.SavesNothing &&
+	routineRound := time.Duration(d.last.Counts[api.RunningApps]) * routinePause
+	return routineRound > 2*jmxCacheTime && d.last.Started.Sub(d.quietSince) >= jmxCacheTime && !d.last.SavesNothing &&
 		d.scan.searchSince.IsZero() && d.queue.countStuck(api.RunningApps) == 0
 }
 
@@ -82,7 +82,7 @@ func (d *Detector) searching() bool {
 	return !d.scan.searchSince.IsZero() && !all
 }
 
-// watches reports whether the calm round takes in a group.
+// watches reports whether a group gets routine checks.
 func (d *Detector) watches(group api.AppGroup) bool {
 	return group == api.SavingApps || !d.last.SavesNothing && (d.last.Counts[group] <= smallGroup || d.last.Buffers == nil)
 }
@@ -95,7 +95,7 @@ func (d *Detector) NextToList(now time.Time) (api.AppGroup, bool) {
 			continue
 		}
 		rested := now.Sub(l.asked) >= time.Duration(l.size)*listPausePerApp
-		// With many queued, the running ones are asked about before that long list is fetched.
+		// If many applications are queued, check the running ones before fetching that long list.
 		if !listed.After(d.scan.searchSince) && !d.scan.searchSince.IsZero() && (group != api.QueuedApps || d.watches(group) || d.runningSearched()) {
 			return group, true
 		}
@@ -122,7 +122,7 @@ func (d *Detector) NextToInspect(now time.Time) (api.App, bool) {
 	if a := d.longestUnasked(now, func(a *application) bool { return d.isUrgent(a, now) }, true); a != nil {
 		return a.App, true
 	}
-	if d.busy || now.Before(d.scan.nextCalm) {
+	if d.busy || now.Before(d.scan.nextRoutine) {
 		return api.App{}, false
 	}
 	a := d.longestUnasked(now, func(a *application) bool {
@@ -131,16 +131,16 @@ func (d *Detector) NextToInspect(now time.Time) (api.App, bool) {
 	if a == nil {
 		return api.App{}, false
 	}
-	pause := calmPause
+	pause := routinePause
 	if d.last.Buffers == nil && d.last.FinishRequests == nil && d.last.InZooKeeper {
-		pause = blindPause
+		pause = pauseWithoutJMX
 	}
-	// Scans follow the polls, so each may use what the interval before it has saved up.
-	d.scan.nextCalm = later(d.scan.nextCalm, now.Add(-d.Interval)).Add(pause)
+	// A scan runs only after each poll, so it may make all the checks that fell due during the past interval.
+	d.scan.nextRoutine = later(d.scan.nextRoutine, now.Add(-d.Interval)).Add(pause)
 	return a.App, true
 }
 
-// isUrgent reports whether an application is asked about without waiting for its turn in the calm round.
+// isUrgent reports whether an application must be checked now, ahead of the routine checks.
 func (d *Detector) isUrgent(a *application, now time.Time) bool {
 	switch {
 	case a.stuck:
@@ -179,7 +179,7 @@ func (d *Detector) longestUnasked(now time.Time, due func(*application) bool, ru
 	return pick
 }
 
-// AppsScanned reports whether the small groups have been asked about in this term, and no search is on.
+// AppsScanned reports whether the small groups have been checked in this term, and no search is running.
 func (d *Detector) AppsScanned() bool {
 	for group := range api.AppGroups {
 		if d.watches(group) && d.queue.listed[group].IsZero() {

@@ -8,7 +8,7 @@ import (
 	"yarn_health_exporter/internal/hadoop/api"
 )
 
-// Stuck is an application that waits for a write which the store has given up. It holds up no other.
+// Stuck is an application that waits for a write which the store has given up on. It blocks no other application.
 type Stuck struct {
 	Application string `json:"application"`
 	User        string `json:"user"`
@@ -38,7 +38,7 @@ func (d *Detector) noteOvertaken(a *application, laterSaved bool) {
 		a.overtaken, a.stuck = time.Time{}, false
 		return
 	}
-	// We do not know whose a commit is. It may be that of an earlier write, at the end of a backlog.
+	// A commit does not say which write it was. It may be an older one at the end of a backlog.
 	w := d.queue.onOurClock(a)
 	byCommit := d.lastCommit.After(w.latest.Add(longestBacklog)) || d.SkipsFailedWrites && d.lastCommit.After(later(w.latest, w.firstSeen))
 	if a.overtaken.IsZero() && (laterSaved || byCommit) {

@@ -28,20 +28,20 @@ type oldestWriter struct {
 
 const (
 	cure = "Kill its ApplicationMaster's process if it has one, restart the active ResourceManager, then kill the application."
-	// A failover queues every write anew, so an innocent is unlikely to lead twice.
+	// A failover queues every write again in a new order, so an innocent application is unlikely to be first twice.
 	confirm = "Kill nothing yet. " + lookForRefusal + "Then restart the active ResourceManager: the suspect is confirmed if it stalls the store again."
 )
 
-// nameSuspect is called once the other applications have been asked about. It returns no suspect if the head is likelier a victim.
+// nameSuspect is called once the other applications have been checked. It returns no suspect if the oldest write is more likely a victim.
 func (d *Detector) nameSuspect(head pending, surelyFirst bool, why explanation) (explanation, *Suspect) {
 	retrying := d.retries.steady(d.last.Started, d.Policy)
 	doubt := d.doubt(head, surelyFirst, retrying)
 	d.suspect = oldestWriter{head.ID, doubt == ""}
-	ledBefore := d.earlierSuspect.application == head.ID && (d.earlierSuspect.certain || d.suspect.certain) && d.queue.otherNearLimit(head.ID) == ""
-	if ledBefore && why.cause != WriteSize {
+	wasOldestBefore := d.earlierSuspect.application == head.ID && (d.earlierSuspect.certain || d.suspect.certain) && d.queue.otherNearLimit(head.ID) == ""
+	if wasOldestBefore && why.cause != WriteSize {
 		why = explanation{cause: WriteSize, evidence: "The same application has stalled the store before and after a failover."}
 	}
-	// Whatever stops the store, the next submission waits first, so that alone says nothing about it.
+	// Whatever stalls the store, the next submission has to wait, so a waiting submission is no evidence against its application.
 	// And Hadoop 2.7 has no finishedTime, so there a failed attempt's write may be ahead unseen.
 	if head.State == api.NewSaving && (why.cause != WriteSize || d.gaps.NoFinishedTime) {
 		why.nextStep = cmp.Or(why.nextStep, lookForRefusal+"The last application that the ResourceManager's log stored or updated before the first such line is the culprit.")
@@ -50,7 +50,7 @@ func (d *Detector) nameSuspect(head pending, surelyFirst bool, why explanation) 
 	attempt := head.write.attempt
 	suspect := &Suspect{Application: head.ID, Attempt: attempt.ID(head.ID), User: head.User, AMHost: attempt.Host, AMContainer: attempt.Container}
 	switch {
-	case ledBefore:
+	case wasOldestBefore:
 		suspect.Confirmed, suspect.Reason = true, "its write is the oldest again after a failover"
 	case doubt != "":
 		suspect.Reason = "its write looks the oldest, but " + doubt
@@ -68,7 +68,7 @@ func (d *Detector) nameSuspect(head pending, surelyFirst bool, why explanation) 
 	return why, suspect
 }
 
-// doubt says why some other write may be ahead of the head's, or is empty.
+// doubt returns why another write may be older than head, or "" if none can be.
 func (d *Detector) doubt(head pending, surelyFirst, retrying bool) string {
 	nearLimit, unreadable := d.queue.otherNearLimit(head.ID), d.queue.unreadable()
 	switch {

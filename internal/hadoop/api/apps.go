@@ -50,7 +50,7 @@ func GroupOf(state string) AppGroup {
 	return QueuedApps
 }
 
-// An id goes into URLs and znode paths, so nothing else may pass for one.
+// An id goes into URLs and znode paths, so its format is checked strictly.
 var applicationID = regexp.MustCompile(`^application_\d{1,19}_\d{1,10}$`)
 
 // AppCounts counts each group's applications, whether or not the caller may see them.
@@ -77,18 +77,19 @@ func (r ResourceManager) AppCounts(ctx context.Context) (AppCounts, error) {
 // App is an application. Its times are on the ResourceManager's clock, and zero without view rights.
 type App struct {
 	ID, User, State, Queue string
-	// Launched is when its first master was. Listed is the time of the reply, and zero once it has finished.
+	// Launched is when its first ApplicationMaster was launched. Listed is the time of the reply, or zero if the application has finished.
 	Started, Launched, Listed, Finished time.Time
 	// Diagnostics is kept only where it says what an ACCEPTED one waits for, or why one has FAILED.
 	Diagnostics string
 	// MasterHost and MasterLog, which is a URL, are kept only for an ACCEPTED one.
 	MasterHost, MasterLog string
-	// Unmanaged is set if its master runs outside the cluster. YARN calls that launched too.
+	// Unmanaged is set if its ApplicationMaster runs outside the cluster. YARN reports a launch time for that too.
 	Unmanaged bool
 }
 
-// schedulersWords begin the diagnostics of an ACCEPTED application that waits. Those of one whose attempt has just failed have its own stderr instead.
-var schedulersWords = regexp.MustCompile(`^\s*(\[\w{3} \w{3} [^\]]{10,40}\] |AM container is launched|Application is |Scheduler has assigned )`)
+// schedulerDiagnostics matches the scheduler's explanation of why an ACCEPTED application waits.
+// After a failed attempt the diagnostics hold the job's stderr instead, which must not be kept.
+var schedulerDiagnostics = regexp.MustCompile(`^\s*(\[\w{3} \w{3} [^\]]{10,40}\] |AM container is launched|Application is |Scheduler has assigned )`)
 
 // Age is the time since its submission, or 0 if that is unknown.
 func (a App) Age() time.Duration { return max(0, a.Listed.Sub(a.Started)) }
@@ -125,7 +126,7 @@ func (r ResourceManager) apps(ctx context.Context, filter string) ([]App, error)
 		}
 		app := App{ID: e.ID, User: e.User, State: e.State, Queue: e.Queue, Unmanaged: e.UnmanagedApplication}
 		app.Started, app.Launched, app.Finished = epochMillis(e.StartedTime), epochMillis(e.LaunchTime), epochMillis(e.FinishedTime)
-		if e.State == Failed || e.State == Accepted && schedulersWords.MatchString(e.Diagnostics) {
+		if e.State == Failed || e.State == Accepted && schedulerDiagnostics.MatchString(e.Diagnostics) {
 			app.Diagnostics = fmt.Sprintf("%.1000s", strings.TrimSpace(e.Diagnostics))
 		}
 		if e.State == Accepted {
@@ -139,10 +140,10 @@ func (r ResourceManager) apps(ctx context.Context, filter string) ([]App, error)
 	})
 }
 
-// Identity is how people know an application.
+// Identity is an application's name, user and queue.
 type Identity struct{ Name, User, Queue string }
 
-// IsApplicationID reports whether a text from elsewhere may be asked about.
+// IsApplicationID reports whether untrusted text is an application id, and so safe to put in a URL.
 func IsApplicationID(text string) bool { return applicationID.MatchString(text) }
 
 // AppIdentity reads one application's entry.
@@ -222,7 +223,7 @@ func pending(containers int64, mebibytes *int64) Pending {
 
 var partitionInName = regexp.MustCompile(`name=PartitionQueueMetrics,partition=([^,]*)$`)
 
-// PendingByPartition reads each partition's own bean. That of its root queue can be 0 or absent, as under the FairScheduler with nested queues.
+// PendingByPartition reads each partition's own bean. The bean of its root queue can be 0 or absent, as under the FairScheduler with nested queues.
 func (r ResourceManager) PendingByPartition(ctx context.Context) (map[string]Pending, error) {
 	type bean struct {
 		Name              string
@@ -239,7 +240,7 @@ func (r ResourceManager) PendingByPartition(ctx context.Context) (map[string]Pen
 	return byPartition, err
 }
 
-// WaitingApps lists some of the applications that are not RUNNING yet, in no order. Unless submittedBy is zero, they are from no later than that.
+// WaitingApps lists up to limit applications that are not RUNNING yet, in no order. Unless submittedBy is zero, it leaves out later submissions.
 func (r ResourceManager) WaitingApps(ctx context.Context, submittedBy time.Time, limit int) ([]App, error) {
 	filter := fmt.Sprintf("&limit=%d", limit)
 	if !submittedBy.IsZero() {
@@ -248,7 +249,7 @@ func (r ResourceManager) WaitingApps(ctx context.Context, submittedBy time.Time,
 	return r.appsIn(ctx, SavingApps.states()+","+QueuedApps.states(), filter)
 }
 
-// FailedApps lists some of those that were submitted after one time, and have FAILED after another.
+// FailedApps lists up to limit FAILED applications that were submitted after the first time and failed after the second.
 func (r ResourceManager) FailedApps(ctx context.Context, submitted, failed time.Time, limit int) ([]App, error) {
 	return r.appsIn(ctx, Failed, fmt.Sprintf("&limit=%d&startedTimeBegin=%d&finishedTimeBegin=%d", limit, submitted.UnixMilli(), failed.UnixMilli()))
 }

@@ -23,7 +23,7 @@ type NodeManager struct {
 	Endpoint webclient.Endpoint
 }
 
-// NodeInfo is what a NodeManager says of itself. Its health fields are a copy that only a heartbeat refreshes.
+// NodeInfo is the reply of /ws/v1/node/info. The NodeManager refreshes its health fields only when it sends a heartbeat.
 type NodeInfo struct {
 	Healthy                       bool
 	Report, ID, HostName, Version string
@@ -135,7 +135,7 @@ func (n NodeManager) Metrics(ctx context.Context) (NodeMetrics, error) {
 	return metrics, nil
 }
 
-// StartRequests counts the calls that have asked it to start containers. A refused one moves no other counter.
+// StartRequests counts the startContainers calls. A refused call shows in no other counter.
 func (n NodeManager) StartRequests(ctx context.Context) (requests int, err error) {
 	// The bean's name ends in the RPC port, which may be picked at random. The attribute appears with the first call.
 	beans, err := queryBeans[struct{ StartContainersNumOps int }](ctx, n.Client, n.Endpoint, "Hadoop:service=NodeManager,name=RpcDetailedActivityForPort*")
@@ -153,7 +153,7 @@ func (n NodeManager) GCTime(ctx context.Context) (total time.Duration, err error
 	}
 	beans, err := queryBeans[collector](ctx, n.Client, n.Endpoint, "java.lang:type=GarbageCollector,*")
 	for _, bean := range beans {
-		if !strings.Contains(bean.Name, " Cycles") { // those of ZGC and Shenandoah run beside the program
+		if !strings.Contains(bean.Name, " Cycles") { // ZGC and Shenandoah run their cycles concurrently, so these are not pauses
 			total += time.Duration(bean.CollectionTime) * time.Millisecond
 		}
 	}

@@ -1,5 +1,5 @@
 // Package api reads the REST and JMX replies of NodeManagers and ResourceManagers into plain values.
-// A reply that lacks what it must hold is an error, never a zero.
+// A reply that lacks a required field is an error, never a zero value.
 package api
 
 import (
@@ -45,16 +45,16 @@ func getDated[Reply any](ctx context.Context, r ResourceManager, path string, co
 	return reply, date, err
 }
 
-// ClusterInfo is what a ResourceManager says of itself.
+// ClusterInfo is the reply of /ws/v1/cluster/info.
 type ClusterInfo struct {
 	HAState            string    `json:"ha_state"` // ACTIVE, STANDBY, INITIALIZING or STOPPING
 	Version            string    `json:"version"`
 	StateStore         string    `json:"state_store"`         // the class's simple name; empty in old releases
 	Started            time.Time `json:"started"`             // reset by each attempt to become active
-	ZooKeeperConnected *bool     `json:"zookeeper_connected"` // the elector's connection; nil where it tells nothing
+	ZooKeeperConnected *bool     `json:"zookeeper_connected"` // the elector's connection; nil if the reply does not show its state
 }
 
-// Active reports whether the ResourceManager is in charge, as one without HA always is.
+// Active reports whether the ResourceManager is the active one. Without HA it always is.
 func (i ClusterInfo) Active() bool { return i.HAState == "ACTIVE" }
 
 // Info reads /info.
@@ -101,7 +101,7 @@ type ClusterMetrics struct {
 	Time        time.Time // on its clock, to the second; zero if the reply does not say
 }
 
-// NodeCounts changes when some node changes its state.
+// NodeCounts is the number of nodes in each state. It is only compared as a whole, to notice that some node has changed its state.
 type NodeCounts struct {
 	ActiveNodes, UnhealthyNodes, LostNodes, RebootedNodes, ShutdownNodes, DecommissioningNodes, DecommissionedNodes int
 }

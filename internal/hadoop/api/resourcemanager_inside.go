@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// logEndBytes holds several failed takeovers.
+	// logEndBytes is enough for the stack traces of several failed transitions to active.
 	logEndBytes   = 256 << 10
 	maxStackBytes = 8 << 20
 )
@@ -29,10 +29,12 @@ func (r ResourceManager) Heartbeats(ctx context.Context) (*int64, error) {
 	return nil, err
 }
 
-// SchedulerBeans has the name of the CapacityScheduler's, which also matches that of any scheduler from Hadoop 3.4, and then the FairScheduler's.
+// SchedulerBeans returns the bean names to try with NodeUpdates. The first matches the CapacityScheduler, and any scheduler from Hadoop 3.4.
+// The second matches the FairScheduler.
 func SchedulerBeans() []string { return []string{"*Scheduler*", "FSOpDurations"} }
 
-// NodeUpdates returns how many heartbeats the scheduler has handled, or nil if no bean of that name counts them. Of several it takes the mean.
+// NodeUpdates returns how many heartbeats the scheduler has handled, or nil if no bean of that name counts them.
+// If several counters match, it returns their mean.
 func (r ResourceManager) NodeUpdates(ctx context.Context, name string) (*int64, error) {
 	type bean struct {
 		Capacity *int64 `json:"NodeUpdateNumOps"`
@@ -54,7 +56,7 @@ func (r ResourceManager) NodeUpdates(ctx context.Context, name string) (*int64, 
 	return new(sum / counters), nil
 }
 
-// Thread is one of a JVM's. Its frames have the innermost first.
+// Thread is one thread in a stack dump. Frames has the innermost frame first.
 type Thread struct {
 	Name, State string
 	Frames      []string
@@ -86,7 +88,7 @@ func (r ResourceManager) Threads(ctx context.Context) (threads []Thread, err err
 
 var logLink = regexp.MustCompile(`(?i)href="/logs/([\w.-]*resourcemanager[\w.-]*\.log(?:\.out)?)"`)
 
-// LogName finds its log in the listing of /logs, for a standby before Hadoop 3, which does not tell its properties.
+// LogName finds the ResourceManager's log file in the listing of /logs. Before Hadoop 3, a standby does not show its system properties.
 func (r ResourceManager) LogName(ctx context.Context) (name string, err error) {
 	err = r.Client.Get(ctx, r.Endpoint, "/logs/", maxSmallReplyBytes, func(body io.Reader) error {
 		listing, err := io.ReadAll(body)

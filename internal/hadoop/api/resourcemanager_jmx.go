@@ -30,7 +30,7 @@ type BufferPool struct {
 // BufferPool returns nil if the JVM has no such bean.
 func (r ResourceManager) BufferPool(ctx context.Context) (*BufferPool, error) {
 	beans, err := queryBeans[BufferPool](ctx, r.Client, r.Endpoint, "java.nio:type=BufferPool,name=direct")
-	if len(beans) == 0 || beans[0].Count <= 0 { // the reply itself needs one
+	if len(beans) == 0 || beans[0].Count <= 0 { // sending the reply takes a buffer, so 0 cannot be true
 		return nil, err
 	}
 	return &beans[0], nil

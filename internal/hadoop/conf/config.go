@@ -24,7 +24,7 @@ import (
 	"yarn_health_exporter/internal/hadoop/release"
 )
 
-// Options describe the JVM whose reading is to be copied.
+// Options describe the daemon's JVM, so that the files are read as it reads them.
 type Options struct {
 	Dir        string // the configuration directory, which leads the classpath
 	WorkDir    string // the JVM's working directory, if known; relative includes fall back to it

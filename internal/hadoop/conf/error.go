@@ -19,7 +19,7 @@ func (s Source) String() string {
 	return fmt.Sprintf("%s:%d", s.File, s.Line)
 }
 
-// Cause is the kind of an Error, fit for a label.
+// Cause is the kind of an Error. It is used as a label value.
 type Cause string
 
 // The causes.
@@ -66,7 +66,7 @@ func fileError(path string, err error) error {
 	return Source{File: path}.errorf(Unreadable, "%w", err)
 }
 
-// HungError stands in for a reading of dir that has not returned.
+// HungError is the error to show while a read of dir has not returned.
 func HungError(dir string) *Error {
 	return &Error{Source: Source{File: dir}, Cause: Unreadable, Err: errors.New("the configuration has not been read yet; its disk may be hung")}
 }

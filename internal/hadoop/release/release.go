@@ -105,7 +105,8 @@ func (v Version) Has(feature Feature) bool {
 	return table[feature]
 }
 
-// since takes the first release of each line that got a change, oldest first. Lines after the last one have it too.
+// since reports whether v has a change. It takes the first release with the change in each minor line, oldest first.
+// All later lines have it too.
 func (v Version) since(firsts ...Version) bool {
 	for _, first := range firsts {
 		if v.Major == first.Major && v.Minor == first.Minor {

@@ -19,9 +19,9 @@ const keyAuxManifestFile = keyAuxServices + ".manifest"
 type AuxServices struct {
 	// Manifest is set if a manifest replaces yarn.nodemanager.aux-services. The list can then change while it runs.
 	Manifest bool
-	// OtherPorts are those that the NodeManager has for something else.
+	// OtherPorts are the NodeManager's ports that are not shuffle ports.
 	OtherPorts []string
-	// byName stands in for services of which we know only the name, as when the manifest is in HDFS.
+	// byName has the defaults for services of which only the name is known, as when the manifest is in HDFS.
 	byName []AuxService
 }
 
@@ -58,7 +58,7 @@ func (r *reader) usesManifest(source NodeSource) bool {
 	return source.Release.Has(release.AuxManifest) && r.boolean(keyAuxManifest, false)
 }
 
-// manifest is empty unless the file is on this host and sound. The NodeManager's own list fills the gap.
+// manifest returns the manifest's services, or none if the file is not on this host or is invalid. The NodeManager's REST API then lists them.
 func (r *reader) manifest() (listed []listedService) {
 	var manifest struct {
 		Services []struct {
@@ -84,7 +84,7 @@ func (r *reader) manifest() (listed []listedService) {
 }
 
 // ShuffleAmong returns the shuffle services among those that the NodeManager says that it has loaded from its manifest.
-// It may have read that again since we did, so no port is certain.
+// The NodeManager may have reloaded the manifest since we read it, so no port is certain.
 func (n *Node) ShuffleAmong(loaded []string) (services []AuxService) {
 	for _, name := range loaded {
 		candidates := slices.Concat(n.Shuffle, n.Aux.byName)
@@ -105,7 +105,7 @@ func (n *Node) ShuffleAmong(loaded []string) (services []AuxService) {
 
 var auxServiceName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
-// checkAuxServices refuses the list as the NodeManager does, which takes the names as they stand, spaces and all.
+// checkAuxServices reports a list that the NodeManager would refuse. The NodeManager does not trim spaces from the names.
 func (r *reader) checkAuxServices(source NodeSource) {
 	list := r.get(keyAuxServices)
 	if list.Unresolved != "" {
@@ -116,7 +116,7 @@ func (r *reader) checkAuxServices(source NodeSource) {
 		r.refuse(list, fmt.Sprintf("the NodeManager does not start with a service named %.80q: "+
 			"a name has only letters, digits and _, as in mapreduce_shuffle, and no space around it", names[i]))
 	}
-	// A vendor's build may have a default class that we do not know. If its NodeManager runs, it has.
+	// A vendor's build may have a default class that we do not know. So with a running NodeManager, this is only a finding.
 	classKey := func(name string) string { return keyAuxServices + "." + name + ".class" }
 	if i := slices.IndexFunc(names, func(name string) bool { return !r.get(classKey(name)).Set }); i >= 0 {
 		if why := fmt.Sprintf("the NodeManager does not start unless %.200s is set", classKey(names[i])); source.WorkDir == "" {

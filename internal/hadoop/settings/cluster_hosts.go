@@ -17,7 +17,7 @@ type HostsFiles struct {
 	Included, Excluded map[string]bool
 }
 
-// hostsFiles reads both files. Those that keys name are on the ResourceManager's host,
+// hostsFiles reads the include and exclude files. The paths in yarn-site.xml are on the ResourceManager's host,
 // so it is no error if they are missing here. A file that a flag names must exist.
 func (r *reader) hostsFiles(includeFile string) HostsFiles {
 	include := r.get(rmPrefix + "nodes.include-path")

@@ -134,8 +134,8 @@ func (r *reader) zkAccess(source ClusterSource, address zk.Address) zk.Access {
 	return access
 }
 
-// zkUsesTLS allows for a --zookeeper.address that names the plain port of servers that the ResourceManager reaches by TLS.
-// What the files say holds only for the ports in the files.
+// zkUsesTLS reports whether to connect with TLS. --zookeeper.address may name the plain port of servers that the ResourceManager reaches by TLS,
+// so the files' TLS setting applies only to the ports that the files name.
 func (r *reader) zkUsesTLS(source ClusterSource, address zk.Address) bool {
 	key := zkPrefix + "ssl.enabled"
 	if r.trimmed(key) == "" {
@@ -146,7 +146,7 @@ func (r *reader) zkUsesTLS(source ClusterSource, address zk.Address) bool {
 	return r.boolean(key, false) && (samePort || r.get(key).Source.Line == 0)
 }
 
-// zkCredentials reads the digest credentials. The ResourceManager's own file is usually closed to us, and then there are none.
+// zkCredentials reads the digest credentials. The exporter usually may not read the ResourceManager's own file, and then has none.
 func (r *reader) zkCredentials(authFile string) []zk.Credential {
 	value := r.get(zkPrefix + "auth")
 	if authFile != "" {

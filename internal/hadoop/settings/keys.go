@@ -124,7 +124,7 @@ func AffectsVerdict(key string) bool {
 	return underHealthPrefix(key) || key == KeyLocalDirs || key == KeyLogDirs || key == KeyValidator || key == keyTmpDir
 }
 
-// Watched reports whether a change of the key counts as drift.
+// Watched reports whether editing the key while the NodeManager runs counts as configuration drift.
 func Watched(key string) bool {
 	return AffectsVerdict(key) || strings.HasPrefix(key, recoveryPrefix) || key == keyAuxServices
 }

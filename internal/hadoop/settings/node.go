@@ -34,7 +34,7 @@ type Node struct {
 	Recovery Recovery
 	Tez      Tez
 	Work     Work
-	// Shared are the settings that workers should have alike, by key.
+	// Shared are the settings that should be equal on all workers, by key.
 	Shared map[string]string
 	// ClientOnly is set for a configuration that has no NodeManager keys and no NodeManager running on it.
 	ClientOnly bool

@@ -11,7 +11,7 @@ import (
 	"yarn_health_exporter/internal/probe"
 )
 
-// FindingKind is the sort of a finding, fit for a label.
+// FindingKind is the kind of a finding. It is used as a label value.
 type FindingKind string
 
 // The kinds of finding.
@@ -94,7 +94,7 @@ func (r *reader) list(value conf.Value) []string {
 	return items
 }
 
-// mergeAsFindings takes in a reader of settings that the verdict does not depend on, so its error is only a finding.
+// mergeAsFindings is merge for settings that the verdict does not depend on: the other reader's error becomes a finding.
 func (r *reader) mergeAsFindings(other *reader) {
 	r.Findings = append(r.Findings, other.Findings...)
 	switch err := other.Err; {
@@ -108,7 +108,7 @@ func (r *reader) mergeAsFindings(other *reader) {
 	}
 }
 
-// merge takes in another reader's findings and error.
+// merge adds another reader's findings and error.
 func (r *reader) merge(other *reader) {
 	r.Findings = append(r.Findings, other.Findings...)
 	if other.Err != nil {

@@ -9,7 +9,8 @@ import (
 	"yarn_health_exporter/internal/hadoop/release"
 )
 
-// shared is what a missed push of the configuration shows in. Its values leave the worker, so no key here may hold a secret.
+// shared returns the settings that should be equal on all workers, so that comparing them shows a missed configuration push.
+// The values leave the worker, so no key here may hold a secret.
 // Memory, cores and directories are left out, as they follow the hardware.
 func (r *reader) shared(version release.Version) map[string]string {
 	const checker = "disk-health-checker."

@@ -27,7 +27,7 @@ type PortOrigin int
 const (
 	// StatedPort is from a key that is this service's own, or from the NodeManager's sockets.
 	StatedPort PortOrigin = iota
-	// UsualPort is the one that Apache's build would take.
+	// UsualPort is the default port of Apache's build.
 	UsualPort
 	// GuessedPort is for a vendor's build, which has its default in its jar.
 	GuessedPort
@@ -42,7 +42,7 @@ type AuxService struct {
 	ClientCertificate bool
 }
 
-// Tez is how long shuffle may be down, from the first fetch, before Tez's fetches and then its queries fail.
+// Tez says how long the shuffle service may be down before Tez's fetches fail, and then its queries. Both count from the first fetch.
 // Usually Tez reruns the producer elsewhere. A query fails if each rerun lands in a reused container on the dead node,
 // which takes one FetchFailure for each allowed attempt. So QueryFailure is the earliest time, and no deadline.
 // Against a frozen NodeManager a fetch takes a minute longer to fail.
@@ -52,7 +52,7 @@ type Tez struct {
 	Configured bool
 }
 
-// shuffleServices picks those that it knows how to probe.
+// shuffleServices returns the listed services that the exporter can probe.
 func (r *reader) shuffleServices(source NodeSource, listed []listedService) (services []AuxService) {
 	for _, one := range listed {
 		var site *reader
@@ -83,7 +83,7 @@ func (r *reader) shuffleServices(source NodeSource, listed []listedService) (ser
 			services = append(services, service)
 		}
 	}
-	// Two services cannot have one port, so one of them has its own from somewhere else.
+	// Two services cannot share a port, so one of them must get its port from a source that we have not read.
 	for i, service := range services {
 		if slices.ContainsFunc(services, func(other AuxService) bool {
 			return other.Name != service.Name && other.Port == service.Port && other.Origin != GuessedPort && service.Name != sparkShuffleName

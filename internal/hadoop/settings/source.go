@@ -31,7 +31,7 @@ type Source struct {
 	// UserName and UserHome are the JVM's user.name and user.home, unless Properties has them.
 	UserName, UserHome string
 	Properties, Env    map[string]string
-	// Overrides are the operator's, and beat everything.
+	// Overrides come from --hadoop.property, and take precedence over everything else.
 	Overrides []conf.Property
 	// MustExist is the Status.SiteFiles of the last good reading. If one of them is gone, loading fails with conf.Missing,
 	// where it would otherwise fall back to Hadoop's defaults.

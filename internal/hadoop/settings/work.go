@@ -20,9 +20,9 @@ const (
 type Work struct {
 	// Trackers has the HOST:PORT at which it registers and heartbeats, for each ResourceManager.
 	Trackers []string
-	// IdlesBetweenHeartbeats is set if they are so far apart that its connection is closed between two.
+	// IdlesBetweenHeartbeats is set if heartbeats are so far apart that the idle connection is closed between them.
 	IdlesBetweenHeartbeats bool
-	// MemoryMB is what it offers, or negative if it works that out by itself. Memory is the key that says so.
+	// MemoryMB is the memory that it offers to containers, or negative if it detects that itself. Memory is the setting.
 	MemoryMB int64
 	Memory   conf.Value
 	// JavaHome is the JAVA_HOME that containers get from the node. It is empty if that is unknown.
@@ -47,7 +47,7 @@ func (r *reader) work(source NodeSource) Work {
 	}
 
 	work.Setuid = strings.HasSuffix(r.text(nodePrefix+"container-executor.class"), ".LinuxContainerExecutor")
-	if source.WorkDir != "" { // or else the environment is our own
+	if source.WorkDir != "" { // without a NodeManager process, Env is the exporter's own
 		work.JavaHome = source.Env["JAVA_HOME"]
 		r.lintMemoryLimit(source.Release, work.Setuid)
 	}
@@ -73,7 +73,7 @@ func (r *reader) idlesBetweenHeartbeats() bool {
 	return heartbeatErr == nil && idleErr == nil && heartbeat >= idle
 }
 
-// text is for a key whose bad value we leave to the daemon.
+// text returns a key's trimmed value. Unlike trimmed, it records no error or finding for a bad value.
 func (r *reader) text(key string) string { return strings.TrimSpace(r.getUnused(key).Text) }
 
 func (r *reader) executor(source NodeSource) string {

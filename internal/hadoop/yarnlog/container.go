@@ -11,7 +11,7 @@ import (
 	"yarn_health_exporter/internal/ledger"
 )
 
-// The exit codes of the container-executor that are no job's, unless the job's launch script has run.
+// These exit codes are the container-executor's own, unless the job's launch script has run.
 const (
 	cannotExecuteScript = 7
 	cannotWriteCgroup   = 27
@@ -21,41 +21,41 @@ const (
 const (
 	// lostInRestart is the code of a recovered container whose process the NodeManager cannot find.
 	lostInRestart = 154
-	// recoveryTime is how long a NodeManager takes to fail the containers that its last stop has cut off.
-	recoveryTime = time.Minute
-	maxSaid      = 8
+	// recoveryTime is how long a restarted NodeManager takes to fail the containers that its last stop interrupted.
+	recoveryTime  = time.Minute
+	maxComplaints = 8
 )
 
 var (
-	// executorRoutine is what the executor says of any failed launch, and the steps that its setuid binary announces.
+	// executorRoutine matches the lines that the executor prints for every failed launch, and its progress messages.
 	executorRoutine = regexp.MustCompile(`^(Exception from container-launch|Exit code: |Stack trace: |at |main : |Nonzero exit code|Launch container failed|` +
 		`Writing to tmp file|Wrote the exit code|Docker \w+ command|Reacquiring )|^$|(:|\.\.\.)$`)
 	executorLabel = regexp.MustCompile(`^(Exception message|Shell (error )?output): *`)
 	// localResource is how the NodeManager names a file to download. In its braces, the URL would be masked as a payload.
 	localResource = regexp.MustCompile(`\{ (\S+), \d+, [A-Z]+, \S+ \}`)
-	// launching is the setuid binary's last word before it runs the container's launch script.
+	// launching matches the container-executor's last line before it runs the launch script.
 	launching = regexp.MustCompile(`^Launching (\w+ )?container`)
-	// jobsOwnMistake matches requests that fail on every node. Users share their recipes, so two of them can make the same one.
-	// This list can only spare a node, never accuse it.
+	// jobsOwnMistake matches requests that fail on every node. Users copy each other's jobs, so two users can make the same mistake.
+	// A match can only clear a node of blame, never blame it.
 	jobsOwnMistake = regexp.MustCompile(`(?i)Invalid environment variable|Destination must be relative|argument list too long|setsid: not found|` +
 		`(no such|unable to find|invalid) image|manifest unknown|pull access denied|is not trusted`)
-	// sourceRefuses matches a download that has reached its source, or whose file is at fault.
+	// sourceRefuses matches a download that failed because of the file or its source, and not because of this node.
 	sourceRefuses = regexp.MustCompile(`(?i)does not exist|FileNotFound|changed on src|AccessControl|not publicly accessible|InvalidToken|unpack|ZipException`)
 )
 
-// story is what the log has said of one container.
-type story struct {
+// containerRecord is what the log has said about one container.
+type containerRecord struct {
 	id, application, user                         string
 	accepted, recovered, running, killing, failed time.Time
 	localized, succeeded, disabledNode            bool
-	// cause is the record that explains its failure, and kill the one that says that it is over its memory.
+	// cause is the event that explains its failure. kill is the event that says that it exceeded its memory limit.
 	cause, kill event
-	// said is what the executor has complained of. launched is set once that has handed over to the launch script.
-	said                  []condition.Quote
+	// complaints are the executor's error lines. launched is set once the executor has started the launch script.
+	complaints            []condition.Quote
 	launched, noPrelaunch bool
 }
 
-func (s *story) add(e event) {
+func (s *containerRecord) add(e event) {
 	switch e.kind {
 	case containerAccepted:
 		s.accepted = e.time
@@ -82,32 +82,32 @@ func (s *story) add(e event) {
 		if s.cause.kind == none && s.failed.IsZero() {
 			s.cause = e
 		}
-	case executorSaid:
+	case executorLine:
 		s.addExecutorLine(e.quotes[0])
-	case nodeDisabled: // it comes for the codes 22 to 37, and names no container
+	case nodeDisabled: // the NodeManager logs this for exit codes 22 to 37, without naming the container
 		s.disabledNode = s.cause.number >= 22 && s.cause.number <= 37
 	}
 }
 
-func (s *story) addExecutorLine(line condition.Quote) {
+func (s *containerRecord) addExecutorLine(line condition.Quote) {
 	line.Text = executorLabel.ReplaceAllString(line.Text, "")
 	switch {
 	case launching.MatchString(line.Text):
 		s.launched = true
-	case !executorRoutine.MatchString(line.Text) && len(s.said) < maxSaid && !slices.ContainsFunc(s.said, func(q condition.Quote) bool { return q.Text == line.Text }):
-		s.said = append(s.said, line)
+	case !executorRoutine.MatchString(line.Text) && len(s.complaints) < maxComplaints && !slices.ContainsFunc(s.complaints, func(q condition.Quote) bool { return q.Text == line.Text }):
+		s.complaints = append(s.complaints, line)
 	}
 }
 
 // isProvenAt reports whether it has run for long enough to show that containers can start.
-func (s *story) isProvenAt(now time.Time) bool {
+func (s *containerRecord) isProvenAt(now time.Time) bool {
 	return !s.running.IsZero() && s.cause.kind == none && s.failed.IsZero() && now.Sub(s.running) >= provenAfter
 }
 
-// entry is not known for a container that had ended before a restart, or whose records were skipped.
-func (s *story) entry(done time.Time) (entry ledger.Entry, known bool) {
+// entry returns the container's ledger entry. known is false if it had ended before a restart, or if its records were skipped.
+func (s *containerRecord) entry(done time.Time) (entry ledger.Entry, known bool) {
 	entry = ledger.Entry{Container: s.id, Application: s.application, User: s.user, Last: done}
-	if s.recovered.IsZero() { // or else its launch was an earlier NodeManager's work
+	if s.recovered.IsZero() { // a recovered container was launched by an earlier NodeManager
 		entry.Accepted = s.accepted
 	}
 	if !s.running.IsZero() {
@@ -122,7 +122,7 @@ func (s *story) entry(done time.Time) (entry ledger.Entry, known bool) {
 	case s.kill.kind == overVirtualMemory:
 		entry.Cause, entry.Ran, entry.Quotes = ledger.VirtualMemory, true, s.kill.quotes
 	case !s.killing.IsZero(), cutOff && !s.failed.IsZero():
-		// The kill has found a process if that has died of it.
+		// If a signal ended the container, its command was running.
 		entry.Cause, entry.Ran = ledger.Stopped, entry.RunTime >= provenAfter || ledger.CauseOfExit(s.cause.number) == ledger.Signal
 	case s.failed.IsZero(), s.cause.kind == none && s.accepted.IsZero():
 		return entry, false
@@ -132,22 +132,22 @@ func (s *story) entry(done time.Time) (entry ledger.Entry, known bool) {
 	return entry, true
 }
 
-func (s *story) explainFailure(entry *ledger.Entry) {
+func (s *containerRecord) explainFailure(entry *ledger.Entry) {
 	entry.Cause, entry.Quotes = ledger.Launch, s.cause.quotes
 	switch {
 	case s.cause.kind == downloadFailed, s.cause.kind == none && !s.localized: // containers that wait for one file share one record
 		entry.Cause = ledger.Download
 	case s.cause.kind != exited && s.cause.kind != exitedWithOutput:
 	case s.executorHasFailed():
-		// The setuid binary says why on one of its streams, and only which step has failed on the other.
-		slices.SortStableFunc(s.said, func(a, b condition.Quote) int { return rank(a) - rank(b) })
-		entry.ExitCode, entry.Quotes = s.cause.number, slices.Concat(s.said[:min(2, len(s.said))], s.cause.quotes)
+		// The container-executor prints the reason on one stream, and only the failed step on the other. Put the reason first.
+		slices.SortStableFunc(s.complaints, func(a, b condition.Quote) int { return rank(a) - rank(b) })
+		entry.ExitCode, entry.Quotes = s.cause.number, slices.Concat(s.complaints[:min(2, len(s.complaints))], s.cause.quotes)
 	default:
 		entry.ExitCode, entry.Cause, entry.Ran = s.cause.number, ledger.CauseOfExit(s.cause.number), true
 		return
 	}
 	entry.RunTime, entry.Origin = 0, originOf(entry)
-	// The NodeManager's words have the job's own in them: its files' URLs, its variables, its image.
+	// The NodeManager's messages include the job's own text, such as URLs, variables and image names, so mask them.
 	entry.Quotes = slices.Clone(entry.Quotes)
 	for i, quote := range entry.Quotes {
 		quote.Text = localResource.ReplaceAllString(quote.Text, "$1")
@@ -165,10 +165,10 @@ func rank(line condition.Quote) int {
 	return 2
 }
 
-// executorHasFailed tells the executor's own exit code from the job's, which it passes through.
+// executorHasFailed reports whether the exit code is the executor's own, and not the job's code passed through.
 // The launch script makes prelaunch.err first of all. But a job can delete that, and Docker's entry points have none.
-func (s *story) executorHasFailed() bool {
-	code, complained := s.cause.number, len(s.said) > 0
+func (s *containerRecord) executorHasFailed() bool {
+	code, complained := s.cause.number, len(s.complaints) > 0
 	switch {
 	case code < 0: // the binary was not run
 		return true

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// provenAfter is how long a container must run before we take it that its launch has worked.
+	// provenAfter is how long a container must run before its launch counts as successful.
 	provenAfter = 5 * time.Second
 	// causeTime is how long before a failure its cause may be logged.
 	causeTime = 5 * time.Second
@@ -18,13 +18,13 @@ const (
 	maxFollowed = 4000
 )
 
-// Work is what the log says of containers since the NodeManager's latest start, beside their ends.
+// Work is what the log says about containers since the NodeManager's latest start, apart from how they ended.
 type Work struct {
-	// LastAccepted is when it last took a container, and LastRunning the same for those that have been running for a while.
+	// LastAccepted is when the NodeManager last accepted a container. LastRunning is the same, but counts only those in Running.
 	LastAccepted, LastRunning time.Time
-	// Turned has the applications whose masters have called in vain. A refusal may leave no other trace.
+	// Turned lists the applications whose ApplicationMaster connected but had no container started. A refusal may leave no other trace.
 	Turned ledger.Entries
-	// Running has the containers that have been running for a while. They have no cause yet.
+	// Running lists the containers that have run for at least provenAfter. Their Cause is empty.
 	Running ledger.Entries
 	// DisabledBy is the container whose failure has made the NodeManager declare itself unhealthy, or nil.
 	DisabledBy *ledger.Entry
@@ -32,14 +32,14 @@ type Work struct {
 
 // tracker follows each container from its first record to its last.
 type tracker struct {
-	stories map[string]*story
-	// reporting are those whose executor's output is being logged. Its lines name no container, so each goes to all of them.
-	reporting []*story
-	// unclaimed are causes that name no container. Each is logged just before the failure, so they are handed out in order.
+	containers map[string]*containerRecord
+	// reporting are the containers whose executor output is being logged. Those lines name no container, so each line goes to all of them.
+	reporting []*containerRecord
+	// unclaimed are causes that name no container. Each is logged just before its container fails, so they are assigned in order.
 	unclaimed []event
-	// masters is by application. calls are their latest connections that have had no answer yet, oldest first.
-	masters map[string]*master
-	calls   []event
+	// applications is by id. calls are the ApplicationMasters' latest connections that have no answer yet, oldest first.
+	applications map[string]*appRecord
+	calls        []event
 
 	starts       int
 	lastAccepted time.Time
@@ -47,41 +47,41 @@ type tracker struct {
 	ended        []ledger.Entry
 }
 
-// master is what is known of an application.
-type master struct {
+// appRecord is what the log has said about one application.
+type appRecord struct {
 	user string
-	// A master connects for each request. unanswered counts the connections that have led to no record of one, and called is the latest.
+	// An ApplicationMaster connects for each request. unanswered counts the connections after which no request was logged, and called is the latest.
 	unanswered        int
 	called, mentioned time.Time
 }
 
-func (t *tracker) knows(container string) bool { return t.stories[container] != nil }
+func (t *tracker) knows(container string) bool { return t.containers[container] != nil }
 
 func (t *tracker) add(e event) {
-	if t.stories == nil || e.kind == started {
-		*t = tracker{stories: map[string]*story{}, masters: map[string]*master{}, starts: t.starts + 1, ended: t.ended}
+	if t.containers == nil || e.kind == started {
+		*t = tracker{containers: map[string]*containerRecord{}, applications: map[string]*appRecord{}, starts: t.starts + 1, ended: t.ended}
 	}
-	switch s := t.stories[e.container]; {
-	case e.kind == gap: // a container's end or the answer to a call may be in it
-		t.stories, t.calls, t.unclaimed, t.reporting = map[string]*story{}, nil, nil, nil
-		for _, m := range t.masters {
+	switch s := t.containers[e.container]; {
+	case e.kind == gap: // the gap may hide a container's end, or the answer to a call
+		t.containers, t.calls, t.unclaimed, t.reporting = map[string]*containerRecord{}, nil, nil, nil
+		for _, m := range t.applications {
 			m.unanswered = 0
 		}
-	case e.kind == masterConnected:
+	case e.kind == amConnected:
 		t.calls = append(t.calls[max(0, len(t.calls)-maxEvents):], e)
-		caller := t.master(e.name, e.time)
+		caller := t.application(e.name, e.time)
 		caller.called, caller.unanswered = e.time, caller.unanswered+1
 	case e.kind == startRefused:
 		t.addRefusal(e)
 	case e.container != "" && (e.kind == ownerNamed || e.kind == requestServed):
-		owner := t.master(applicationOf(e.container), e.time)
+		owner := t.application(applicationOf(e.container), e.time)
 		owner.user = cmp.Or(e.name, owner.user)
 		if e.kind == requestServed {
 			owner.unanswered = max(0, owner.unanswered-1)
 			t.calls = slices.DeleteFunc(t.calls, func(call event) bool { return call.name == applicationOf(e.container) })
 		}
-	case e.kind == executorSaid || e.kind == nodeDisabled:
-		t.reporting = slices.DeleteFunc(t.reporting, func(s *story) bool { return !s.failed.IsZero() || e.time.Sub(s.cause.time) > causeTime })
+	case e.kind == executorLine || e.kind == nodeDisabled:
+		t.reporting = slices.DeleteFunc(t.reporting, func(s *containerRecord) bool { return !s.failed.IsZero() || e.time.Sub(s.cause.time) > causeTime })
 		for _, s := range t.reporting {
 			s.add(e)
 		}
@@ -102,40 +102,40 @@ func applicationOf(container string) string {
 	return "application_" + containerID.FindStringSubmatch(container)[1]
 }
 
-func (t *tracker) master(application string, now time.Time) *master {
-	if len(t.masters) >= maxFollowed {
-		clear(t.masters)
+func (t *tracker) application(id string, now time.Time) *appRecord {
+	if len(t.applications) >= maxFollowed {
+		clear(t.applications)
 	}
-	if t.masters[application] == nil {
-		t.masters[application] = &master{}
+	if t.applications[id] == nil {
+		t.applications[id] = &appRecord{}
 	}
-	t.masters[application].mentioned = now
-	return t.masters[application]
+	t.applications[id].mentioned = now
+	return t.applications[id]
 }
 
-// addRefusal takes it for the answer to the latest call, as the record names nobody.
+// addRefusal records a refused start. The log record names no application, so it is attributed to the latest connection.
 func (t *tracker) addRefusal(e event) {
 	refusal := ledger.Entry{Cause: ledger.Refused, Last: e.time, Start: t.starts, Quotes: e.quotes, TokenLate: time.Duration(e.number) * time.Millisecond}
 	t.calls = slices.DeleteFunc(t.calls, func(call event) bool { return e.time.Sub(call.time) > time.Second })
 	if last := len(t.calls) - 1; last >= 0 {
 		refusal.Application, t.calls = t.calls[last].name, t.calls[:last]
-		refusal.User = t.master(refusal.Application, e.time).user
+		refusal.User = t.application(refusal.Application, e.time).user
 	}
 	t.ended = append(t.ended, refusal)
 }
 
 func (t *tracker) addTransition(e event) {
-	application := t.master(applicationOf(e.container), e.time)
-	s := t.stories[e.container]
+	application := t.application(applicationOf(e.container), e.time)
+	s := t.containers[e.container]
 	if s == nil {
-		if len(t.stories) >= maxFollowed { // their ends were in text that was skipped
-			clear(t.stories)
+		if len(t.containers) >= maxFollowed { // the records of their ends must have been skipped
+			clear(t.containers)
 		}
-		s = &story{id: e.container, application: applicationOf(e.container)}
-		t.stories[s.id] = s
+		s = &containerRecord{id: e.container, application: applicationOf(e.container)}
+		t.containers[s.id] = s
 	}
 	if e.kind == containerFailed && s.cause.kind == none {
-		t.handOutCause(s, e.time)
+		t.assignCause(s, e.time)
 	}
 	s.add(e)
 	s.user = cmp.Or(application.user, s.user)
@@ -145,7 +145,7 @@ func (t *tracker) addTransition(e event) {
 	if e.kind != containerDone {
 		return
 	}
-	delete(t.stories, s.id)
+	delete(t.containers, s.id)
 	if entry, known := s.entry(e.time); known {
 		entry.Start = t.starts
 		t.ended = append(t.ended, entry)
@@ -155,7 +155,7 @@ func (t *tracker) addTransition(e event) {
 	}
 }
 
-func (t *tracker) handOutCause(s *story, now time.Time) {
+func (t *tracker) assignCause(s *containerRecord, now time.Time) {
 	t.unclaimed = slices.DeleteFunc(t.unclaimed, func(cause event) bool { return now.Sub(cause.time) > causeTime })
 	fits := func(cause event) bool {
 		switch cause.kind {
@@ -172,10 +172,10 @@ func (t *tracker) handOutCause(s *story, now time.Time) {
 	}
 }
 
-// work also forgets the applications that have been silent for as long as the ledger remembers.
+// work returns the current Work, and forgets the applications that the log has not mentioned within the ledger's window.
 func (t *tracker) work(now time.Time) Work {
 	work := Work{LastAccepted: t.lastAccepted, DisabledBy: t.disabledBy}
-	for _, s := range t.stories {
+	for _, s := range t.containers {
 		if !s.isProvenAt(now) || !s.recovered.IsZero() {
 			continue
 		}
@@ -186,8 +186,8 @@ func (t *tracker) work(now time.Time) Work {
 			Container: s.id, Application: s.application, User: s.user, Count: 1, Accepted: s.accepted, Ran: true, RunTime: now.Sub(s.running),
 		})
 	}
-	maps.DeleteFunc(t.masters, func(_ string, m *master) bool { return now.Sub(m.mentioned) > ledger.Window })
-	for application, m := range t.masters {
+	maps.DeleteFunc(t.applications, func(_ string, m *appRecord) bool { return now.Sub(m.mentioned) > ledger.Window })
+	for application, m := range t.applications {
 		if m.unanswered > 0 && now.Sub(m.called) > time.Second {
 			work.Turned = append(work.Turned, &ledger.Entry{Application: application, User: m.user, Cause: ledger.Refused, Count: m.unanswered, First: m.called, Last: m.called})
 		}

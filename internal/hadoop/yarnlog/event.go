@@ -14,14 +14,14 @@ type kind uint8
 const (
 	none kind = iota
 
-	// Those of the daemon.
+	// The daemon's events.
 	gap // some text was not read
 	started
 	registering
 	registered
 	trackerFailed // a call to the ResourceManager has failed
 	signalled
-	fatal // it says why the NodeManager ends
+	fatal // the reason why the NodeManager exits
 	startFailed
 	shuffleError
 	disksFailed // its check has found too few usable directories
@@ -41,14 +41,14 @@ const (
 	containerFailed
 	containerDone
 
-	// What explains them.
+	// Events that explain a transition.
 	warning
 	downloadFailed
 	setupFailed // the localizer or the launcher has thrown
 	exited
 	exitedWithOutput
 	outputEnded
-	executorSaid
+	executorLine
 	nodeDisabled // the executor's exit code has made the NodeManager declare itself unhealthy
 	scriptNeverRan
 	overPhysicalMemory
@@ -56,7 +56,7 @@ const (
 
 	containerRecovered
 	ownerNamed
-	masterConnected
+	amConnected
 	requestServed
 	startRefused
 	statusBegan
@@ -70,12 +70,12 @@ func (k kind) isTransition() bool { return k >= containerAccepted && k <= contai
 // onlyExplains is true for the kinds that prove nothing unless a transition confirms a container's failure.
 func (k kind) onlyExplains() bool { return k >= downloadFailed && k <= overVirtualMemory }
 
-// repeats is true for the kinds of which only the first and the latest in a row matter.
+// repeats reports whether, of several such events in a row, only the first and the latest matter.
 func (k kind) repeats() bool {
 	return k == otherError || k == shuffleError || k == exhaustion || k == gap || k == logsUploaded
 }
 
-// event is a record that tells of something.
+// event is a log record that the parser recognises.
 type event struct {
 	kind kind
 	// time is on our clock.
@@ -84,7 +84,7 @@ type event struct {
 	written int64
 	// container is the one that the record names. It may be empty.
 	container string
-	// name is a user, or the application of a master that has connected.
+	// name is a user, or the application whose ApplicationMaster has connected.
 	name string
 	// number is an exit code, or the milliseconds of a pause or of a token's lateness.
 	number int
@@ -103,7 +103,7 @@ var (
 	tokenTimes = regexp.MustCompile(`token is expired. current time is (\d+) found (\d+)`)
 )
 
-// events takes the time of the record that follows, which is all that is known of when a quote has ended.
+// events returns the record's events. next is the time of the following record, which is the best estimate of when a container status in it ended.
 func (r *record) events(next time.Time) (events []event) {
 	if r.breaksAName() {
 		events = append(events, event{kind: nameBroken, time: r.time, container: strings.Clone(containerID.FindString(r.message))})
@@ -117,7 +117,7 @@ func (r *record) events(next time.Time) (events []event) {
 	return events
 }
 
-// breaksAName is true if the first line ends inside the brackets around a file that a job has asked for.
+// breaksAName reports whether the first line ends inside the name of a job's file. The name then has a line break, and forged records may follow.
 func (r *record) breaksAName() bool {
 	return strings.LastIndex(r.message, "{ ") > strings.LastIndex(r.message, " }") && strings.Contains(r.class, "Resource") ||
 		strings.Contains(r.message, " is localizing: [") && !strings.HasSuffix(r.message, "]") && r.says("ContainerImpl", "Container ") ||
@@ -133,7 +133,7 @@ func (r *record) event() event {
 	switch {
 	case e.kind == scriptNeverRan:
 		e.container = strings.Clone(containerID.FindString(r.trace.outer))
-	case e.kind.isDaemons(), e.kind == warning, e.kind == executorSaid, e.kind == statusBegan:
+	case e.kind.isDaemons(), e.kind == warning, e.kind == executorLine, e.kind == statusBegan:
 	default:
 		e.container = strings.Clone(containerID.FindString(r.message))
 	}
@@ -148,7 +148,7 @@ func (r *record) event() event {
 			user := match[1] + match[2] + match[3]
 			e.name = strings.Clone(user[:min(len(user), maxUserName)])
 		}
-	case masterConnected:
+	case amConnected:
 		e.name = "application_" + attemptID.FindStringSubmatch(r.message)[1]
 	case exited, exitedWithOutput:
 		e.number = number(lastNumber.FindString(r.message))
@@ -158,7 +158,7 @@ func (r *record) event() event {
 			e.number = max(1, number(times[1])-number(times[2]))
 		}
 		e.quotes = r.quotes()
-	case overPhysicalMemory, overVirtualMemory, executorSaid: // a kill goes on with the job's command lines
+	case overPhysicalMemory, overVirtualMemory, executorLine: // quote only the first line: the rest of a kill lists the job's command lines
 		e.quotes = []condition.Quote{newQuote(r.time, r.message)}
 	case trackerFailed, signalled, fatal, startFailed, shuffleError, disksFailed, exhaustion, otherError, aggregationFailed, warning, downloadFailed, setupFailed, nodeDisabled:
 		e.quotes = r.quotes()
@@ -166,7 +166,7 @@ func (r *record) event() event {
 	return e
 }
 
-// number is 0 for text that is none.
+// number parses an integer, and returns 0 if that fails.
 func number(text string) int {
 	value, _ := strconv.Atoi(text)
 	return value

@@ -8,7 +8,7 @@ import (
 var (
 	trackerCall = regexp.MustCompile(`ResourceTrackerPBClientImpl|^Failing over to `)
 	exhausted   = regexp.MustCompile(`OutOf\w*MemoryError|Too many open files`)
-	// cleanUp is what fails after some other trouble, or after any container, and explains nothing.
+	// cleanUp matches errors in clean-up steps. They follow some other failure, or any container's end, and explain nothing.
 	cleanUp = regexp.MustCompile(`(?i)^When stopping the service|delet|clean ?up|cleaning|reap container|signal|kill|^Failed to get tail|^No application Attempt`)
 )
 
@@ -24,7 +24,7 @@ func (r *record) kind() kind {
 	return none
 }
 
-// statusKind finds a record with containers' statuses, which have the ends of their stderr.
+// statusKind finds a record that lists container statuses. Their diagnostics include the end of a job's stderr.
 func (r *record) statusKind() kind {
 	if strings.Contains(r.message, "Diagnostics: ") || strings.Contains(r.message, "statuses: [") || strings.Contains(r.message, "using containers :[") {
 		return statusBegan
@@ -91,7 +91,7 @@ func (r *record) containerKind() kind {
 	case r.says("ContainerManagerImpl", "Start request for "), r.says("ContainerManagerImpl", "Stopping container with"), r.says("ContainerManagerImpl", "Getting container-status"):
 		return requestServed
 	case r.says("Server", "Auth successful for appattempt_") && attemptID.MatchString(r.message):
-		return masterConnected
+		return amConnected
 	case r.says("ContainerManagerImpl", "Unauthorized request to start container"):
 		return startRefused
 	case r.says("ContainersMonitorImpl", "Container [pid="):
@@ -116,7 +116,7 @@ func (r *record) launchKind() kind {
 	case r.class == "ContainerExecutor" && strings.HasPrefix(r.message, "Container id: "):
 		return outputEnded
 	case r.class == "ContainerExecutor":
-		return executorSaid
+		return executorLine
 	case r.says("ContainerExecutor", "Exit code from container") && !strings.Contains(r.message, "startLocalizer"),
 		r.says("RecoveredContainerLaunch", "Recovered container exited"):
 		return exited

@@ -1,8 +1,8 @@
-// Package yarnlog makes sense of a NodeManager's log, and of the errors in a ResourceManager's (resourcemanager.go), without I/O.
+// Package yarnlog parses a NodeManager's log, and the errors in a ResourceManager's log (resourcemanager.go). It does no I/O.
 //
-// The Parser cuts text into log4j records (record.go), keeps the few that tell of something (event.go), and drops those that are
-// only a job's text (quoted.go). Events of the daemon add up to a Run (run.go), and those of a container to an entry for the ledger (containers.go).
-// Only the NodeManager's fixed phrases are recognised. A cause is quoted (quote.go), so that a new one is shown too.
+// The Parser cuts text into log4j records (record.go), turns the relevant ones into events (event.go), and drops those that a job
+// has forged (forged.go). The daemon's events add up to a Run (run.go), and a container's events to a ledger entry (containers.go).
+// Only the NodeManager's fixed phrases are recognised. Causes are quoted (quote.go) and not classified, so unfamiliar ones are shown too.
 package yarnlog
 
 import (
@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// maxLine is how much of a line is looked at: its start and its end. The class path in the start banner takes tens of kilobytes.
+	// maxLine is how many bytes of a line are kept, half from each end. The class path in the start banner takes tens of kilobytes.
 	maxLine = 4096
-	// maxEvents is of the daemon's own.
+	// maxEvents is how many of the daemon's own events are kept.
 	maxEvents = 500
 	// clockSlack is how far a record's time may be ahead of the file's, as on NFS.
 	clockSlack = 5 * time.Second
@@ -27,16 +27,16 @@ const (
 type Parser struct {
 	// Zone is the one in which the NodeManager writes its times.
 	Zone *time.Location
-	// IsDaemonsFile is set if a known NodeManager has written the file. The file's time is then that of its last record, whatever the zone.
+	// IsDaemonsFile is set if a known NodeManager writes the file. Its modification time is then the time of the last record, which reveals the zone.
 	IsDaemonsFile bool
 
 	line []byte
-	// open is the latest record, to which more lines may belong. openIsTaken is set once it has given its event.
+	// open is the latest record, to which more lines may belong. openIsTaken is set once its events have been added.
 	open        *record
 	openIsTaken bool
-	// fresh are the events since the last Flush, and held are those that it could not yet tell from a job's text.
+	// fresh are the events since the last Flush. held are those that it could not yet classify as real or forged.
 	fresh, held []event
-	echoes      echoes
+	suspects    suspects
 	// shift is how far the log's times are ahead of ours.
 	shift time.Duration
 	// aligned is the record by which shift was last set.
@@ -44,7 +44,7 @@ type Parser struct {
 
 	daemon     []event
 	containers tracker
-	// lastError is the latest error that is no event in itself, but may explain the next one.
+	// lastError is the latest generic error or warning. It may be the cause of the next failure.
 	lastError event
 	sawInfo   bool
 	// inGap is set from a Skip until the next record, and afterGap is that record's time.
@@ -82,7 +82,7 @@ func (p *Parser) addLine(line string) {
 	p.sawInfo = p.sawInfo || next.level == "INFO"
 }
 
-// closeRecord takes the time of the record that follows.
+// closeRecord adds the open record's events. next is the time of the record that follows.
 func (p *Parser) closeRecord(next time.Time) {
 	if p.open != nil && !p.openIsTaken {
 		p.fresh = append(p.fresh, p.open.events(next)...)
@@ -100,7 +100,8 @@ func (p *Parser) Skip() {
 	p.inGap = true
 }
 
-// Flush takes the time at which the file was last written, or zero if it could not be read. It returns what the log says so far, and the containers that have ended since the last call.
+// Flush returns what the log says so far, and the containers that have ended since the last call.
+// modified is when the file was last written, or zero if it could not be read.
 func (p *Parser) Flush(modified, now time.Time) (Log, []ledger.Entry) {
 	if modified.After(now) || modified.IsZero() {
 		modified = now
@@ -116,10 +117,10 @@ func (p *Parser) Flush(modified, now time.Time) (Log, []ledger.Entry) {
 	if isBeingWritten && len(events) < maxEvents {
 		events, p.held = nil, events
 	}
-	if p.echoes == nil {
-		p.echoes = echoes{}
+	if p.suspects == nil {
+		p.suspects = suspects{}
 	}
-	own, undecided := p.echoes.withoutQuoted(events, p.containers.knows, now)
+	own, undecided := p.suspects.withoutForged(events, p.containers.knows, now)
 	p.held = append(p.held, undecided...)
 	for _, one := range own {
 		p.take(one)
@@ -136,8 +137,8 @@ func (p *Parser) Flush(modified, now time.Time) (Log, []ledger.Entry) {
 	return log, ended
 }
 
-// shiftFor takes the time at which the file was last written, and compares its latest record's time with that.
-// Where the record's is ahead, the JVM has another clock or zone than we think. Where it is behind, the record may just be old.
+// shiftFor returns how far the log's times are ahead of ours, by comparing the latest record's time with the file's.
+// If the record is ahead, the JVM has another clock or zone than we think. If it is behind, the record may just be old.
 // But a difference of whole quarter hours is a zone: Java has many ways to be given one, and names that Go does not know.
 func (p *Parser) shiftFor(modified time.Time) time.Duration {
 	const zoneStep, widestZones = 15 * time.Minute, 26 * time.Hour
@@ -190,7 +191,7 @@ func (p *Parser) take(e event) {
 	if !e.kind.isDaemons() {
 		return
 	}
-	// In a storm of one message, the first says since when, and the rest must not push out all else.
+	// When one message floods the log, keep only the first, for its time, and the latest. The rest would push out all other events.
 	if n := len(p.daemon); n >= 2 && e.kind.repeats() && p.daemon[n-1].kind == e.kind && p.daemon[n-2].kind == e.kind {
 		p.daemon = p.daemon[:n-1]
 	}

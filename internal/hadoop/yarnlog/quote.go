@@ -25,16 +25,16 @@ func withoutPackages(text string) string {
 	return packageNames.ReplaceAllString(wikiPointer.ReplaceAllString(strings.TrimSpace(text), ""), "$1$2")
 }
 
-// wholeText is the message and the exception that was logged with it. Where the message ends with that exception's words, they stand once.
+// wholeText returns the message and its exception. If the message ends with the exception's text, that text appears only once.
 func (r *record) wholeText() string {
 	_, words, _ := strings.Cut(r.trace.outer, ": ")
 	return strings.TrimSuffix(r.message, words) + r.trace.outer
 }
 
-// localizerOutput is the stdout of the container-executor, which has its reason. The root cause is its stderr, which has a generic line.
+// localizerOutput matches the container-executor's stdout, which has the reason. The exception's root cause has only its generic stderr.
 var localizerOutput = regexp.MustCompile(`initialization failed \(exitCode=-?\d+\) with output: *(?:main : command provided \d+)? *(.*)`)
 
-// quotes has the root cause first. If that is not the whole story, the message that was logged with it follows.
+// quotes returns the root cause first, and then the exceptions and the message around it if they add anything.
 func (r *record) quotes() []condition.Quote {
 	quote := func(text string) condition.Quote { return newQuote(r.time, withoutPackages(text)) }
 	whole := quote(r.wholeText())

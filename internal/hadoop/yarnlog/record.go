@@ -27,7 +27,7 @@ type record struct {
 	// class is the last part of the logger's name, which is all that the layouts have in common.
 	class, message string
 	trace          trace
-	// endsStatus is set if it has the words that follow the diagnostics in a container's status.
+	// endsStatus is set if the record has "ExitStatus: ", which follows the diagnostics in a container status.
 	endsStatus bool
 }
 
@@ -55,7 +55,7 @@ func parseHeader(line string, zone *time.Location) *record {
 
 func (r *record) addLine(line string) { r.trace.add(r.inspect(line)) }
 
-// inspect notes what any line of a record may have, and returns the line without its source file.
+// inspect handles what can be on any line of a record: the end of a status, and the source file in Huawei's layout, which it removes.
 func (r *record) inspect(line string) string {
 	r.endsStatus = r.endsStatus || strings.Contains(line, "ExitStatus: ")
 	if r.class != "" {
@@ -73,7 +73,7 @@ func (r *record) inspect(line string) string {
 	return strings.TrimSuffix(line, source[0])
 }
 
-// says goes by the class as well as the words, because the executor logs a container's output line by line under its own name.
+// says reports whether the class logged a message with this start. The class matters because the executor logs a job's output under its own name.
 func (r *record) says(class, start string) bool {
 	return strings.HasSuffix(r.class, class) && strings.HasPrefix(r.message, start)
 }

@@ -15,7 +15,7 @@ const troubleTime = 3 * time.Minute
 var (
 	// lifeCycle is the classes that start the ResourceManager, elect it, run its threads and keep its state.
 	lifeCycle = regexp.MustCompile(`^(ResourceManager|AdminService|AbstractService|\w*Elector\w*|\w*Dispatcher|YarnUncaughtExceptionHandler|ExitUtil|\w*StateStore)$`)
-	// failedTakeover is the words of Hadoop's elector, and those of Curator's.
+	// failedTakeover matches the messages of Hadoop's elector and of Curator's.
 	failedTakeover = regexp.MustCompile(`^Exception handling the winning of election|failed to transition to active`)
 	// attemptCount begins the diagnostics of an application whose attempts have all failed. The cause follows it.
 	attemptCount = regexp.MustCompile(`^Application \S+ failed \d+ times.*? due to `)
@@ -24,13 +24,13 @@ var (
 )
 
 // ResourceManagerLog is the errors at the end of a ResourceManager's log, since it last became active.
-// Users' text is in that log too, so they may explain a trouble but never show that there is one.
+// Users can get their own text into that log, so these errors may explain a problem but never prove one.
 type ResourceManagerLog struct {
 	HasRecords bool
 	errors     []*record
 }
 
-// ReadResourceManager takes text that may begin in the middle of a line.
+// ReadResourceManager parses the end of a log. The text may begin in the middle of a line.
 func ReadResourceManager(text string) ResourceManagerLog {
 	var errors []*record
 	var open *record
@@ -64,7 +64,7 @@ func (r *record) isFailedTakeover() bool {
 	return strings.Contains(r.class, "Elector") && failedTakeover.MatchString(r.message)
 }
 
-// latest quotes the last error that the first test with any match accepts.
+// latest tries the tests in order, and quotes the last error that matches one.
 func (l ResourceManagerLog) latest(tests ...func(*record) bool) []condition.Quote {
 	for _, accepts := range tests {
 		for _, r := range slices.Backward(l.errors) {
@@ -76,12 +76,12 @@ func (l ResourceManagerLog) latest(tests ...func(*record) bool) []condition.Quot
 	return nil
 }
 
-// FailedTakeover is why it has won an election and not become active.
+// FailedTakeover quotes why the ResourceManager won an election but did not become active.
 func (l ResourceManagerLog) FailedTakeover() []condition.Quote {
 	return l.latest((*record).isFailedTakeover)
 }
 
-// Failure is why it has not started, has stepped down or has ended.
+// Failure quotes why the ResourceManager failed to start, stepped down or exited.
 func (l ResourceManagerLog) Failure() []condition.Quote {
 	isOwn := func(r *record) bool { return lifeCycle.MatchString(r.class) }
 	return l.latest(
@@ -110,7 +110,7 @@ func (l ResourceManagerLog) ThreadDeath() []condition.Quote {
 	return l.latest(func(r *record) bool { return r.class == "YarnUncaughtExceptionHandler" })
 }
 
-// QuoteDiagnostics is for YARN's words about an application.
+// QuoteDiagnostics quotes an application's diagnostics without the stack trace.
 func QuoteDiagnostics(written time.Time, diagnostics string) condition.Quote {
 	message, _, _ := strings.Cut(diagnostics, "\n\tat ")
 	return newQuote(written, withoutPackages(attemptCount.ReplaceAllString(message, "")))

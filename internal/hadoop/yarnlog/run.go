@@ -15,15 +15,15 @@ type Run struct {
 	// PreviousEnd is why the start before this one ended.
 	PreviousEnd []condition.Quote
 
-	// Logged is false if the process has not written a record. Detailed is set if it logs at INFO, as containers and registration are.
+	// Logged is set once the process has written a record. Detailed is set if it logs at INFO, the level of containers and registration.
 	Logged, Detailed bool
 	// AfterGap is the time from which no text was skipped. It is zero if the whole log was read.
 	AfterGap time.Time
-	// UnregisteredSince is zero unless the log shows this start, and nothing since that would follow a registration.
-	// WouldShowRegistration is set if the log since then is whole, and has records of the logger that would tell of one.
+	// UnregisteredSince is the time of this start, if the log shows it and no sign of a registration since. Otherwise it is zero.
+	// WouldShowRegistration is set if nothing was skipped since then, and the logger that reports a registration is enabled.
 	UnregisteredSince     time.Time
 	WouldShowRegistration bool
-	// TrackerFailures are the failed calls to the ResourceManager, since the last pause between them that shows a recovery.
+	// TrackerFailures are the latest failed calls to the ResourceManager. A pause of RetryPause starts a new streak.
 	TrackerFailures Streak
 	// End is why it stops or has stopped, and Stopped is when it wrote its shutdown message.
 	End     []condition.Quote
@@ -32,13 +32,13 @@ type Run struct {
 	Signalled bool
 	// DisksFailed is when its check last found too few usable directories.
 	DisksFailed time.Time
-	// Exhaustion is the errors that say that its JVM is out of memory, threads or descriptors. LastError is those and all others.
+	// Exhaustion counts the errors that the JVM is out of memory, threads or descriptors. LastError counts all errors.
 	Exhaustion, LastError Streak
 	// ShuffleError is the error with which a shuffle service has failed to start. The NodeManager may go on without it.
 	// FetchError is its latest error since.
 	ShuffleError []condition.Quote
 	FetchError   Streak
-	// GCPauses is the time of the last minute that its pause monitor has put down to garbage collection.
+	// GCPauses is the time that the JvmPauseMonitor attributed to garbage collection in the last minute.
 	GCPauses time.Duration
 
 	Work
@@ -46,7 +46,7 @@ type Run struct {
 	AggregationFailures Streak
 }
 
-// Streak is some events of one kind in a row.
+// Streak is a run of events of one kind.
 type Streak struct {
 	Count       int
 	First, Last time.Time
@@ -64,8 +64,8 @@ func (s *Streak) add(e event) {
 // RetryPause is longer than the NodeManager waits between two rounds of attempts to reach the ResourceManager.
 const RetryPause = time.Minute
 
-// Summarize takes the start of the NodeManager's latest process, or zero if none has been seen.
-// An error from before that start is not today's cause. trackerPorts tell its calls to the ResourceManager from those to HDFS.
+// Summarize describes the NodeManager's latest run. processStart is when its process started, or zero if none has been seen.
+// Errors from before then belong to an earlier run. trackerPorts distinguish calls to the ResourceManager from calls to HDFS.
 func (l Log) Summarize(processStart time.Time, alive bool, trackerPorts []string, now time.Time) Run {
 	since := processStart.Add(-time.Second) // a layout may leave out the milliseconds
 	var starts []int
@@ -116,7 +116,7 @@ func (r *Run) addLifecycle(events []event, trackerPorts []string, now time.Time)
 			}
 		case registering, gap:
 			r.WouldShowRegistration = e.kind == registering
-		case registered: // also after the ResourceManager has told it to register again, which reads like an end
+		case registered: // this may follow a resync, whose message looks like a fatal error
 			r.UnregisteredSince, r.Signalled = time.Time{}, false
 			r.TrackerFailures, end = Streak{}, Streak{}
 		case trackerFailed:
@@ -152,7 +152,7 @@ func (r *Run) addLifecycle(events []event, trackerPorts []string, now time.Time)
 		}
 	}
 	r.End = end.Quotes
-	// If it has shut down without saying why, the last thing that went wrong is the best there is.
+	// If it shut down without a reason, the last error is the best guess.
 	for _, trouble := range []Streak{r.TrackerFailures, r.LastError} {
 		if r.End == nil && r.Stopped.Sub(trouble.Last).Abs() < 15*time.Second {
 			r.End = trouble.Quotes
@@ -181,7 +181,7 @@ func (r *Run) addTrackerFailure(e event, trackerPorts []string) {
 		r.TrackerFailures = Streak{}
 	}
 	if strings.HasPrefix(text, "Failing over") && r.TrackerFailures.Quotes != nil {
-		e.quotes = r.TrackerFailures.Quotes // they say why
+		e.quotes = r.TrackerFailures.Quotes // unlike "Failing over", the earlier quotes give the reason
 	}
 	r.TrackerFailures.add(e)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	// routineStderr is what sound programs print too, and what a JVM adds to any refusal to start.
+	// routineStderr matches lines that healthy programs print too, and the generic lines of a JVM that cannot start.
 	routineStderr = regexp.MustCompile(`^(\s|$|#$|(INFO|WARNING|NOTE|SLF4J|log4j): ?|Picked up |\+ |\w+\.? \d+, \d{4} |.* VM warning: |Traceback \(|` +
 		`Error: (Could not create the Java|A fatal exception has|A JNI error))`)
 	errorLine = regexp.MustCompile(`(?i)error|exception|fatal|fail|\b(cannot|not|no such|denied|unrecognized|invalid)\b`)
@@ -19,9 +19,9 @@ var (
 	scriptError = regexp.MustCompile(`^.*launch_container\.sh: (line \d+: ).*(: [^:]+)$`)
 )
 
-// WithOutput adds what a container that has exited with an error has printed itself.
+// WithOutput adds a failed container's own error line to its ledger entry.
 func WithOutput(entry ledger.Entry, output stderr.Output) ledger.Entry {
-	line := cmp.Or(tellingLine(output.Command), tellingLine(output.Script))
+	line := cmp.Or(mainErrorLine(output.Command), mainErrorLine(output.Script))
 	line = scriptError.ReplaceAllString(line, "launch_container.sh: ${1}…$2")
 	entry.Output = newQuote(entry.Last, line).Text
 	if strings.HasPrefix(output.Steps, "Setting up ") && !strings.Contains(output.Steps, "Launching container") {
@@ -30,8 +30,8 @@ func WithOutput(entry ledger.Entry, output stderr.Output) ledger.Entry {
 	return entry
 }
 
-// tellingLine is the last line that reads like an error, or else the last of all. In a stack trace that is the root cause.
-func tellingLine(text string) string {
+// mainErrorLine returns the last line that looks like an error, or else the last line. In a stack trace that is the root cause.
+func mainErrorLine(text string) string {
 	var lines []string
 	for line := range strings.Lines(text) {
 		line = strings.TrimRight(line[:min(len(line), maxLine)], "\r\n")

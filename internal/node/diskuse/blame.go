@@ -2,7 +2,7 @@ package diskuse
 
 import "yarn_health_exporter/internal/probe/disk"
 
-// growth is what has been added between two walks. What one has deleted does not offset what another has written.
+// growth is the bytes added between two walks. One application's deletions do not offset another's writes.
 type growth struct {
 	total         int64
 	byApplication map[string]int64
@@ -22,8 +22,8 @@ func growthBetween(before, after disk.Measurement) growth {
 	return g
 }
 
-// filler is the application that accounts for most of the growth, unless it has only added the last drop:
-// it must also hold a tenth of what is used.
+// filler returns the application that accounts for most of the growth, or nil. The last writer on a nearly full disk is not to blame,
+// so the application must also hold a tenth of the used space.
 func (g growth) filler(applications []Share, usedBytes int64) *Share {
 	for _, app := range applications {
 		if 2*g.byApplication[app.Name] > g.total && 10*app.Bytes >= usedBytes {
@@ -33,7 +33,7 @@ func (g growth) filler(applications []Share, usedBytes int64) *Share {
 	return nil
 }
 
-// kind is the one that accounts for most of the growth, or "".
+// kind returns the kind of file that accounts for most of the growth, or "".
 func (g growth) kind() disk.Kind {
 	for kind, bytes := range g.byKind {
 		if 2*bytes > g.total {
@@ -43,8 +43,8 @@ func (g growth) kind() disk.Kind {
 	return ""
 }
 
-// holderOfMost is for a disk whose growth no two walks have seen. If the disk is known to have grown all the same,
-// the largest application may be an innocent beside the writer. It is then blamed only if all else together is too small to be most of that growth.
+// holderOfMost returns the application that holds over half of the used space, for a disk whose growth has not been measured by two walks.
+// If the disk is known to have grown, another writer may be the cause. The largest is then blamed only if all else is under half of that growth.
 func holderOfMost(applications []Share, usedBytes, grownBytes int64) *Share {
 	if len(applications) == 0 {
 		return nil

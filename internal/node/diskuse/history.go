@@ -12,13 +12,13 @@ const (
 	nearLimit = 0.1
 	// HeadingTime is how soon a disk must reach its limit to count as filling.
 	HeadingTime = 30 * time.Minute
-	// RushTime is the same for a rate that only the last two samples show. That is too little for a forecast, but enough for a walk.
+	// RushTime is HeadingTime for the rate between the last two samples. Two samples are too few for a forecast, but enough to start a walk.
 	RushTime = 30 * time.Second
 
-	// The pause after a walk is at least restFactor times its length, and from shortestPause to longestPause as the limit is near or far.
+	// The pause after a walk is at least restFactor times its length. It goes from shortestPause near the limit to longestPause far from it.
 	restFactor                  = 10
 	shortestPause, longestPause = 4 * time.Second, 5 * time.Minute
-	// usageLife is how long a measurement is shown after the trouble. YARN deletes the evidence when it kills the containers.
+	// usageLife is how long a measurement is still shown after the disk recovers. YARN deletes the evidence when it kills the containers.
 	usageLife = 30 * time.Minute
 )
 
@@ -45,10 +45,10 @@ type History struct {
 	growth *growth
 }
 
-// noticeable is the change of headroom that is worth another walk.
+// noticeable returns the change in headroom that justifies another walk.
 func (h *History) noticeable() int64 { return h.size / 200 }
 
-// Sample takes the bytes left before YARN's limit, every few seconds.
+// Sample records the bytes left before YARN's limit. Call it every few seconds.
 func (h *History) Sample(now time.Time, size, headroom int64) {
 	if size != h.size { // another disk is mounted there
 		h.forecast, h.Sampled, h.headroomBeforeTrouble = verdict.Forecast{}, time.Time{}, nil
@@ -69,7 +69,7 @@ func (h *History) Sample(now time.Time, size, headroom int64) {
 	h.ageUsage(now)
 }
 
-// ageUsage keeps the picture of a disk that YARN has cleaned up, but not once something fills it again: that may be anybody.
+// ageUsage keeps the last measurement after YARN has cleaned up the disk. It drops it once the disk fills again, as the cause may be different.
 func (h *History) ageUsage(now time.Time) {
 	if h.Usage == nil {
 		return
@@ -92,10 +92,11 @@ func (h *History) hasLostFiller(headroom int64) bool {
 	return h.Usage != nil && h.Usage.Filler != nil && headroom-h.headroomAtWalk > h.Usage.Filler.Bytes/4
 }
 
-// InTrouble is about the latest sample.
+// InTrouble reports whether the latest sample found the disk near its limit or heading for it.
 func (h *History) InTrouble() bool { return !h.Sampled.IsZero() && h.lastTrouble.Equal(h.Sampled) }
 
-// NeedsWalk is false for a disk that stands still, however full. And one that has shrunk keeps the picture of what filled it.
+// NeedsWalk reports whether to measure the disk again. A disk whose usage is steady is not walked again, however full it is.
+// A disk that has shrunk keeps its old measurement for usageLife, as that shows what filled it.
 func (h *History) NeedsWalk(now time.Time) bool {
 	if !h.InTrouble() || now.Before(h.nextWalkAllowed) {
 		return false
@@ -123,17 +124,17 @@ func (h *History) pauseWhileGrowing() time.Duration {
 	return longestPause
 }
 
-// Walk is one that has ended.
+// Walk is a finished walk of a disk.
 type Walk struct {
 	Started, Ended                time.Time
 	HeadroomBefore, HeadroomAfter int64
-	// Measurement is nil if the walk before still hangs.
+	// Measurement is nil if the previous walk still hangs.
 	Measurement *disk.Measurement
 	// UserOf has the NodeManager's applications, or is nil.
 	UserOf map[string]string
 }
 
-// AfterWalk takes its result.
+// AfterWalk records a walk's result.
 func (h *History) AfterWalk(walk Walk) {
 	h.Walked = walk.Ended
 	h.nextWalkAllowed = walk.Ended.Add(restFactor * walk.Ended.Sub(walk.Started))
@@ -141,7 +142,7 @@ func (h *History) AfterWalk(walk Walk) {
 		h.nextWalkAllowed = walk.Ended.Add(longestPause)
 		return
 	}
-	// If the filler's files were deleted under the walk, what it could not find would pass for not being YARN's.
+	// If the filler's files were deleted during the walk, their space would be counted as not YARN's. So discard the walk.
 	if h.hasLostFiller(walk.HeadroomAfter) && !h.Usage.Emptied {
 		return
 	}
@@ -151,8 +152,8 @@ func (h *History) AfterWalk(walk Walk) {
 	h.headroomAtWalk, h.maxHeadroomSinceWalk = walk.HeadroomBefore, walk.HeadroomBefore
 }
 
-// updateGrowth keeps the old growth while the disk stands still, or has been past its limit since the last walk.
-// So whoever took it there stays the answer.
+// updateGrowth keeps the old growth if the disk has not grown, or has been over its limit since the last walk.
+// So the blame stays with the application that took it over the limit.
 func (h *History) updateGrowth(m disk.Measurement) {
 	if h.Usage == nil || m.TimedOut || h.latest.TimedOut {
 		h.growth = nil

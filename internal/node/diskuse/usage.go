@@ -14,7 +14,7 @@ import (
 const (
 	// listedShares is how many applications and users a Usage names, and listedClosed how many closed applications.
 	listedShares, listedClosed = 5, 20
-	// maxRateTime is the longest time between two walks over which a rate means much.
+	// maxRateTime is the longest time between two walks for which a growth rate is computed.
 	maxRateTime = 20 * time.Minute
 )
 
@@ -49,7 +49,7 @@ type Usage struct {
 	// Applications has the largest, and Growing the fastest growing.
 	Applications []Share `json:"applications"`
 	Growing      []Share `json:"growing,omitempty"`
-	// Compared is set if there was an earlier walk to tell rates by.
+	// Compared is set if an earlier walk allowed growth rates to be computed.
 	Compared bool `json:"growth_measured,omitempty"`
 	// Filler is the application that is to blame, if the figures point at one. Until Judged is set, it is too early to tell.
 	Filler *Share `json:"filler,omitempty"`
@@ -67,14 +67,14 @@ type Usage struct {
 // Partial reports whether some of YARN's own files may be among OtherBytes.
 func (u Usage) Partial() bool { return u.TimedOut || u.UnreadableCount > 0 }
 
-// Describe is for a single walk of a disk that is not known to grow. userOf has the NodeManager's applications, or is nil.
+// Describe returns the usage from a single walk. userOf maps the NodeManager's applications to their users, and may be nil.
 func Describe(m disk.Measurement, userOf map[string]string) Usage {
 	usage, applications := summarize(m, disk.Measurement{}, userOf)
 	usage.Filler, usage.Judged = holderOfMost(applications, m.UsedBytes, 0), true
 	return usage
 }
 
-// summarize blames nobody. It takes the walk before, or the zero value, and also returns every application, the largest first.
+// summarize returns the usage without a Filler, and every application, the largest first. before is the previous walk, or the zero value.
 func summarize(m, before disk.Measurement, userOf map[string]string) (Usage, []Share) {
 	usage := Usage{
 		MountPoint: m.MountPoint, Time: m.Time, UsedBytes: m.UsedBytes, YARNBytes: m.YARNBytes, OtherBytes: max(0, m.UsedBytes-m.YARNBytes),
@@ -112,7 +112,8 @@ func summarize(m, before disk.Measurement, userOf map[string]string) (Usage, []S
 // isOutweighedByUnread is true if a larger application may hide in what could not be read.
 func (u Usage) isOutweighedByUnread(app Share) bool { return u.Partial() && app.Bytes < u.OtherBytes }
 
-// applicationShares adds the applications of users whose directory is closed, and the users that a walk cannot see.
+// applicationShares lists the walk's applications, the largest first. From userOf it fills in missing users,
+// and adds the applications of users whose directory could not be read.
 func applicationShares(m disk.Measurement, userOf map[string]string) []Share {
 	known := map[string]disk.Holding{}
 	maps.Copy(known, m.Applications)
@@ -139,7 +140,7 @@ func kindShares(m disk.Measurement) []KindShare {
 }
 
 // Consumers adds up each application over the disks. It returns the largest, and after them the fastest growing.
-// They go into notifications, so one is left out on a disk on which it plays no part.
+// They go into notifications, so an application's share of a disk counts only if it is significant there.
 func Consumers(usages []Usage) []Share {
 	const largest, fastest = 5, 3
 	total := map[string]Share{}

@@ -39,7 +39,7 @@ func (u Usage) Clause() string {
 	return clause + " (see " + main.Setting + ")"
 }
 
-// KindName goes on from "it is".
+// KindName names a kind of file, to complete a sentence such as "2 GiB is …".
 func (u Usage) KindName(kind disk.Kind) string {
 	switch {
 	case kind == disk.ApplicationData:

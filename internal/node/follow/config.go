@@ -10,7 +10,7 @@ import (
 	"yarn_health_exporter/internal/probe/process"
 )
 
-// Config is the NodeManager that is followed, and the settings that it runs with. It is immutable.
+// Config describes the NodeManager that the exporter monitors, and the settings that it runs with. It is immutable.
 type Config struct {
 	MachineName string
 	Release     release.Version
@@ -27,7 +27,7 @@ type Config struct {
 	CannotJudge *settings.Finding
 	Shuffle     []ShuffleTarget
 
-	// Process stays set after its end, when Alive is unset.
+	// Process stays set after the NodeManager exits. Alive is then false.
 	Process *process.Process
 	Alive   bool
 	// OwnProcesses and OtherProcesses count the NodeManagers of our user and of others. They are nil if /proc does not say.

@@ -43,7 +43,7 @@ type Options struct {
 	Source settings.Source
 	// UserNamed is set if the operator has said whose the NodeManager is.
 	UserNamed bool
-	// These say what the exporter does, so that nothing else is looked into.
+	// These say which features are on, so that the Follower does no work for the others.
 	AsksNodeManager, ProbesShuffle, RunsScripts bool
 	Client                                      *webclient.Client
 	Logger                                      *slog.Logger
@@ -86,7 +86,7 @@ func Start(ctx context.Context, options Options) *Follower {
 // Reload reads the configuration again in the background, and keeps the old one on an error.
 func (f *Follower) Reload() { offer(f.reloads, struct{}{}) }
 
-// Tell passes on a reply that a scrape has got. It does not block.
+// Tell hands the Follower a NodeManager reply from a scrape. It does not block.
 func (f *Follower) Tell(info api.NodeInfo) { offer(f.nodeInfos, info) }
 
 // offer drops the value if one is already waiting.
@@ -108,7 +108,7 @@ func (f *Follower) run(ctx context.Context) {
 		}
 		cancel()
 	}
-	f.lookAtServices(ctx)
+	f.observeServices(ctx)
 	f.publish()
 	close(f.Ready)
 	for due := time.Tick(pollInterval); ; {
@@ -130,7 +130,7 @@ func (f *Follower) run(ctx context.Context) {
 				f.options.Logger.Info("Reloaded the configuration", "dir", f.state.inForce.status.Dir)
 			}
 		}
-		f.lookAtServices(ctx)
+		f.observeServices(ctx)
 		f.publish()
 	}
 }
@@ -155,8 +155,8 @@ func (f *Follower) shuffleTargets() []ShuffleTarget {
 	return shuffleTargets(f.state.inForce.node, f.state.services, agentPorts)
 }
 
-// searchSoon is nil unless the NodeManager has lately been seen to start and is gone again. In a restart loop it may live
-// for less than pollInterval, so /proc is then searched as often as a hundredth of a core allows.
+// searchSoon returns a timer for an early search of /proc, or nil. In a restart loop the NodeManager may live
+// for less than pollInterval. So just after a start, or a recent start and exit, /proc is searched as often as 1% of a core allows.
 func (f *Follower) searchSoon() <-chan time.Time {
 	if f.state.process == nil {
 		return nil
@@ -201,7 +201,8 @@ func (f *Follower) candidate(found process.Found) *process.Process {
 	return nil
 }
 
-// foreign has the NodeManagers that we do not follow. It adds our user's NodeManagers in containers. One of them may run on a copy of --hadoop.conf-dir, whose paths are not the host's.
+// foreign lists the NodeManagers that are not monitored. That includes our own user's NodeManagers in containers:
+// such a one may run on a copy of --hadoop.conf-dir, and its paths are not the host's.
 func (f *Follower) foreign(found process.Found) []process.Foreign {
 	foreign := slices.Clip(found.Foreign)
 	for _, own := range found.Own {
@@ -242,7 +243,7 @@ func (f *Follower) readIfDue(ctx context.Context) *conf.Error {
 	return r.status.Err
 }
 
-// syncWithNodeManager takes a reply that a scrape got. Once for each start of the NodeManager, it reads /conf too.
+// syncWithNodeManager handles a reply from a scrape. Once for each start of the NodeManager, it also reads /conf.
 func (f *Follower) syncWithNodeManager(ctx context.Context, info api.NodeInfo) {
 	if !sameStart(info, f.state.info) {
 		f.poll(ctx, true) // something answers, so its process may be there to find
@@ -265,9 +266,9 @@ func (f *Follower) syncWithNodeManager(ctx context.Context, info api.NodeInfo) {
 	}
 }
 
-// lookAtServices learns which shuffle services the NodeManager runs, and where. Once is enough for each start,
+// observeServices learns which shuffle services the NodeManager runs, and on which ports. Once is enough for each start,
 // unless a manifest can change them or one has not been found.
-func (f *Follower) lookAtServices(ctx context.Context) {
+func (f *Follower) observeServices(ctx context.Context) {
 	node, seen := f.state.inForce.node, &f.state.services
 	if !f.options.ProbesShuffle || node == nil || len(node.Shuffle) == 0 && !node.Aux.Manifest {
 		return

@@ -42,7 +42,7 @@ func (s state) differenceFromNodeManager() (finding *settings.Finding, noVerdict
 		return nil, false
 	}
 	name := fmt.Sprintf("a NodeManager (process %d) runs as %s", other.PID, other.User)
-	// Anybody can start a process that looks like one. That must not silence an exporter which knows whose the NodeManager is.
+	// Anybody can start a process that looks like a NodeManager. If the exporter knows the real one's user, that must not suppress its verdict.
 	userUnknown := s.process == nil && !we.userNamed
 	believed := other.UID == we.uid || s.foreignServed || userUnknown
 	switch {
@@ -65,8 +65,8 @@ func (s state) differenceFromNodeManager() (finding *settings.Finding, noVerdict
 		", but the exporter may not inspect its process; give --hadoop.conf-dir, and its -D options with --jvm.property"}, !we.dirNamed
 }
 
-// firstNotShared returns a path on which the verdict depends and that is another place for the NodeManager, or "".
-// It blanks the other paths that are, so that nothing is concluded from them. node is nil if the files could not be read.
+// firstNotShared returns a path that the verdict depends on and at which the NodeManager sees other files than we do, or "".
+// It clears such paths in the optional settings, so that nothing is concluded from them. node is nil if the files could not be read.
 func firstNotShared(mounts process.Mounts, confDir string, node *settings.Node, runsScripts bool) string {
 	paths := []string{confDir}
 	if node != nil {

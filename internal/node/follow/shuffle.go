@@ -15,14 +15,14 @@ const firstRandomPort = 32768
 
 // runningServices is what one start of the NodeManager has shown of its auxiliary services. A nil field is unknown.
 type runningServices struct {
-	// listening has its ports, once it has started all services. loaded has the services' names, under a manifest.
+	// listening is the NodeManager's ports, once it has started all services. loaded is the services' names, if it uses a manifest.
 	listening, loaded []string
 }
 
-// ShuffleTarget is a shuffle service, after the running NodeManager has had its say.
+// ShuffleTarget is a shuffle service, with its port corrected by the running NodeManager's sockets.
 type ShuffleTarget struct {
 	settings.AuxService
-	// Known is the result that takes the place of a probe, if there is no port to probe.
+	// Known is the error to report instead of probing, if there is no port to probe.
 	Known error
 }
 
@@ -60,7 +60,7 @@ func shuffleTargets(node *settings.Node, seen runningServices, otherPorts []stri
 	return targets
 }
 
-// placeOnSparePorts is for the services that do not listen where we expected.
+// placeOnSparePorts handles the services that do not listen on the expected port. If one service and one port are left, they are matched.
 func placeOnSparePorts(unplaced []*ShuffleTarget, spare []string) {
 	movable := slices.DeleteFunc(slices.Clone(unplaced), func(target *ShuffleTarget) bool { return target.Origin == settings.StatedPort })
 	for _, target := range unplaced {

@@ -38,7 +38,7 @@ type reading struct {
 	release release.Version
 	// usableScripts remembers which scripts were executable when first seen, because the NodeManager looks only when it starts.
 	usableScripts map[string]bool
-	// notShared is a path in these settings that is another place for the NodeManager than for us.
+	// notShared is a path in these settings at which the NodeManager sees other files than we do.
 	notShared string
 }
 
@@ -58,8 +58,8 @@ type state struct {
 	alive   bool
 	// found is nil unless the latest search of /proc has returned.
 	found *process.Found
-	// foreign is a NodeManager that runs while we follow none. foreignServed is set once the web server has answered meanwhile,
-	// which shows that it is real. It is then remembered after its end, because the next one will be like it.
+	// foreign is a NodeManager that runs while we monitor none. foreignServed is set once the web port has answered in that time,
+	// which shows that the process is real. It is then remembered after it exits, because its replacement will be set up the same way.
 	foreign       *process.Foreign
 	foreignServed bool
 	exporter      exporterIdentity
@@ -88,7 +88,7 @@ func (s state) afterSearch(found *process.Found, candidate *process.Process, exi
 	return s.restarted(candidate.Started)
 }
 
-// restarted takes the time of the start, or zero.
+// restarted counts a start of the NodeManager. started is zero if its time is unknown.
 func (s state) restarted(started time.Time) state {
 	const kept = 100
 	s.starts++
@@ -134,7 +134,7 @@ func (s state) afterNodeInfo(info api.NodeInfo) state {
 	isNewStart := s.info.ID != "" || info.Started.IsZero() || info.Started.After(s.inForce.time)
 	if !s.alive && isNewStart {
 		var started time.Time
-		if s.process == nil && !info.Started.IsZero() { // or else its process counts this start
+		if s.process == nil && !info.Started.IsZero() { // otherwise afterSearch counts this start, from the process
 			started = info.Started.Add(-info.ClockAhead)
 		}
 		s = s.restarted(started)
@@ -149,7 +149,7 @@ func (s state) afterNodeInfo(info api.NodeInfo) state {
 	return s
 }
 
-// afterReading takes the reading that was due.
+// afterReading applies the reading of the files that was due.
 func (s state) afterReading(r reading) state {
 	if r.status.Err != nil && probe.OutOfResources(r.status.Err) && s.inForce.valid() {
 		return s // it says nothing about the files, so it stays due

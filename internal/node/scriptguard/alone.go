@@ -19,13 +19,13 @@ const (
 	startTime = time.Minute
 	// bootTime is how long after a worker's boot its NodeManager may be started.
 	bootTime = 5 * time.Minute
-	// patience is for a look at /proc or a directory, which can hang.
-	patience = time.Second
+	// readTimeout bounds a read of /proc or of a directory, which can hang.
+	readTimeout = time.Second
 )
 
 // runAlone runs the script while no NodeManager is followed.
 func (g *Guard) runAlone(ctx context.Context, config follow.Config, run func(context.Context)) *script.Hold {
-	// A script that is ended midway may leave its lock behind. So no run begins while it is likely to be ended.
+	// A script that is killed midway may leave its lock behind. So do not start a run that would probably have to be killed.
 	if g.expectsNodeManager(ctx, config) {
 		return &script.Hold{Reason: "the NodeManager may be about to start, and will then run it", Retry: retrySoon}
 	}
@@ -33,7 +33,7 @@ func (g *Guard) runAlone(ctx context.Context, config follow.Config, run func(con
 		return hold
 	}
 	if !g.isHidden {
-		g.isHidden, _ = process.IsListenedOn(config.Settings.Web.Port) // a kernel that hides its sockets shows no NodeManager
+		g.isHidden, _ = process.IsListenedOn(config.Settings.Web.Port) // if the sockets cannot be read, assume no NodeManager
 	}
 	// We would not see such a NodeManager restart either, so this lasts while it is down.
 	if g.isHidden {
@@ -55,7 +55,7 @@ func (g *Guard) expectsNodeManager(ctx context.Context, config follow.Config) bo
 	}
 	if g.wasWorker == nil {
 		localDirs := config.Settings.Locations(verdict.Local)
-		found := new(probe.Gate[bool]).Start(patience, func() bool { return slices.ContainsFunc(localDirs, wasUsedByNodeManager) }).Wait(ctx)
+		found := new(probe.Gate[bool]).Start(readTimeout, func() bool { return slices.ContainsFunc(localDirs, wasUsedByNodeManager) }).Wait(ctx)
 		g.wasWorker = new(found.Value != nil && *found.Value)
 	}
 	return *g.wasWorker
@@ -68,7 +68,7 @@ func wasUsedByNodeManager(localDir string) bool {
 
 // holdIfStarting searches /proc itself. The follower searches only every few seconds, in which a JVM can get as far as the script.
 func (g *Guard) holdIfStarting(ctx context.Context) *script.Hold {
-	search := g.search.Start(patience, func() process.Found { return g.finder.Find(true) }).Wait(ctx)
+	search := g.search.Start(readTimeout, func() process.Found { return g.finder.Find(true) }).Wait(ctx)
 	if !search.Current {
 		return unpredictable("reading the process list from /proc has timed out")
 	}

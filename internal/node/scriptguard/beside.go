@@ -21,7 +21,7 @@ func (g *Guard) runBeside(ctx context.Context, config follow.Config, shared sett
 	if hold := g.findTimer(); hold != nil {
 		return hold
 	}
-	if g.timer == nil { // it runs no script, but its successor may
+	if g.timer == nil { // this NodeManager runs no script, but after a restart it may
 		return watch(ctx, run, func() *script.Hold { return g.holdIfReplaced(ctx) })
 	}
 	if why := g.whyUnpredictable(config); why != "" {
@@ -46,7 +46,7 @@ func (g *Guard) runBeside(ctx context.Context, config follow.Config, shared sett
 	return watch(ctx, run, func() *script.Hold { return g.holdIfInTheWay(ctx, gap) })
 }
 
-// findTimer looks through the NodeManager's threads until it is far enough in its start to have a timer or not.
+// findTimer looks for the NodeManager's script timer thread. It returns a hold while the NodeManager is still starting and may yet create one.
 func (g *Guard) findTimer() *script.Hold {
 	if g.timerKnown {
 		return nil
@@ -75,7 +75,8 @@ func (g *Guard) whyUnpredictable(config follow.Config) string {
 	return ""
 }
 
-// clockWasStepped compares the start that the NodeManager has noted by the wall clock with the start of its process, which the kernel counts from the boot.
+// clockWasStepped reports whether the host's clock was set after the NodeManager started. It compares the start time
+// that the NodeManager took from the wall clock with the one that the kernel counts from boot.
 func (g *Guard) clockWasStepped(config follow.Config) bool {
 	reply := config.FirstReply
 	if reply.Started.IsZero() {
@@ -106,7 +107,7 @@ func (g *Guard) holdUnlessRoom(plan schedule, expected time.Duration) *script.Ho
 	return hold
 }
 
-// holdIfInTheWay is asked while our run goes on.
+// holdIfInTheWay is polled during our run, and returns a hold if the run must stop.
 func (g *Guard) holdIfInTheWay(ctx context.Context, gap gap) *script.Hold {
 	isRunning, err := g.timer.RunsScript()
 	switch {

@@ -1,7 +1,7 @@
 // Package scriptguard keeps the exporter's runs of a health script apart from the NodeManager's.
 //
 // A script that takes a lock or uses a fixed scratch file fails when it runs twice at once, and YARN then kills the node's containers.
-// So beside a NodeManager, our run goes into the gap between two of its runs (beside.go, schedule.go).
+// So while a NodeManager runs, our run goes into the gap between two of its runs (beside.go, schedule.go).
 // Without one, our run ends as soon as a NodeManager's JVM appears, which is well before that runs the script (alone.go).
 package scriptguard
 
@@ -22,7 +22,7 @@ import (
 const (
 	// watchInterval is how often the NodeManager is looked at while our run goes on.
 	watchInterval = 100 * time.Millisecond
-	// retrySoon is for a hold that passes, and retryLater for one that lasts until somebody changes something.
+	// retrySoon is for a brief hold, and retryLater for one that lasts until an operator changes something.
 	retrySoon, retryLater = 250 * time.Millisecond, 5 * time.Second
 )
 
@@ -60,11 +60,11 @@ type followed struct {
 	ranOffSchedule bool
 	// missedSince is when it was first found to have exited.
 	missedSince time.Time
-	// isHidden is set once a NodeManager has served without a process that we follow.
+	// isHidden is set once the NodeManager's web port was open although we could see no NodeManager process.
 	isHidden bool
 }
 
-// New does no I/O.
+// New returns a guard. It does no I/O.
 func New(options Options) *Guard { return &Guard{options: options, finder: process.NewFinder()} }
 
 // Do implements script.Guard.
@@ -86,7 +86,7 @@ func (g *Guard) Do(ctx context.Context, expected time.Duration, run func(context
 	return g.runAlone(ctx, config, run)
 }
 
-// sharedScript returns the settings with which the NodeManager runs the named script's file, if it may.
+// sharedScript reports whether the NodeManager may run the named script's file too, and with which settings.
 func sharedScript(config follow.Config, name string) (shared settings.Script, isShared bool) {
 	if config.Settings == nil {
 		return shared, false
@@ -101,7 +101,7 @@ func sharedScript(config follow.Config, name string) (shared settings.Script, is
 	if enforced >= 0 && scripts[enforced].Location == own.Location { // also one file with other arguments
 		return scripts[enforced], true
 	}
-	// The file may have been away for a moment just when the exporter looked for it.
+	// The file may have been missing only for the moment in which the exporter checked it.
 	mayBeUsable := enforced < 0 && own.SkipReason == settings.UnusableAtStart && unix.Access(own.Location, unix.X_OK) == nil
 	return own, mayBeUsable || slices.Contains(config.ScriptDrift.Paths, own.Path.Text)
 }
@@ -141,7 +141,7 @@ func starting() *script.Hold {
 	return &script.Hold{Reason: "a NodeManager is starting, and will run it", Retry: retrySoon}
 }
 
-// unpredictable is for a NodeManager whose runs we cannot foresee. Its report is then the only result.
+// unpredictable returns the hold for a NodeManager whose schedule is unknown. The script's result then comes only from its health report.
 func unpredictable(why string) *script.Hold {
 	return &script.Hold{Reason: "the exporter cannot tell when the NodeManager runs it: " + why, NodeManagerRan: time.Now(), Retry: retryLater}
 }

@@ -16,7 +16,7 @@ func (s schedule) margin() time.Duration {
 
 // gap is the time between two starts of the NodeManager's run.
 type gap struct {
-	// began is the earliest time at which the first of the two can have been. Our run must lie between from and until.
+	// began is the earliest time at which the NodeManager's latest run can have started. Our run must lie between from and until.
 	began, from, until time.Time
 }
 
@@ -38,7 +38,7 @@ func (s schedule) hasRoom(now time.Time, expected time.Duration) bool {
 	return !now.Before(gap.from) && needed <= gap.until.Sub(now)
 }
 
-// lastResult is a time after which the NodeManager has finished a run. It is zero while its first run is going on.
+// lastResult returns a time since which the NodeManager has certainly finished a run. It is zero during the first run.
 func (s schedule) lastResult(now time.Time, isRunning bool) time.Time {
 	gap := s.gapAt(now)
 	isFirst := gap.began.Equal(s.earliest)

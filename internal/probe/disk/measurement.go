@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Kind is what YARN keeps a file for.
+// Kind is what a file is used for.
 type Kind string
 
 // The kinds.
@@ -41,7 +41,7 @@ type Holding struct {
 	Bytes int64
 }
 
-// LacksUsers reports whether the NodeManager's list of applications would add anything.
+// LacksUsers reports whether some application's user is unknown, or some directory unreadable. The NodeManager's list of applications then helps.
 func (m Measurement) LacksUsers() bool {
 	for _, holding := range m.Applications {
 		if holding.User == "" {

@@ -141,7 +141,7 @@ func (c *usageCounter) walk(ctx context.Context, root string, roots []string) {
 func (c *usageCounter) unreadable(path, relative string, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	// Where a YARN directory is a disk's top, lost+found and HDFS's directory lie in it. They are closed, but hide nothing of YARN's.
+	// If a YARN directory is the root of a disk, it also holds lost+found and HDFS's directory. We cannot read those, but they hold nothing of YARN's.
 	owner := ownerOf(relative)
 	isNeighbour := owner.kind == NotYARNs && relative != path
 	if isNeighbour || errors.Is(err, fs.ErrNotExist) {
@@ -170,7 +170,7 @@ func (c *usageCounter) count(relative string, stat *unix.Stat_t) {
 		return
 	case len(c.hardLinks) < maxTracked:
 		c.hardLinks[stat.Ino] = true
-	default: // each link takes its part, which adds up to the same
+	default: // the table is full, so give each link an equal share, which adds up to the same total
 		bytes /= int64(stat.Nlink)
 	}
 	owner := ownerOf(relative)
@@ -183,7 +183,7 @@ func (c *usageCounter) count(relative string, stat *unix.Stat_t) {
 	}
 }
 
-// add forgets the smaller half of a full table.
+// add adds to a holding. If the table is full, it first drops the smaller half.
 func add(holdings map[string]Holding, name string, more Holding) {
 	if len(holdings) == maxTracked {
 		smallestFirst := func(a, b string) int { return cmp.Compare(holdings[a].Bytes, holdings[b].Bytes) }

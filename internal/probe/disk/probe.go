@@ -1,4 +1,4 @@
-// Package disk looks at YARN's directories as the current user, without creating anything.
+// Package disk checks YARN's directories as the current user, and leaves nothing behind in them.
 package disk
 
 import (
@@ -31,12 +31,12 @@ type Hazard struct {
 	Detail string     `json:"detail"`
 }
 
-// Observation is one look at a directory.
+// Observation is the result of one probe of a directory.
 type Observation struct {
 	Facts      verdict.DirFacts
 	Hazards    []Hazard
 	MountPoint string
-	// Device tells its filesystem from others, also where one is mounted in several places.
+	// Device identifies the filesystem, even if it is mounted in several places.
 	Device uint64
 	// NoExec is the mount option.
 	NoExec bool
@@ -46,7 +46,7 @@ type Observation struct {
 	Skipped bool
 }
 
-// Patience is how long a disk may take before it counts as unresponsive.
+// Patience is the timeout after which a disk counts as unresponsive.
 const Patience = 2 * time.Second
 
 // Round is what the probes of one scrape share.
@@ -54,7 +54,7 @@ type Round struct {
 	// Validator and WriteProbe ask for the checks that write a file: the NodeManager's read-write validator, and --dirs.write-probe.
 	Validator, WriteProbe bool
 	Ext4                  *Ext4
-	// ext4Faults has the fault of each device that has been asked about, as a disk usually holds two directories.
+	// ext4Faults caches each device's fault for this scrape, as a disk usually holds two directories.
 	ext4Faults sync.Map
 }
 

@@ -82,7 +82,7 @@ type BackgroundWrites struct {
 	byDevice map[uint64]*backgroundWrite
 }
 
-// backgroundWrite is the latest write to one filesystem. Its gate's value is why it has failed, or empty.
+// backgroundWrite is the latest write to one filesystem. The gate's value is the error text, or empty after a success.
 type backgroundWrite struct {
 	gate    probe.Gate[string]
 	call    *probe.Call[string]
@@ -90,8 +90,8 @@ type backgroundWrite struct {
 }
 
 // StartDue takes a directory for each device, and begins the writes that are due. It returns the time until the next is.
-// A write that takes longer than the patience makes its filesystem unresponsive.
-func (w *BackgroundWrites) StartDue(dirs map[uint64]string, limits verdict.Limits, patience time.Duration) time.Duration {
+// A write that takes longer than the timeout marks its filesystem as unresponsive.
+func (w *BackgroundWrites) StartDue(dirs map[uint64]string, limits verdict.Limits, timeout time.Duration) time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.byDevice == nil {
@@ -109,15 +109,15 @@ func (w *BackgroundWrites) StartDue(dirs map[uint64]string, limits verdict.Limit
 			continue
 		}
 		write.started = time.Now()
-		write.call = write.gate.Start(patience, func() (fault string) {
-			_ = w.Threads.Use(Patience, func() { fault = tryWrite(dir, limits) }) // without a thread, nothing is known against the disk
+		write.call = write.gate.Start(timeout, func() (fault string) {
+			_ = w.Threads.Use(Patience, func() { fault = tryWrite(dir, limits) }) // if no thread is free, the disk is not to blame
 			return fault
 		})
 	}
 	return next
 }
 
-// Hazards has, by device, what the latest write has met. It waits for the writes under way until the context ends.
+// Hazards returns the hazard that the latest write found on each device. It waits for running writes until the context ends.
 func (w *BackgroundWrites) Hazards(ctx context.Context) map[uint64]Hazard {
 	calls := map[uint64]*probe.Call[string]{}
 	w.mu.Lock()
@@ -154,7 +154,8 @@ func tryWrite(dir string, limits verdict.Limits) string {
 	return err.Error()
 }
 
-// shouldTakeWrite is false near YARN's limit too, so that our one block cannot tip the NodeManager's check.
+// shouldTakeWrite reports whether a write to the directory ought to succeed. It is also false near YARN's limit,
+// so that our one block cannot make the NodeManager's check fail.
 func shouldTakeWrite(dir string, limits verdict.Limits) bool {
 	const room = 64 << 10
 	fs, err := statfs(dir)

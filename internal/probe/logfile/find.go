@@ -15,7 +15,7 @@ import (
 	"yarn_health_exporter/internal/probe/process"
 )
 
-// Clues are what may lead to the log. Each can be empty.
+// Clues are the hints about where the log is. Each may be empty.
 type Clues struct {
 	// Daemon is as in the file's name. It is nodemanager by default.
 	Daemon string
@@ -33,16 +33,16 @@ type Files struct {
 	Log, Output string
 }
 
-// ErrNotFound also says how to look by hand.
+// ErrNotFound means that no log file was found. Its text tells the operator where else to look.
 var ErrNotFound = errors.New("no log file was found; name it with --nodemanager.log-file. " +
 	"Under systemd it may log to the journal: try journalctl -e -u '*nodemanager*'")
 
-// Find takes the operator's word first, then the process's flags, then the places where packages put logs.
+// Find tries --nodemanager.log-file first, then the process's flags, then the places where packages put logs.
 func Find(clues Clues) (Files, error) {
 	if clues.File != "" {
 		return withOutput(clues.File, clues.Process), nil
 	}
-	// Started in the foreground, it has flags for a file that it never writes, and a file of an earlier start may lie about.
+	// A NodeManager started in the foreground names a log file that it never writes. An earlier start may have left that file, so check its age.
 	var started time.Time
 	var candidates []string
 	var console string
@@ -70,7 +70,7 @@ func Find(clues Clues) (Files, error) {
 	return Files{}, ErrNotFound
 }
 
-// withOutput takes either file of the pair. A JVM that never started has only the .out file.
+// withOutput returns the .log and .out pair, given either one. A JVM that never started has only the .out file.
 func withOutput(path string, p *process.Process) Files {
 	files := Files{Log: path, Output: strings.TrimSuffix(path, ".log") + ".out"}
 	if stem, isOutput := strings.CutSuffix(path, ".out"); isOutput {

@@ -16,15 +16,15 @@ import (
 )
 
 const (
-	// firstRead holds about a thousand containers.
+	// firstRead is how much of an existing log is read at first: about a thousand containers.
 	firstRead = 4 << 20
 	// MaxRead is how much a log may grow between two reads. That is far more than a NodeManager writes, even at DEBUG.
 	MaxRead = 20 << 20
 	// stormRead is how much is read of a log that has grown by more, so that a storm costs little.
 	stormRead = 1 << 20
-	// markSize takes in several records with their times.
+	// markSize is enough for several records with their times, so that a mark is unique.
 	markSize = 1024
-	// skipPause ends a run of skips.
+	// skipPause is the time without a skip after which Skipped starts again from zero.
 	skipPause = 15 * time.Minute
 )
 
@@ -36,7 +36,7 @@ type Sink interface {
 }
 
 // Tail follows one log through rotation. It keeps no file open, so it never holds on to a deleted file or a mount.
-// It knows its place by the text there and not by an inode, because a log may be copied, moved away or put back.
+// It remembers its position by the text there and not by an inode, because a log may be copied, moved away or put back.
 type Tail struct {
 	Path    string
 	Skipped Skipped
@@ -128,7 +128,7 @@ func markAt(file *os.File, offset int64) string {
 	return string(mark)
 }
 
-// unread is oldest first.
+// unread returns the parts of the log and of its rotated files that have not been read, oldest first.
 func (t *Tail) unread(file *os.File, current fs.FileInfo) []section {
 	whole := section{path: t.Path, info: current}
 	if t.mark != "" && markAt(file, t.offset) == t.mark {
@@ -156,7 +156,7 @@ var rotatedSuffix = regexp.MustCompile(`^[.-]\d[\d_.-]*$`)
 
 // rotated lists the older files of a log, oldest first.
 func rotated(path string) (older []section) {
-	entries, _ := os.ReadDir(filepath.Dir(path)) // a directory that is closed to us has none
+	entries, _ := os.ReadDir(filepath.Dir(path)) // if it cannot be listed, only the current file is read
 	for _, entry := range entries {
 		if suffix, found := strings.CutPrefix(entry.Name(), filepath.Base(path)); found && rotatedSuffix.MatchString(suffix) {
 			if info, err := statRegular(path + suffix); err == nil {

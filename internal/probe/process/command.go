@@ -99,7 +99,7 @@ func (p *Process) applyGenericOptions(args []string) {
 	}
 }
 
-// confDir trusts the classpath, which is all that the JVM goes by, over the variables that Hadoop's scripts build it from.
+// confDir prefers the classpath to HADOOP_CONF_DIR, because the JVM itself uses only the classpath.
 func (p *Process) confDir(classpath []string) string {
 	for _, file := range []string{"yarn-site.xml", "core-site.xml"} {
 		for _, entry := range classpath {
@@ -145,7 +145,7 @@ func jarVersion(classpath []string) string {
 // customZone is Java's name for a fixed offset: GMT-5, GMT+0530 or GMT+5:30. Unlike in POSIX, plus is east.
 var customZone = regexp.MustCompile(`^GMT([+-])(\d\d??):?(\d\d)?$`)
 
-// zone is ours unless the process names one that we know. The log's parser corrects a wrong one by the file's time.
+// zone returns the process's time zone, or ours if it names none that Go knows. The log parser corrects a wrong zone from the file's time.
 func (p Process) zone() *time.Location {
 	name := cmp.Or(p.Properties["user.timezone"], strings.TrimPrefix(p.getenv("TZ"), ":"))
 	if match := customZone.FindStringSubmatch(name); match != nil {

@@ -55,7 +55,7 @@ func (p Process) Exited() bool {
 
 // Found is the NodeManagers on this host.
 type Found struct {
-	// Own run under our uid, and Foreign under another or closed to us. Both have the oldest first.
+	// Own run under our uid. Foreign run under another uid, or we may not inspect them. Both have the oldest first.
 	Own     []Process
 	Foreign []Foreign
 	// OwnErr is why Own may be incomplete, and OthersHidden is set if Foreign may be.
@@ -185,7 +185,7 @@ func (p Process) getenv(name string) string {
 
 var errNotNodeManager = errors.New("not a NodeManager")
 
-// describe reads no more than the ids of another user's NodeManager.
+// describe reads a NodeManager's details from /proc. Of another user's NodeManager it reads only the uid and gid.
 func describe(stat procfs.ProcStat) (p Process, err error) {
 	p = Process{PID: stat.PID, startTicks: stat.Starttime}
 	proc, err := procfs.NewProc(stat.PID)
@@ -216,8 +216,8 @@ func describe(stat procfs.ProcStat) (p Process, err error) {
 	return p, nil
 }
 
-// Foreign is a process that calls itself a NodeManager, and that we do not follow. Any user can start one,
-// so nothing is taken from it but what the kernel says.
+// Foreign is a process that claims to be a NodeManager but is not monitored. Any user can start one,
+// so it holds only what the kernel reports, and nothing from its command line or environment.
 type Foreign struct {
 	PID, UID, GID int
 	Groups        []int
@@ -226,13 +226,13 @@ type Foreign struct {
 	User, Group string
 	// OtherRoot is set if it has another root filesystem than we have, as when either of us is in a container.
 	OtherRoot bool
-	// Readable is set if it is one of our own, which we could have followed.
+	// Readable is set if it runs under our uid and we can inspect it.
 	Readable bool
 }
 
 var groupsLine = regexp.MustCompile(`(?m)^Groups:(.*)`)
 
-// AsForeign describes a process from outside.
+// AsForeign describes the process by what the kernel reports.
 func (p Process) AsForeign() Foreign {
 	s := Foreign{PID: p.PID, UID: p.uid, GID: p.gid, User: strconv.Itoa(p.uid), Group: strconv.Itoa(p.gid), OtherRoot: !p.Mounts().Shared("/")}
 	s.Started = timeOfTick(p.startTicks)

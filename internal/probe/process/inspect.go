@@ -30,7 +30,7 @@ type Descriptors struct {
 	Open, Limit int
 }
 
-// Descriptors needs the process's uid and gid.
+// Descriptors counts the process's descriptors. That needs its uid and gid.
 func (p Process) Descriptors() (Descriptors, error) {
 	defer account.BorrowGroup(p.gid)()
 	proc, err := procfs.NewProc(p.PID)
@@ -133,23 +133,24 @@ func (p Process) JavaVersion() string {
 	return ""
 }
 
-// Threads is the limit on threads to which a process is closest. It is zero if none is near.
+// Threads is the thread limit that a process is closest to, and its use. It is zero if no limit is near.
 type Threads struct {
 	Used, Limit int
-	// Cgroup is the one whose limit it is. It is empty for the limit on the process's user.
+	// Cgroup is the cgroup that sets the limit. It is empty for the user's ulimit.
 	Cgroup string
 }
 
 // Share is 0 without a limit.
 func (t Threads) Share() float64 { return float64(t.Used) / float64(max(1, t.Limit)) }
 
-// Threads reads every process's status, but only if the whole host has enough threads for the user to be near the limit.
+// Threads finds the closest limit. Counting a user's threads means visiting every process,
+// so that is done only if the whole host has enough threads for the user to be near the limit.
 func (p Process) Threads() (closest Threads) {
 	defer account.BorrowGroup(p.gid)()
 	var limit unix.Rlimit
 	var host unix.Sysinfo_t
 	isKnown := unix.Prlimit(p.PID, unix.RLIMIT_NPROC, nil, &limit) == nil && unix.Sysinfo(&host) == nil
-	if isKnown && p.uid != 0 && uint64(host.Procs) > limit.Cur/2 { // the kernel does not hold root to it
+	if isKnown && p.uid != 0 && uint64(host.Procs) > limit.Cur/2 { // the limit does not apply to root
 		closest = Threads{Used: probe.ThreadsOf(p.uid), Limit: int(limit.Cur)}
 	}
 	proc, err := procfs.NewProc(p.PID)

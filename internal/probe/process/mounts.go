@@ -13,12 +13,12 @@ import (
 	"yarn_health_exporter/internal/probe/disk"
 )
 
-// Mounts is another process's mount table beside ours. The zero value is a process that sees what we see.
+// Mounts holds another process's mount table and ours. The zero value means that it sees the same files as we do.
 type Mounts struct {
 	theirs, ours []*procfs.MountInfo
 }
 
-// Mounts touches no disk, and needs no rights over the process.
+// Mounts reads both tables. It touches no disk, and needs no rights over the process.
 func (p Process) Mounts() Mounts {
 	namespace, _ := os.Readlink(fmt.Sprintf("/proc/%d/ns/mnt", p.PID)) // without the rights, the tables decide
 	root, _ := os.Readlink(fmt.Sprintf("/proc/%d/root", p.PID))
@@ -33,12 +33,12 @@ func (p Process) Mounts() Mounts {
 	return Mounts{theirs, ours}
 }
 
-// Shared reports whether an absolute path leads to the same place for both. A namespace of its own is no sign to the contrary:
+// Shared reports whether an absolute path leads to the same files for both processes. A separate mount namespace does not rule that out:
 // systemd gives one to many services, and a container may have the host's disks at the host's paths.
 // The path is compared as written, without following links.
 func (m Mounts) Shared(path string) bool { return placeOf(m.theirs, path) == placeOf(m.ours, path) }
 
-// Reads reports whether the process has that directory of ours as its configuration, at whatever path.
+// Reads reports whether dir is the process's configuration directory, even if the process sees it at another path.
 func (p Process) Reads(dir string) bool {
 	theirs := p.ConfDir
 	if !p.Mounts().Shared(theirs) {

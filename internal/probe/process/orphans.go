@@ -13,7 +13,7 @@ import (
 // Orphan is a container that has outlived the NodeManager which started it, and that the present one does not know.
 type Orphan struct {
 	Container string
-	// User is empty if only its command line is open to us.
+	// User is empty if we can read only the process's command line.
 	User string
 	// PID is that of its command, if that can be told.
 	PID int
@@ -26,8 +26,8 @@ var (
 	redirection = regexp.MustCompile(`> *"?(/\S*)/application_[\d_]+/(container_[e\d_]+)/`)
 )
 
-// Orphans looks at every process that is older than this NodeManager. localDirs and logDirs tell its containers from another NodeManager's.
-// The directory of another user's process is closed to us, so such a process counts by its command line, unless it may have been recovered.
+// Orphans finds the containers among the processes that are older than this NodeManager. localDirs and logDirs exclude another NodeManager's.
+// We cannot read the working directory of another user's process. Its command line is used instead, unless recovery is on and may have adopted it.
 func (p Process) Orphans(localDirs, logDirs []string, recovers bool) (orphans []Orphan) {
 	defer account.BorrowGroup(p.gid)()
 	procs, _ := procfs.AllProcs() // what we cannot see is not listed

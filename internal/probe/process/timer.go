@@ -88,7 +88,7 @@ func (t *ScriptTimer) RunsScript() (bool, error) {
 	return len(children) > 0 || strings.Contains(string(waitsIn), "pipe"), nil
 }
 
-// Sleeps is false if the thread is at work, or is frozen and may be late for a run.
+// Sleeps is false if the timer thread is running, or is frozen and so may be late for a run.
 func (t *ScriptTimer) Sleeps() bool {
 	stat, err := readStat(t.thread)
 	return err == nil && stat.State == "S"

@@ -30,7 +30,7 @@ type History struct {
 type Hold struct {
 	// Reason is a sentence for the operator, without a capital or a full stop.
 	Reason string
-	// NodeManagerRan is a time after which the NodeManager has finished a run of its own. It is zero while it has not.
+	// NodeManagerRan is a time since which the NodeManager has finished a run of its own. It is zero until it has finished one.
 	NodeManagerRan time.Time
 	// Retry is when to ask again.
 	Retry time.Duration
@@ -68,7 +68,7 @@ type Runner struct {
 	history  atomic.Pointer[History]
 }
 
-// Start makes the first run as soon as the guard allows. previous is nil, or the stopped Runner of the same script, whose history goes on.
+// Start runs the script as soon as the guard allows, and then at each interval. previous is nil, or a stopped Runner whose history is continued.
 func Start(ctx context.Context, command Command, guard Guard, previous *Runner) *Runner {
 	ctx, stop := context.WithCancel(ctx)
 	r := &Runner{Command: command, Stop: stop, Ran: make(chan struct{}), stopped: make(chan struct{})}

@@ -26,7 +26,7 @@ import (
 const (
 	supervisorName = "yarn_health_exporter: script supervisor"
 	endingFD       = 3
-	// cleanUpTime lies between SIGTERM and SIGKILL. A lock or scratch file that a script cannot remove would fail the NodeManager's own runs.
+	// cleanUpTime is the time between SIGTERM and SIGKILL. A lock or scratch file left behind would make the NodeManager's own runs fail.
 	cleanUpTime = 250 * time.Millisecond
 )
 

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	// maxRead holds a stack trace with its causes.
+	// maxRead is enough for a stack trace with its causes.
 	maxRead = 16 << 10
 	// maxNames is how many of a container's files are looked at.
 	maxNames = 64
-	// noFollow opens neither a link nor, for long, a FIFO.
+	// noFollow refuses symbolic links, and does not block on a FIFO.
 	noFollow = unix.O_RDONLY | unix.O_NOFOLLOW | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_CLOEXEC
 )
 
@@ -73,7 +73,8 @@ func (o *Output) add(dir *os.File) {
 	}
 }
 
-// readEnd looks at the file once it is open, as the job may have replaced it since the listing. A second name could be anybody's file.
+// readEnd checks the file after opening it, because the job may have replaced it since the listing.
+// It refuses a hard link, which could lead to another user's file.
 func readEnd(dir *os.File, name string) (text string, modified time.Time) {
 	file, err := openIn(dir, name, 0)
 	if err != nil {
@@ -87,7 +88,7 @@ func readEnd(dir *os.File, name string) (text string, modified time.Time) {
 	end := make([]byte, min(stat.Size, maxRead))
 	count, _ := file.ReadAt(end, stat.Size-int64(len(end))) // what it has read before an error will do
 	end = end[:count]
-	if stat.Size > maxRead { // half a line may have a secret without the name that would get it masked
+	if stat.Size > maxRead { // drop the partial first line: it may have a secret without the name that would get it masked
 		_, end, _ = bytes.Cut(end, []byte("\n"))
 	}
 	return string(end), time.Unix(stat.Mtim.Unix())

@@ -28,10 +28,10 @@ type Access struct {
 	TrustStore, KeyStore auth.KeyStore
 }
 
-// ErrTLS says that we and the server do not accept each other's certificates. Whether it serves others is unknown.
+// ErrTLS means that our TLS handshake with the server failed. The server may still be serving other clients.
 var ErrTLS = errors.New("TLS")
 
-// tlsReuse is how long the stores' content is kept, and how long a failure stands: each one puts a stack trace in the server's log.
+// tlsReuse is how long the keystores are cached, and the back-off after a failed handshake, which logs a stack trace on the server.
 const tlsReuse = time.Minute
 
 type tlsState struct {
@@ -89,7 +89,7 @@ func verifyServer(chain []*x509.Certificate, roots *x509.CertPool, names []strin
 	return own.VerifyHostname(names[0])
 }
 
-// hostNames has the name that the server's address resolves back to, which is the one that ZooKeeper's own client
+// hostNames returns the server's reverse DNS name, which is the one that ZooKeeper's own client
 // expects in its principal, and then the configured one.
 func (s *server) hostNames(ctx context.Context) []string {
 	ctx, cancel := probe.WithTimeout(ctx, requestTimeout)
@@ -168,7 +168,7 @@ func (s *server) open(ctx context.Context) (*session, error) {
 	return opened, nil
 }
 
-// ticket is nil if there is none to be had now, and loginErr then says why.
+// ticket returns a Kerberos ticket for the server, or nil with the reason in loginErr.
 func (s *server) ticket(ctx context.Context) (ticket *auth.Ticket) {
 	if s.tickets == nil {
 		principals := s.hostNames(ctx)
@@ -186,7 +186,7 @@ func (s *server) ticket(ctx context.Context) (ticket *auth.Ticket) {
 	return ticket
 }
 
-// whyForbidden goes on from ErrForbidden.
+// whyForbidden returns the advice to append to ErrForbidden.
 func (s *server) whyForbidden() string {
 	switch {
 	case s.identity == nil:

@@ -56,8 +56,8 @@ type Reading struct {
 	Reconnects Count // sessions that any client has resumed on this server
 }
 
-// Read asks every server at once. With thorough it opens new sessions. That tests the ensemble,
-// because one without a quorum grants none.
+// Read asks every server at once. With thorough it opens new sessions, which tests the ensemble:
+// without a quorum, no server accepts a new session.
 func (s *Store) Read(ctx context.Context, thorough bool) []Reading {
 	readings := make([]Reading, len(s.servers))
 	var group sync.WaitGroup
@@ -93,7 +93,7 @@ func (s *Store) answeringServer() (*server, error) {
 	return nil, errNoServer
 }
 
-// Znode is what may be known of an application's or attempt's znode.
+// Znode is the metadata of an application's or attempt's znode. Its data holds credentials, and is never read.
 type Znode struct {
 	Bytes   int64
 	Updated bool // it was written again after its creation

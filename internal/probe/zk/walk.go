@@ -22,7 +22,7 @@ type Largest struct {
 	Bytes int64  `json:"bytes"`
 }
 
-// Sizes holds what comes closest to jute.maxbuffer.
+// Sizes holds the znode and the listing that come closest to jute.maxbuffer.
 type Sizes struct {
 	Znode   Largest `json:"znode"`   // an application's or attempt's data
 	Listing Largest `json:"listing"` // the reply that names a znode's children

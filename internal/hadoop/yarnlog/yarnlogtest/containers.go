@@ -19,7 +19,7 @@ func (l *Log) Accept(user string, application int) Container {
 	return c.Move("NEW", "LOCALIZING")
 }
 
-// Connect is a call of the application's master.
+// Connect is a connection from the application's ApplicationMaster.
 func (l *Log) Connect(application int) *Log {
 	return l.Add("INFO", "ipc.Server", "Auth successful for appattempt_1_%04d_000001 (auth:SIMPLE)", application)
 }
@@ -52,7 +52,7 @@ func (c Container) Succeed() *Log { return c.End("EXITED_WITH_SUCCESS") }
 // Fail ends it after a failure.
 func (c Container) Fail() *Log { return c.End("EXITED_WITH_FAILURE") }
 
-// Kill is a stop by its master, or for its memory.
+// Kill is a stop by its ApplicationMaster, or for its memory.
 func (c Container) Kill() *Log {
 	return c.Move("RUNNING", "KILLING").Exit(143, "").End("CONTAINER_CLEANEDUP_AFTER_KILL")
 }
