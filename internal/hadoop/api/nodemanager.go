@@ -88,9 +88,8 @@ type NodeMetrics struct {
 
 // ContainerCounts are counted since the NodeManager's start.
 type ContainerCounts struct {
-	// Launched counts a container when its start is accepted, and Executed when it has been localized and is handed to the executor.
-	Launched, Executed        int
-	Completed, Failed, Killed int
+	// Launched counts a container as soon as its start is accepted, before localization.
+	Launched, Completed, Failed, Killed int
 }
 
 // ShuffleMetrics count what the MapReduce shuffle handler has served.
@@ -100,10 +99,10 @@ type ShuffleMetrics struct {
 
 type nodeBean struct {
 	jvmBean
-	BadLocalDirs, BadLogDirs, ContainersRunning                                            *float64
-	ShuffleOutputBytes, ShuffleOutputsOK, ShuffleOutputsFailed, ShuffleConnections         *float64
-	ContainersLaunched                                                                     *int
-	ContainersCompleted, ContainersFailed, ContainersKilled, ContainerLaunchDurationNumOps int
+	BadLocalDirs, BadLogDirs, ContainersRunning                                    *float64
+	ShuffleOutputBytes, ShuffleOutputsOK, ShuffleOutputsFailed, ShuffleConnections *float64
+	ContainersLaunched                                                             *int
+	ContainersCompleted, ContainersFailed, ContainersKilled                        int
 }
 
 // Metrics reads three beans in one request, because recent releases log a line for each.
@@ -119,7 +118,7 @@ func (n NodeManager) Metrics(ctx context.Context) (NodeMetrics, error) {
 		case "NodeManagerMetrics":
 			metrics.BadLocalDirs, metrics.BadLogDirs, metrics.ContainersRunning = b.BadLocalDirs, b.BadLogDirs, b.ContainersRunning
 			if b.ContainersLaunched != nil {
-				metrics.Containers = &ContainerCounts{*b.ContainersLaunched, b.ContainerLaunchDurationNumOps, b.ContainersCompleted, b.ContainersFailed, b.ContainersKilled}
+				metrics.Containers = &ContainerCounts{*b.ContainersLaunched, b.ContainersCompleted, b.ContainersFailed, b.ContainersKilled}
 			}
 		case "JvmMetrics":
 			metrics.JVM = b.jvm()

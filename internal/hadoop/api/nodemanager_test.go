@@ -48,7 +48,7 @@ func TestNodeMetrics(t *testing.T) {
 			bean + `ShuffleMetrics","ShuffleOutputBytes":6,"ShuffleOutputsOK":7,"ShuffleOutputsFailed":8,"ShuffleConnections":9},` +
 			bean + `UgiMetrics"}`: {
 			BadLocalDirs: new(1.0), BadLogDirs: new(2.0), ContainersRunning: new(3.0),
-			Containers: &ContainerCounts{Launched: 9, Executed: 8, Completed: 1, Failed: 2, Killed: 3},
+			Containers: &ContainerCounts{Launched: 9, Completed: 1, Failed: 2, Killed: 3},
 			JVM:        JVM{new(1572864.0), new(536870912.0), new(1.234), new(4.0), new(5.0), nil},
 			Shuffle:    &ShuffleMetrics{OutputBytes: 6, OutputsOK: 7, OutputsFailed: 8, Connections: 9},
 		},

@@ -100,7 +100,7 @@ func containerSituations() map[string]situation {
 		"one in twenty is killed":       {ran("a1:KKK" + strings.Repeat("R", 57)), "healthy", ""},
 		"a job exits 24":                {disabledBy("Launching container..."), "unhealthy unhealthy!", "application_1_0001 of ann has exited with code 24"},
 		"the executor exits 24":         {disabledBy("File x must be owned by root"), "unhealthy unhealthy!", "reports: unrecoverable exception [{"},
-		"the log shows no container":    {blind(api.ContainerCounts{Executed: 12, Failed: 12}), "unknown containers_failing", "12 containers in a row"},
+		"the log shows no container":    {blind(api.ContainerCounts{Failed: 12}), "unknown containers_failing", "12 containers in a row"},
 		"but they end well":             {blind(api.ContainerCounts{Completed: 9, Failed: 12}), "healthy", ""},
 		"the log shows them":            {func(w *worker) { w.containers("a1:JJJ").counts.Failed = 3 }, "healthy", ""},
 		"no log is read":                {func(w *worker) { w.state.enabled.Log, w.counts.Failed = false, 3 }, "unknown containers_failing", "--no-collector.log"},

@@ -19,13 +19,13 @@ func TestCountersOverTime(t *testing.T) {
 	}{
 		{"recovered containers", api.ContainerCounts{Launched: 5}, 0, 0, 0, 0},
 		{"the cache of launches lags", api.ContainerCounts{Launched: 5}, 10, 0, 0, 0},
-		{"and catches up", api.ContainerCounts{Launched: 15, Executed: 10, Failed: 4}, 10, 4, 0, 0},
-		{"refusals count a scrape late", api.ContainerCounts{Launched: 15, Executed: 10, Failed: 4}, 13, 4, 0, 0},
-		{"now", api.ContainerCounts{Launched: 15, Executed: 10, Failed: 4}, 13, 4, 3, 3},
-		{"localization fails", api.ContainerCounts{Launched: 18, Executed: 10, Failed: 7}, 16, 7, 0, 3},
-		{"one is stopped by its job", api.ContainerCounts{Launched: 19, Executed: 11, Failed: 7, Killed: 1}, 17, 0, 0, 3},
-		{"a restart into a black hole", api.ContainerCounts{Launched: 18, Executed: 1, Completed: 1, Failed: 17}, 18, 17, 0, 0},
-		{"a restart with old refusals", api.ContainerCounts{Launched: 9, Executed: 9, Completed: 4, Failed: 5}, 13, 0, 0, 4},
+		{"and catches up", api.ContainerCounts{Launched: 15, Failed: 4}, 10, 4, 0, 0},
+		{"refusals count a scrape late", api.ContainerCounts{Launched: 15, Failed: 4}, 13, 4, 0, 0},
+		{"now", api.ContainerCounts{Launched: 15, Failed: 4}, 13, 4, 3, 3},
+		{"localization fails", api.ContainerCounts{Launched: 18, Failed: 7}, 16, 7, 0, 3},
+		{"one is stopped by its job", api.ContainerCounts{Launched: 19, Failed: 7, Killed: 1}, 17, 0, 0, 3},
+		{"a restart into a black hole", api.ContainerCounts{Launched: 18, Completed: 1, Failed: 17}, 18, 17, 0, 0},
+		{"a restart with old refusals", api.ContainerCounts{Launched: 9, Completed: 4, Failed: 5}, 13, 0, 0, 4},
 		{"a restart with nothing but refusals", api.ContainerCounts{}, 4, 0, 4, 4},
 	} {
 		now = now.Add(15 * time.Second)

@@ -104,7 +104,7 @@ func addNodeManager(seen *judge.Observed) {
 	seen.StartRequests = new(42)
 	seen.Metrics = &judge.Reply[api.NodeMetrics]{Value: &api.NodeMetrics{
 		BadLocalDirs: new(1.0), BadLogDirs: new(0.0), ContainersRunning: new(12.0),
-		Containers: &api.ContainerCounts{Launched: 40, Executed: 37, Completed: 20, Failed: 3, Killed: 5},
+		Containers: &api.ContainerCounts{Launched: 40, Completed: 20, Failed: 3, Killed: 5},
 		JVM:        api.JVM{HeapUsedBytes: new(2e8), HeapMaxBytes: new(1e9), GCSeconds: new(3.5)},
 		Shuffle:    &api.ShuffleMetrics{OutputBytes: 4096, OutputsOK: 7, OutputsFailed: 1, Connections: 2},
 	}}
