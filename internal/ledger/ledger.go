@@ -84,8 +84,8 @@ type Entry struct {
 	failureKey string
 }
 
-// IsMaster reports whether it is an attempt's first container, which runs the ApplicationMaster.
-func (e *Entry) IsMaster() bool { return strings.HasSuffix(e.Container, "_000001") }
+// IsAM reports whether it is an attempt's first container, which runs the ApplicationMaster.
+func (e *Entry) IsAM() bool { return strings.HasSuffix(e.Container, "_000001") }
 
 // Ledger is immutable: Add returns a new one.
 type Ledger struct {
@@ -128,7 +128,7 @@ func (e Entries) with(container *Entry, lastStart time.Time) Entries {
 			break
 		}
 		startInBetween := entry.Cause.BeforeCommand() && lastStart.After(entry.Accepted)
-		sameKind := entry.failureKey == container.failureKey && entry.Ran == container.Ran && entry.IsMaster() == container.IsMaster()
+		sameKind := entry.failureKey == container.failureKey && entry.Ran == container.Ran && entry.IsAM() == container.IsAM()
 		if entry.Application != container.Application || !sameKind || startInBetween {
 			continue
 		}

@@ -64,7 +64,7 @@ func (m *Monitor) glanceAtLog(config *activeConfig) {
 	if last == nil || last.Err != nil {
 		return
 	}
-	m.log.glance.Start(disk.Patience, func() int64 {
+	m.log.glance.Start(disk.Timeout, func() int64 {
 		info, err := os.Stat(last.Value.Path)
 		if err != nil {
 			return 0
@@ -113,7 +113,7 @@ func (m *Monitor) readLog(config *activeConfig) *probe.Call[judge.Reply[judge.Lo
 	if enabled := m.options.Enabled; !enabled.Log || !enabled.NodeManager {
 		return nil
 	}
-	return m.log.gate.Start(disk.Patience, func() judge.Reply[judge.LogReading] { return m.log.readSafely(config) })
+	return m.log.gate.Start(disk.Timeout, func() judge.Reply[judge.LogReading] { return m.log.readSafely(config) })
 }
 
 // latestLog is for a scrape, which goes by the read in the background. But when the NodeManager has just gone, its last words

@@ -66,7 +66,7 @@ func (m *Monitor) observe(ctx context.Context, ask asking) judge.Observed {
 		call := probes.recoveryDir.Start(&disk.Round{Ext4: &m.ext4})
 		waits = append(waits, func() { seen.RecoveryDir = new(call.Wait(ctx)) })
 	}
-	seen.Maintenance = *await(ctx, m.marker.Start(disk.Patience, m.statMarker))
+	seen.Maintenance = *await(ctx, m.marker.Start(disk.Timeout, m.statMarker))
 	for _, wait := range waits {
 		wait()
 	}
@@ -101,11 +101,11 @@ func (m *Monitor) observeNodeManager(ctx context.Context, config *activeConfig, 
 		}
 	}
 	if config.Alive {
-		call := m.inspection.Start(disk.Patience, func() judge.Process { return m.inspect(config) })
+		call := m.inspection.Start(disk.Timeout, func() judge.Process { return m.inspect(config) })
 		waits = append(waits, func() { seen.Process = awaitOrLast(ctx, call) })
 	}
 	if config.Alive && config.probes.judged {
-		call := m.selfTests.Start(disk.Patience, func() []judge.SelfTest { return runSelfTests(config.Settings, m.log.latestLedger().Entries) })
+		call := m.selfTests.Start(disk.Timeout, func() []judge.SelfTest { return runSelfTests(config.Settings, m.log.latestLedger().Entries) })
 		waits = append(waits, func() { seen.SelfTests = awaitOrLast(ctx, call) })
 	}
 	if last := m.info.Last(); ask == askNothing && last.Value != nil {

@@ -139,7 +139,7 @@ func (w *watcher) sample(ctx context.Context, limits verdict.Limits) {
 	defer cancel()
 	calls := map[*watchedDisk]*probe.Call[verdict.Space]{}
 	for _, d := range w.watched {
-		calls[d] = d.space.Start(disk.Patience, d.meter.Space)
+		calls[d] = d.space.Start(disk.Timeout, d.meter.Space)
 	}
 	for d, call := range calls {
 		if outcome := call.Wait(ctx); outcome.Value != nil && outcome.Value.Total > 0 && outcome.Ended.After(d.Sampled) {
@@ -167,7 +167,7 @@ func (w *watcher) startWalk(ctx context.Context, limits verdict.Limits) {
 		if measured {
 			walk.Measurement = &measurement
 		}
-		if space := awaitOrLast(ctx, next.space.Start(disk.Patience, next.meter.Space)); space.Total > 0 {
+		if space := awaitOrLast(ctx, next.space.Start(disk.Timeout, next.meter.Space)); space.Total > 0 {
 			walk.HeadroomAfter = limits.Headroom(space, limits.Fail)
 		}
 		if measured && measurement.LacksUsers() && w.requests.Wait(ctx) == nil {

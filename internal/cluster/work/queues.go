@@ -143,9 +143,9 @@ func amsSilent(f Facts) condition.Answer {
 	}
 	return condition.Holds(condition.Condition{
 		Since:   silent[0].Launched,
-		Summary: fmt.Sprintf("%d ApplicationMasters %s were launched minutes ago and have not registered, the first on %s", len(silent), whose(silent), silent[0].MasterHost),
+		Summary: fmt.Sprintf("%d ApplicationMasters %s were launched minutes ago and have not registered, the first on %s", len(silent), whose(silent), silent[0].AMHost),
 		Cure: "read the ApplicationMaster's log of " + silent[0].ID + ", as it may be these jobs' own fault; " +
-			cmp.Or(silent[0].MasterLog, "yarn logs") + " has it; " +
+			cmp.Or(silent[0].AMLog, "yarn logs") + " has it; " +
 			"if that retries a connection, check yarn.resourcemanager.scheduler.address in the workers' configuration, and the firewall",
 	})
 }

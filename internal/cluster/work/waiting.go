@@ -97,7 +97,7 @@ type Accepted struct {
 func shown(app api.App) Accepted {
 	accepted := Accepted{
 		Application: app.ID, User: app.User, Reason: app.Diagnostics, State: app.State, Queue: app.Queue,
-		Host: app.MasterHost, Log: app.MasterLog, Submitted: app.Started,
+		Host: app.AMHost, Log: app.AMLog, Submitted: app.Started,
 	}
 	if !app.Listed.IsZero() {
 		accepted.Seconds = new(app.Age().Seconds())

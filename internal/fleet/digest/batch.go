@@ -56,7 +56,7 @@ func Batches(entries ledger.Entries, now time.Time) []Batch {
 			continue
 		}
 		age := int32(min(max(0, now.Sub(at)), ledger.Window).Seconds())
-		k := key{entry.Application, entry.IsMaster(), at.Unix() / 60}
+		k := key{entry.Application, entry.IsAM(), at.Unix() / 60}
 		if _, found := index[k]; !found {
 			index[k] = len(batches)
 			batches = append(batches, Batch{Application: Name(entry.Application), User: Name(entry.User), AM: k.am, Age: age})

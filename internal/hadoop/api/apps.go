@@ -81,8 +81,8 @@ type App struct {
 	Started, Launched, Listed, Finished time.Time
 	// Diagnostics is kept only where it says what an ACCEPTED one waits for, or why one has FAILED.
 	Diagnostics string
-	// MasterHost and MasterLog, which is a URL, are kept only for an ACCEPTED one.
-	MasterHost, MasterLog string
+	// AMHost and AMLog, which is a URL, are kept only for an ACCEPTED one.
+	AMHost, AMLog string
 	// Unmanaged is set if its ApplicationMaster runs outside the cluster. YARN reports a launch time for that too.
 	Unmanaged bool
 }
@@ -130,8 +130,8 @@ func (r ResourceManager) apps(ctx context.Context, filter string) ([]App, error)
 			app.Diagnostics = fmt.Sprintf("%.1000s", strings.TrimSpace(e.Diagnostics))
 		}
 		if e.State == Accepted {
-			app.MasterHost, _, _ = net.SplitHostPort(e.AMHostHTTPAddress) // empty until it has a container
-			app.MasterLog = e.AMContainerLogs
+			app.AMHost, _, _ = net.SplitHostPort(e.AMHostHTTPAddress) // empty until it has a container
+			app.AMLog = e.AMContainerLogs
 		}
 		if e.StartedTime > 0 && e.FinishedTime == 0 && e.ElapsedTime >= 0 {
 			app.Listed = epochMillis(e.StartedTime + e.ElapsedTime)

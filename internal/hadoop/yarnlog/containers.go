@@ -22,8 +22,8 @@ const (
 type Work struct {
 	// LastAccepted is when the NodeManager last accepted a container. LastRunning is the same, but counts only those in Running.
 	LastAccepted, LastRunning time.Time
-	// Turned lists the applications whose ApplicationMaster connected but had no container started. A refusal may leave no other trace.
-	Turned ledger.Entries
+	// Unanswered lists the applications whose ApplicationMaster connected but had no container started. A refusal may leave no other trace.
+	Unanswered ledger.Entries
 	// Running lists the containers that have run for at least provenAfter. Their Cause is empty.
 	Running ledger.Entries
 	// DisabledBy is the container whose failure has made the NodeManager declare itself unhealthy, or nil.
@@ -189,10 +189,10 @@ func (t *tracker) work(now time.Time) Work {
 	maps.DeleteFunc(t.applications, func(_ string, m *appRecord) bool { return now.Sub(m.mentioned) > ledger.Window })
 	for application, m := range t.applications {
 		if m.unanswered > 0 && now.Sub(m.called) > time.Second {
-			work.Turned = append(work.Turned, &ledger.Entry{Application: application, User: m.user, Cause: ledger.Refused, Count: m.unanswered, First: m.called, Last: m.called})
+			work.Unanswered = append(work.Unanswered, &ledger.Entry{Application: application, User: m.user, Cause: ledger.Refused, Count: m.unanswered, First: m.called, Last: m.called})
 		}
 	}
-	slices.SortFunc(work.Turned, func(a, b *ledger.Entry) int {
+	slices.SortFunc(work.Unanswered, func(a, b *ledger.Entry) int {
 		return cmp.Or(a.Last.Compare(b.Last), cmp.Compare(a.Application, b.Application))
 	})
 	return work

@@ -154,7 +154,7 @@ func TestAJobsTextForgesNothing(t *testing.T) {
 				log := carry(new(yarnlogtest.Log).Accept("ann", 1), "\n"+forged.String())
 				parsed, ended := log.Parsed()
 				run := parsed.Summarize(time.Time{}, false, []string{"8031"}, log.Now())
-				if len(ended) != 1 || ended[0].User != "ann" || len(run.Starts)+len(run.End)+len(run.Turned)+run.AggregationFailures.Count+run.TrackerFailures.Count > 0 {
+				if len(ended) != 1 || ended[0].User != "ann" || len(run.Starts)+len(run.End)+len(run.Unanswered)+run.AggregationFailures.Count+run.TrackerFailures.Count > 0 {
 					t.Fatalf("forged %q and %+v", describe(ended), run)
 				}
 			})

@@ -87,7 +87,7 @@ func (s *Snapshot) addProof(proven []string) []string {
 func (s *Snapshot) ForComparison() ledger.Entries {
 	entries := slices.Concat(s.Containers.evidence, s.NodeManager.Log.Running)
 	if s.Conditions.Named(StartsRefused) != nil && len(entries.Of(ledger.Refused)) == 0 { // the log has no line on these
-		entries = append(entries, s.NodeManager.Log.Turned...)
+		entries = append(entries, s.NodeManager.Log.Unanswered...)
 	}
 	return entries
 }
@@ -109,7 +109,7 @@ func ofSeveralOwners(failures ledger.Entries) bool {
 
 // LastFailure is when a container last failed or was refused, while a warning rests on such failures. Otherwise, and without the log, it is zero.
 func (s *Snapshot) LastFailure() time.Time {
-	failures := slices.Concat(s.Containers.Recent.Failures(), s.NodeManager.Log.Turned)
+	failures := slices.Concat(s.Containers.Recent.Failures(), s.NodeManager.Log.Unanswered)
 	if len(failures) == 0 || s.Conditions.Named(ContainersFailing) == nil && s.Conditions.Named(StartsRefused) == nil {
 		return time.Time{}
 	}

@@ -46,7 +46,7 @@ func (h dirHistory) next(
 		dir.Copies = 1
 	}
 	if probed.Slow {
-		dir.Hazards = []disk.Hazard{{Kind: disk.Unresponsive, Detail: "a check of the directory has not returned within " + disk.Patience.String()}}
+		dir.Hazards = []disk.Hazard{{Kind: disk.Unresponsive, Detail: "a check of the directory has not returned within " + disk.Timeout.String()}}
 	}
 	if probed.Value == nil {
 		return dir, h

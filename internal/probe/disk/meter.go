@@ -56,7 +56,7 @@ func (m *Meter) Measure(ctx context.Context, dirs []string) (Measurement, bool) 
 
 // Space reads the filesystem's counters, which touches no disk. It is zero if that fails.
 func (m *Meter) Space() (space verdict.Space) {
-	_ = m.Threads.Use(Patience, func() {
+	_ = m.Threads.Use(Timeout, func() {
 		if fs, err := statfs(m.MountPoint); err == nil {
 			space = spaceOf(fs)
 		}

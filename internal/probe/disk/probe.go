@@ -46,8 +46,8 @@ type Observation struct {
 	Skipped bool
 }
 
-// Patience is the timeout after which a disk counts as unresponsive.
-const Patience = 2 * time.Second
+// Timeout is how long a disk may take before it counts as unresponsive.
+const Timeout = 2 * time.Second
 
 // Round is what the probes of one scrape share.
 type Round struct {
@@ -84,9 +84,9 @@ func NewProber(path string, threads *probe.Threads) *Prober {
 
 // Start begins a probe, or joins the one that has not returned.
 func (p *Prober) Start(round *Round) *probe.Call[Observation] {
-	return p.gate.Start(Patience, func() (seen Observation) {
+	return p.gate.Start(Timeout, func() (seen Observation) {
 		// Give up early, or other disks that hold every thread would make this one look unresponsive.
-		if err := p.threads.Use(Patience/4, func() { seen = p.observe(round) }); err != nil {
+		if err := p.threads.Use(Timeout/4, func() { seen = p.observe(round) }); err != nil {
 			seen.Err, seen.Skipped = err, true
 		}
 		return seen

@@ -110,7 +110,7 @@ func (w *BackgroundWrites) StartDue(dirs map[uint64]string, limits verdict.Limit
 		}
 		write.started = time.Now()
 		write.call = write.gate.Start(timeout, func() (fault string) {
-			_ = w.Threads.Use(Patience, func() { fault = tryWrite(dir, limits) }) // if no thread is free, the disk is not to blame
+			_ = w.Threads.Use(Timeout, func() { fault = tryWrite(dir, limits) }) // if no thread is free, the disk is not to blame
 			return fault
 		})
 	}
