@@ -15,20 +15,9 @@ GO_BUILD  = CGO_ENABLED=0 go build -trimpath -buildvcs=false \
 NEED_PROMTOOL := $(BINARY)/rules $(BINARY)/dashboards
 E2E_TEST       = $(WITH_TOOLS) go test -tags e2e -count=1 -timeout=60m
 
-# The tests that `make e2e` leaves to `make e2e-full`. Any test that is not named here runs in both.
-LONG_TESTS := TestOutage TestRecoveryMistakes TestSecured TestDisagreement TestVendorHadoop27 \
-              TestOversizedWritesWithoutContainers TestNobodyIsConfirmedBehindAnUnseenWrite TestTheCulpritIsNamedInACrowd \
-              TestAWriteThatFailsForGoodIsNoStall TestAResourceManagerThatAnswersBadly TestAPauseAndAForcedStandby \
-              TestAnOversizedWriteUnderTheCuratorElector TestHostsFiles TestFailoversAndOutages TestNodes TestAnEnsembleWithoutAQuorumIsDown \
-              TestClosedZooKeeperUnderAChroot TestResourceManagerBehindTLSAndKerberos \
-              TestContainerIncidents TestExecutorIncidents TestLayouts TestInnocentNodes TestNoBrokenJobMakesANodeUnready \
-              TestASlowMasterIsNotTheNodesClock TestRealJobs TestStartIncidents TestRegistrationIncidents TestTheResourceManagersClockIsBehind TestWarnings TestPublicReports \
-              TestOversizedWriteOnAFullySecuredCluster TestVendorsSparkShuffles TestAuxServicesManifest TestNodeManagerWithOtherMounts \
-              TestApplicationsInAClosedCacheAreNamed TestAWalkThatHangsHoldsUpNoOtherDiskForGood TestTheOnlyNodeOfAPartitionDies TestPaging \
-              TestSubtlerDifferences TestWorkersOutOfReach TestADrainingNode TestARollout TestWorkFailsEverywhere \
-              TestWhyWorkWaits TestWorkWaitsForALabelThatNoNodeHas TestTheHeapIsFull TestSubmissionsFail TestOneUsersBadSubmissions \
-              TestALogThatIsClosedToUs TestReportsAboutResourceManagers \
-              TestLogIncidents TestADeadDeviceShowsWithoutAFlag TestAScriptThatLeavesNoRoomIsRelayed TestAScriptIsNotRunWhereYARNsScheduleIsInDoubt
+# `make e2e` leaves the tests that call lab.Long to `make e2e-full`. With SHORT= it runs them too.
+SHORT     := -short
+LIST_LONG  = awk -F'[ (]' '/^func Test/ { test = $$2 } /^\tlab\.Long\(t\)/ { printf " %s", test }' e2e/*/*_test.go
 # The commit from which `make e2e-upgrade` and `make e2e-systemd` upgrade.
 LAST_RELEASE := 09bc6dc
 # The judge runs on each; the other tests take the first.
@@ -64,8 +53,8 @@ lint: $(GOLANGCI_LINT) ## Run go vet and golangci-lint on all code
 	$(GOLANGCI_LINT) run
 
 e2e: build $(PAGING_TOOLS) ## Run the shorter tests on real daemons, mounts and Chromium, as root; HADOOP=X.Y.Z picks the release
-	@$(if $(LONG_TESTS),echo "Left to make e2e-full: $(LONG_TESTS)")
-	@$(E2E_TEST) -p=2 -skip='^($(subst $() ,|,$(strip $(LONG_TESTS))))$$' $(TESTFLAGS) \
+	@$(if $(SHORT),echo "Left to make e2e-full:$$($(LIST_LONG))")
+	@$(E2E_TEST) -p=2 $(SHORT) $(TESTFLAGS) \
 		$(filter-out %/install %/grafana,$(shell go list -e -tags e2e ./e2e/...))
 
 e2e-install: dist ## Install the packages and build a clone in a throwaway namespace, as root
@@ -88,7 +77,7 @@ e2e-boards: $(PAGING_TOOLS) $(GRAFANA_PACKAGES) ## Pass the boards' tables throu
 e2e-full: ## Run every e2e test, the judge on four releases, and the rules, all with the pinned Prometheus; as root
 	CI=true $(MAKE) test-rules PINNED=1 TESTFLAGS='-count=1 $(TESTFLAGS)'
 	CI=true $(MAKE) e2e-install e2e-upgrade e2e-systemd e2e-boards
-	CI=true $(MAKE) e2e PINNED=1 LONG_TESTS= HADOOP='$(ALL_RELEASES)'
+	CI=true $(MAKE) e2e PINNED=1 SHORT= HADOOP='$(ALL_RELEASES)'
 
 bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exporter, as root; BENCH=REGEXP picks some
 	@CI=true $(E2E_TEST) -v -run='^$$' -bench='$(BENCH)' ./tools/bench

@@ -82,6 +82,7 @@ func TestNobodyIsBlamedForAStallWithoutALargeWrite(t *testing.T) {
 }
 
 func TestAWriteThatFailsForGoodIsNoStall(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		const limit, stuck = "--zookeeper.max-buffer=65536", "yarn_state_store_stuck_application"
@@ -108,6 +109,7 @@ func TestAWriteThatFailsForGoodIsNoStall(t *testing.T) {
 }
 
 func TestAResourceManagerThatAnswersBadly(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step := steps(t)

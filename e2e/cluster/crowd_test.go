@@ -29,6 +29,7 @@ func stallAmong(t testing.TB, h lab.Hadoop, applications int) incident {
 }
 
 func TestTheCulpritIsNamedInACrowd(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		stall := stallAmong(t, h, 300)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAPauseAndAForcedStandby(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step := steps(t)
@@ -44,6 +45,7 @@ func TestAPauseAndAForcedStandby(t *testing.T) {
 }
 
 func TestAnOversizedWriteUnderTheCuratorElector(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		h.ZooKeeper(t)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAnEnsembleWithoutAQuorumIsDown(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		var servers []*lab.Process

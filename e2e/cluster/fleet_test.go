@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheOnlyNodeOfAPartitionDies(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step := steps(t)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestFailoversAndOutages(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step := steps(t)

@@ -9,6 +9,7 @@ import (
 )
 
 func TestNodes(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step := steps(t)
@@ -70,6 +71,7 @@ func TestNodes(t *testing.T) {
 }
 
 func TestHostsFiles(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step, dir := steps(t), lab.Dir(t)

@@ -153,6 +153,7 @@ func publicReports() map[string]func(*publicReport) {
 }
 
 func TestReportsAboutResourceManagers(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	reports := publicReports()
 	for _, name := range slices.Sorted(maps.Keys(reports)) {

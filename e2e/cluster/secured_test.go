@@ -15,6 +15,7 @@ import (
 
 // One ResourceManager without HA stays active through an outage, so here the stall itself must clear the applications.
 func TestClosedZooKeeperUnderAChroot(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step := steps(t)
@@ -83,6 +84,7 @@ func TestClosedZooKeeperUnderAChroot(t *testing.T) {
 }
 
 func TestResourceManagerBehindTLSAndKerberos(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		kdc := lab.StartKDC(t)

@@ -83,6 +83,7 @@ func securedCall(t *testing.T, tickets *auth.Tickets, method, url, body string) 
 
 // Kerberos for RPC, HTTP and ZooKeeper, TLS for the last two, and a store that sasl ACLs close.
 func TestOversizedWriteOnAFullySecuredCluster(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	if release := lab.Release(); strings.HasPrefix(release, "2.") || strings.HasPrefix(release, "3.3.") {
 		t.Skip("Hadoop has keys for ZooKeeper's TLS from 3.4")

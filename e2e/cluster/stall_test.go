@@ -72,6 +72,7 @@ func TestManagedMasterStallsTheStoreTwice(t *testing.T) {
 
 // The three ways to stall the store that need no NodeManager. One failover ends each.
 func TestOversizedWritesWithoutContainers(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step := steps(t)
@@ -148,6 +149,7 @@ func TestOversizedWritesWithoutContainers(t *testing.T) {
 
 // An application's state can fit when it is submitted and overflow when its launch time is added. No API shows that write.
 func TestNobodyIsConfirmedBehindAnUnseenWrite(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		h.ZooKeeper(t, lab.AllowMonitor, "-Djute.maxbuffer=65536")

@@ -73,6 +73,7 @@ func TestEveryTakeoverFails(t *testing.T) {
 }
 
 func TestALogThatIsClosedToUs(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		zooKeeper := h.ZooKeeper(t)

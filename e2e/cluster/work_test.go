@@ -80,6 +80,7 @@ func schedulers(t *testing.T) map[string]lab.Site {
 }
 
 func TestWhyWorkWaits(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	for limit, queue := range map[string]string{"maximum-am-resource-percent": "daily", "maxAMShare": "root.etl.daily"} {
 		t.Run(limit, func(t *testing.T) {
@@ -129,6 +130,7 @@ func TestWhyWorkWaits(t *testing.T) {
 }
 
 func TestWorkWaitsForALabelThatNoNodeHas(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		h.ZooKeeper(t)
@@ -153,6 +155,7 @@ func TestWorkWaitsForALabelThatNoNodeHas(t *testing.T) {
 }
 
 func TestTheHeapIsFull(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		h.ZooKeeper(t)
@@ -170,6 +173,7 @@ func TestTheHeapIsFull(t *testing.T) {
 }
 
 func TestSubmissionsFail(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		step, kdc := steps(t), lab.StartKDC(t)
@@ -211,6 +215,7 @@ func TestSubmissionsFail(t *testing.T) {
 }
 
 func TestOneUsersBadSubmissions(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		h.ZooKeeper(t)

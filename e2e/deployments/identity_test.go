@@ -119,6 +119,7 @@ func TestAnImpostorSilencesNoExporterThatKnowsBetter(t *testing.T) {
 }
 
 func TestNodeManagerWithOtherMounts(t *testing.T) {
+	lab.Long(t)
 	inCluster(t, func(h lab.Hadoop) {
 		// inNamespace runs the NodeManager after a shell command that only it sees the effect of.
 		inNamespace := func(t *testing.T, conf, mounts string) *lab.Process {

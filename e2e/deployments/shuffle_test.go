@@ -54,6 +54,7 @@ func awaitPorts(t *testing.T, e *lab.Exporter, want string) {
 }
 
 func TestVendorsSparkShuffles(t *testing.T) {
+	lab.Long(t)
 	needsHadoop3(t)
 	inCluster(t, func(h lab.Hadoop) {
 		site := lab.Site{auxServices: "mapreduce_shuffle,spark2_shuffle,spark_shuffle,spark3_shuffle"}.
@@ -84,6 +85,7 @@ func TestVendorsSparkShuffles(t *testing.T) {
 }
 
 func TestAuxServicesManifest(t *testing.T) {
+	lab.Long(t)
 	needsHadoop3(t)
 	inCluster(t, func(h lab.Hadoop) {
 		// The NodeManager refuses a manifest below a directory that others can write.

@@ -160,6 +160,7 @@ func TestWriteFailed(t *testing.T) {
 }
 
 func TestADeadDeviceShowsWithoutAFlag(t *testing.T) {
+	lab.Long(t)
 	inLab(t, func() {
 		image := filepath.Join(lab.Dir(t), "image")
 		disk := lab.Ext4Image(t, image, 32*lab.MiB)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestAWalkThatHangsHoldsUpNoOtherDiskForGood(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
 		first, second, hung := lab.Tmpfs(t, 16*lab.MiB), lab.Tmpfs(t, 16*lab.MiB), lab.Fuse(t)

@@ -49,6 +49,7 @@ func TestContainersFailOnOneWorker(t *testing.T) {
 }
 
 func TestSubtlerDifferences(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		const key, differs = nm + "pmem-check-enabled", "w4 config_differs"
@@ -80,6 +81,7 @@ func TestSubtlerDifferences(t *testing.T) {
 }
 
 func TestWorkersOutOfReach(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		c := startCluster(t, h, nil, nil, nil, nil)
@@ -109,6 +111,7 @@ func TestWorkersOutOfReach(t *testing.T) {
 }
 
 func TestADrainingNode(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		c := startCluster(t, h, nil, nil)

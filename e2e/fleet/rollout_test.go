@@ -63,6 +63,7 @@ func exists(path string) bool {
 }
 
 func TestARollout(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		c := startCluster(t, h, nil, nil, nil)
@@ -92,6 +93,7 @@ func TestARollout(t *testing.T) {
 }
 
 func TestWorkFailsEverywhere(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		const everywhere, line = "work_fails_everywhere", "NoSuchFlag"

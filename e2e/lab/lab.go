@@ -46,6 +46,15 @@ func Run(t *testing.T, needs Needs, body func(Hadoop)) {
 	}
 }
 
+// Long leaves a test to `make e2e-full`, because CI has no time for it. Call it on the test's first line,
+// where `make e2e` looks for it to list the tests that it leaves out.
+func Long(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("a long test, which make e2e-full runs")
+	}
+}
+
 // enter runs body if this process is inside the lab. If not, it runs a copy there with args and returns its output.
 func enter(t testing.TB, needs Needs, body func(Hadoop), args ...string) (output string, outside bool) {
 	t.Helper()

@@ -21,6 +21,7 @@ import (
 
 // TestDisagreement stages each reason for which a NodeManager's verdict can lag or differ from ours.
 func TestDisagreement(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		resourceManager := h.ResourceManager(t, lab.JVM{ConfDir: lab.ConfDir(t, nil)})

@@ -13,6 +13,7 @@ import (
 // TestOutage stops a NodeManager in each way. The very next scrape must know, and the outcome that
 // the exporter foretold for a clean stop must be what the ResourceManager then shows.
 func TestOutage(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	for name, supervised := range map[string]bool{"plain": false, "supervised": true} {
 		t.Run(name, func(t *testing.T) {
@@ -88,6 +89,7 @@ func expectDown(t *testing.T, m lab.Metrics, cause string, services ...string) {
 
 // TestRecoveryMistakes checks each finding against what the NodeManager then does.
 func TestRecoveryMistakes(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		recovery := lab.Site{"yarn.nodemanager.recovery.enabled": "true"}
@@ -110,6 +112,7 @@ func TestRecoveryMistakes(t *testing.T) {
 
 // TestVendorHadoop27 runs the oldest release under the version that HDP 2.6.5 gives it.
 func TestVendorHadoop27(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: "2.7.3"}, func(h lab.Hadoop) {
 		const version = "2.7.3.2.6.5.0-292"

@@ -124,6 +124,7 @@ func TestOurRunsOfAScriptNeverOverlapYARNs(t *testing.T) {
 }
 
 func TestAScriptThatLeavesNoRoomIsRelayed(t *testing.T) {
+	lab.Long(t)
 	onEachRelease(t, func(t *testing.T, h lab.Hadoop) {
 		script, ignored := newLockingScript(t, "4"), newLockingScript(t, "0")
 		conf := workerConf(t, script.site(6*time.Second).With(lab.Site{
@@ -154,6 +155,7 @@ func TestAScriptThatLeavesNoRoomIsRelayed(t *testing.T) {
 
 // In each of these the schedule in the files is not the NodeManager's, or not known to be.
 func TestAScriptIsNotRunWhereYARNsScheduleIsInDoubt(t *testing.T) {
+	lab.Long(t)
 	onEachRelease(t, func(t *testing.T, h lab.Hadoop) {
 		script := newLockingScript(t, "0")
 		conf := workerConf(t, script.site(time.Minute))

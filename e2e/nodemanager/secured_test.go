@@ -46,6 +46,7 @@ func securedConf(t *testing.T, webKeytab string) string {
 }
 
 func TestSecured(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		// The usual arrangement: a short host name, and the full one in the certificate and the principals.

@@ -71,6 +71,7 @@ func TestABlackHoleAndBrokenJobs(t *testing.T) {
 }
 
 func TestContainerIncidents(t *testing.T) {
+	lab.Long(t)
 	const java = "{{JAVA_HOME}}/bin/java -version"
 	runIncidents(t, map[string]func(*worker){
 		"a wrong JAVA_HOME": func(w *worker) {
@@ -161,6 +162,7 @@ func (w *worker) expectPage(exporter *lab.Exporter, names, omits string) {
 }
 
 func TestLayouts(t *testing.T) {
+	lab.Long(t)
 	incidents := map[string]func(*worker){}
 	blackHole := func(w *worker) {
 		w.useExecutor(`fail 255 "User $user not found"`)

@@ -43,6 +43,7 @@ func (w *worker) useRecovery(dir string) {
 }
 
 func TestStartIncidents(t *testing.T) {
+	lab.Long(t)
 	runIncidents(t, map[string]func(*worker){
 		"a table of the recovery store is gone": func(w *worker) {
 			dir := lab.Dir(w)

@@ -63,6 +63,7 @@ func (w *worker) runForUsers(command string, users ...string) {
 }
 
 func TestExecutorIncidents(t *testing.T) {
+	lab.Long(t)
 	runIncidents(t, map[string]func(*worker){
 		"jobs exit with the executor's codes": func(w *worker) {
 			w.useExecutor("")

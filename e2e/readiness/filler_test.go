@@ -90,6 +90,7 @@ func TestAFullDiskCostsTheNodeManagerFewRequests(t *testing.T) {
 }
 
 func TestApplicationsInAClosedCacheAreNamed(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		startResourceManager(t, h, nil).AwaitURL(t, lab.ResourceManagerURL+"/ws/v1/cluster/info")

@@ -72,6 +72,7 @@ func brokenJobs(file, dir string) []brokenJob {
 
 // Each job is another user's, and no sound one runs in between.
 func TestNoBrokenJobMakesANodeUnready(t *testing.T) {
+	lab.Long(t)
 	runIncidents(t, map[string]func(*worker){"on one NodeManager": func(w *worker) {
 		w.start()
 		exporter, dir := lab.StartExporter(w), lab.Dir(w)
@@ -123,6 +124,7 @@ func (w *worker) forger() string {
 }
 
 func TestInnocentNodes(t *testing.T) {
+	lab.Long(t)
 	runIncidents(t, map[string]func(*worker){
 		"a job's text in statuses and names, under DEBUG": func(w *worker) {
 			// Jetty would log so much about our own requests that a few checks push the containers out of what the next one reads.
@@ -187,6 +189,7 @@ func TestInnocentNodes(t *testing.T) {
 }
 
 func TestASlowMasterIsNotTheNodesClock(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		site := lab.Site{"yarn.resourcemanager.rm.container-allocation.expiry-interval-ms": "1000"}

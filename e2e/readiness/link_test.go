@@ -29,6 +29,7 @@ func addSubnet(t *testing.T) {
 }
 
 func TestRegistrationIncidents(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		addSubnet(t)
@@ -104,6 +105,7 @@ func TestRegistrationIncidents(t *testing.T) {
 
 // When the whole worker's clock is ahead, the exporter's is too, and only the refused tokens show it.
 func TestTheResourceManagersClockIsBehind(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		h.ResourceManager(t, lab.JVM{ConfDir: lab.ConfDir(t, nil), Env: fakeClock(t, "-20m")}).AwaitURL(t, lab.ResourceManagerURL+"/ws/v1/cluster/info")

@@ -12,6 +12,7 @@ import (
 )
 
 func TestRealJobs(t *testing.T) {
+	lab.Long(t)
 	lab.Run(t, lab.Needs{Hadoop: lab.Release(), Jars: []lab.Jars{lab.MapReduce(), lab.Spark()}}, func(h lab.Hadoop) {
 		startResourceManager(t, h, lab.ProxySite()).AwaitURL(t, lab.ResourceManagerURL+"/ws/v1/cluster/info")
 		w := newWorker(t, h)

@@ -16,6 +16,7 @@ import (
 const logSuccess = "yarn_health_exporter_collector_success"
 
 func TestLogIncidents(t *testing.T) {
+	lab.Long(t)
 	incidents := map[string]func(*worker){
 		"no log, and failures after successes": totalsWithoutALog,
 		"the log is away for a moment":         logIsAway,

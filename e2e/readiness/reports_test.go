@@ -22,6 +22,7 @@ func (w *worker) takePort(port string) {
 
 // Each of these is staged after a public report, which its comment names by GitHub repository and number.
 func TestPublicReports(t *testing.T) {
+	lab.Long(t)
 	runIncidents(t, map[string]func(*worker){
 		"too little memory for a container": func(w *worker) { // big-data-europe/docker-hadoop 16
 			w.site[nm+"resource.memory-mb"] = "64"

@@ -16,6 +16,7 @@ import (
 )
 
 func TestWarnings(t *testing.T) {
+	lab.Long(t)
 	runIncidents(t, map[string]func(*worker){
 		"noexec and too much memory": func(w *worker) {
 			lab.Exec(w, "mount", "-o", "remount,noexec", w.localDir)
