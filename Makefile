@@ -24,7 +24,7 @@ LAST_RELEASE := 09bc6dc
 ALL_RELEASES := 3.4.2 2.10.2 3.3.6 3.5.0
 
 .DEFAULT_GOAL := build
-.PHONY: help build run demo test test-go test-rules lint e2e e2e-install e2e-upgrade e2e-systemd e2e-boards e2e-full bench bench-e2e screenshots generate dist dist-previous clean
+.PHONY: help build run demo test test-go test-rules lint e2e e2e-install e2e-upgrade e2e-systemd e2e-boards e2e-full bench bench-e2e fixtures screenshots generate dist dist-previous clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' Makefile | expand -t 13
@@ -84,6 +84,9 @@ bench: build $(NODE_EXPORTER) ## Measure CPU, latency and memory beside node_exp
 
 bench-e2e: build $(PAGING_TOOLS) ## Measure times to detection and notification on real daemons, and the cost of large clusters, as root; takes BENCH too
 	@CI=true $(E2E_TEST) -timeout=0 -run='^$$' -bench='$(BENCH)' ./e2e/... ./internal/fleet/compare
+
+fixtures: ## Capture fixtures/incidents again from real daemons, as root; TESTFLAGS=-run=REGEXP picks some
+	@CI=true $(E2E_TEST) -v $(TESTFLAGS) ./tools/capture
 
 screenshots: build ## Picture the status pages in dist/screenshots and remake docs/status-page.png, as root
 	@mkdir -p dist/screenshots
