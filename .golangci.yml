@@ -6,6 +6,7 @@ linters:
   default: standard
   enable:
     - bodyclose
+    - depguard
     - errorlint
     - gochecknoglobals
     - gochecknoinits
@@ -18,6 +19,19 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    depguard:
+      rules:
+        pure:
+          files:
+            - "**/internal/{condition,verdict,ledger}/*.go"
+            - "**/internal/cluster/{ha,roster,stall,store,work}/*.go"
+            - "**/internal/fleet/compare/*.go"
+            - "!$test"
+          deny:
+            - {pkg: yarn_health_exporter/internal/probe, desc: a package that decides takes plain values}
+            - {pkg: yarn_health_exporter/internal/webclient, desc: a package that decides takes plain values}
+            - {pkg: net/http, desc: a package that decides does no I/O}
+            - {pkg: os, desc: a package that decides does no I/O}
     gocyclo:
       min-complexity: 22
     nolintlint:

@@ -13,6 +13,8 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/version"
 
+	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/node/nodetest"
 	"yarn_health_exporter/internal/testenv"
 )
@@ -54,11 +56,13 @@ func TestNodeOutput(t *testing.T) {
 
 	relaying := nodetest.Troubled(t, "../fixtures/troubled")
 	relaying.Scripts[0].NotRunReason = "the NodeManager is running it"
+	relaying.Conditions = append(relaying.Conditions, condition.Condition{Name: judge.ContainersFailing})
 	requireAll(t, Node().Metrics(), troubled, unconfigured, exposition(t, Node().Gather, relaying))
 }
 
 func TestExporterOutput(t *testing.T) {
-	scrape := exposition(t, (*prometheus.Registry).Gather, Exporter(func() float64 { return 3 }))
+	registry, _ := Exporter(func() float64 { return 3 })
+	scrape := exposition(t, (*prometheus.Registry).Gather, registry)
 	for _, want := range []string{"\nprocess_max_fds ", "\ngo_memstats_alloc_bytes ", "\nyarn_health_exporter_log_lines_dropped_total 3\n"} {
 		if !strings.Contains(scrape, want) {
 			t.Errorf("no %q in:\n%s", want, scrape)

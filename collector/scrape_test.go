@@ -39,7 +39,8 @@ func BenchmarkScrape(b *testing.B) {
 		Source: settings.Source{Dir: root}, Enabled: judge.Enabled{Dirs: true}, Threads: threads, Logger: slog.New(slog.DiscardHandler),
 	})
 	monitor.Once(b.Context())
-	handler := server.Site[*judge.Snapshot]{Snapshot: monitor.Snapshot, Gather: Node().Gather, Registry: Exporter(func() float64 { return 0 })}.Handler()
+	registry, _ := Exporter(func() float64 { return 0 })
+	handler := server.Site[*judge.Snapshot]{Snapshot: monitor.Snapshot, Gather: Node().Gather, Registry: registry}.Handler()
 	request := httptest.NewRequest(http.MethodGet, "/metrics", nil)
 	request.Header.Set("Accept-Encoding", "gzip")
 	b.ReportAllocs()

@@ -73,6 +73,9 @@ func TestTheClustersConditionsAreInTheManualAndARunbook(t *testing.T) {
 		}
 	}
 	for _, condition := range cluster.Conditions() {
+		if condition.Brief { // it is a line under the headline, and has no name that users see
+			continue
+		}
 		name := "`" + string(condition.Name) + "`"
 		row := regexp.MustCompile(`(?m)^\| ` + name + ` .*`).FindString(section(t, "conditions.md", "The cluster"))
 		if row == "" {

@@ -39,13 +39,15 @@ In a label value, unprintable characters and invalid UTF-8 are escaped as in a G
 	page.WriteString(`
 ## The exporter itself
 
-A scrape also has client_golang's standard Go, process and promhttp metrics, as node_exporter's does, and the one below.
+A scrape also has client_golang's standard Go, process and promhttp metrics, as node_exporter's does, and those below.
 A textfile has none of these, because they would collide with node_exporter's.
 
 | Metric | Type | Meaning |
 |---|---|---|
 `)
-	families, err := collector.Exporter(func() float64 { return 0 }).Gather()
+	registry, setScheme := collector.Exporter(func() float64 { return 0 })
+	setScheme("http")
+	families, err := registry.Gather()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -24,7 +24,7 @@ import (
 	"yarn_health_exporter/internal/testenv"
 )
 
-// testdata/released.txt is what users may rely on. It is not a golden file: nothing rewrites it, and a release only adds lines.
+// testdata/released.txt is what users may rely on. It is not a golden file: nothing rewrites it, and a line goes only with an upgrade step in the changelog.
 func TestEverythingReleasedStillWorks(t *testing.T) {
 	offered := slices.Concat(flagLines(), exitCodeLines(t), servedLines(t), metricLines(), ruleAndBoardLines(t),
 		jsonLines("node", "", reflect.TypeFor[report.Node]()), jsonLines("cluster", "", reflect.TypeFor[report.Cluster]()))

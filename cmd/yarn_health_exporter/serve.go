@@ -50,7 +50,8 @@ func serve[S any, V view](ctx context.Context, f webFlags, site server.Site[S], 
 			reload()
 		}
 	}()
-	site.Registry, site.MaxRequests = collector.Exporter(f.stderr.Dropped), int(*f.maxRequests)
+	site.Registry, site.SetScheme = collector.Exporter(f.stderr.Dropped)
+	site.MaxRequests = int(*f.maxRequests)
 	if *f.statusPage {
 		site.Pages = append(site.Pages,
 			server.Page[S]{Path: "/{$}", ContentType: "text/html; charset=utf-8", Render: func(w io.Writer, s S) error { return show(s).WritePage(w) }},

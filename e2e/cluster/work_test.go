@@ -96,7 +96,7 @@ func TestWhyWorkWaits(t *testing.T) {
 				step("a master is launched and never registers")
 				job := lab.Job{User: "ann", Command: "sleep 900", Queue: queue, MemoryMB: 512}
 				holder := job.Submit(t, url)
-				expect(t, e, "", "Pending: 1 application,", holder+" of user ann: its master was launched on localhost", "Its log: http://localhost:8042/node/containerlogs/")
+				expect(t, e, "", "Pending: 1 application,", holder+" of user ann: its ApplicationMaster was launched on localhost", "Its log: http://localhost:8042/node/containerlogs/")
 
 				step("it holds the queue's share for masters")
 				job.User = "bob"

@@ -101,7 +101,7 @@ func TestAnImpostorSilencesNoExporterThatKnowsBetter(t *testing.T) {
 
 		// What the process told stays. A fresh check has only the files.
 		expect(t, e.Await(t, 0, nodeManagerUp).Is(1, healthy))
-		expectCheck(t, exporter(t, nil, conf, "check"), 3, "the NodeManager is down", "1 of 1 local directories are usable", "--jvm.property=yarn.log.dir=")
+		expectCheck(t, exporter(t, nil, conf, "check"), 3, "the NodeManager is down", "The only local directory is usable", "--jvm.property=yarn.log.dir=")
 		disk.LeaveFree(t, 0)
 		expectCheck(t, exporter(t, nil, conf, "check"), 2, "too few local directories", "${yarn.log.dir}")
 

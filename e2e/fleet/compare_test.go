@@ -95,7 +95,7 @@ func TestWorkersOutOfReach(t *testing.T) {
 
 		c.step("a NodeManager listens at another address than the one that it has registered")
 		c.restart(w2, lab.Site{nm + "bind-host": "127.0.0.99"})
-		c.expect(2, "w2 unreachable", "its NodeManager refuses connections")
+		c.expect(2, "w2 unreachable", "the NodeManager on w2 refuses connections")
 		c.restart(w2, lab.Site{nm + "bind-host": w2.address})
 		c.exporter.Await(t, 4, "yarn_cluster_workers", "status", "healthy")
 

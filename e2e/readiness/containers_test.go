@@ -132,7 +132,7 @@ func TestContainerIncidents(t *testing.T) {
 			w.start()
 			ids := w.run(lab.Tasks{User: "alice", Command: "head -c 300M /dev/zero | tail | sleep 100", Count: 3},
 				lab.Tasks{User: "bob", Command: "sleep 100", Count: 3, AtOnce: 3, StopAfter: time.Second})
-			w.expect(outcome{names: []string{"3 killed for physical memory, all of " + ids[0] + " of alice", "3 stopped by their masters"}, omits: []string{"/dev/zero", "memory_not_enforced"}})
+			w.expect(outcome{names: []string{"3 killed for physical memory, all of " + ids[0] + " of alice", "3 stopped by their ApplicationMasters"}, omits: []string{"/dev/zero", "memory_not_enforced"}})
 			source := lab.WriteFile(w, lab.Dir(w), "Small.java", "class Small { public static void main(String[] a) throws Exception { Thread.sleep(99000); } }", 0o644)
 			lab.Exec(w, w.hadoop.JavaHome+"/bin/javac", source)
 			w.run(lab.Tasks{User: "carol", Command: "{{JAVA_HOME}}/bin/java -Xmx32m -cp " + filepath.Dir(source) + " Small", Count: 3})

@@ -30,9 +30,12 @@ func (q Quote) OfOneUser() Quote {
 	return Quote{Time: q.Time, Text: cmp.Or(escape.ErrorClass(q.Whole()), withheld), Private: q.Whole()}
 }
 
-// SharedWith is for a line that another user's job has written alike. Two users can share a wrapper that prints a secret,
-// so Text is masked. It also lacks the words in which the two lines differ.
+// SharedWith takes the line that another user's job has written alike. If there is none, the line is OfOneUser.
+// Two users can share a wrapper that prints a secret, so Text is masked. It also lacks the words in which the two lines differ.
 func (q Quote) SharedWith(othersLine string) Quote {
+	if othersLine == "" {
+		return q.OfOneUser()
+	}
 	shared := q.Masked()
 	words, others := strings.Fields(shared.Text), strings.Fields(escape.JobText(othersLine))
 	for i := range words {

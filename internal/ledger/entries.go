@@ -139,10 +139,9 @@ func (e Entries) QuoteOutput() []condition.Quote {
 	if latest.Output == "" {
 		return nil
 	}
-	quote := condition.Quote{Time: latest.Last, Text: latest.Output}
-	ofOthers := e.Where(func(entry *Entry) bool { return entry.User != "" && entry.User != latest.User })
-	if latest.User == "" || len(ofOthers) == 0 {
-		return []condition.Quote{quote.OfOneUser()}
+	othersLine := ""
+	if ofOthers := e.Where(func(entry *Entry) bool { return entry.User != "" && entry.User != latest.User }); latest.User != "" && ofOthers != nil {
+		othersLine = ofOthers.Latest().Output
 	}
-	return []condition.Quote{quote.SharedWith(ofOthers.Latest().Output)}
+	return []condition.Quote{condition.Quote{Time: latest.Last, Text: latest.Output}.SharedWith(othersLine)}
 }

@@ -54,7 +54,7 @@ func (r *logReader) sourceFor(path string) *logSource {
 	return source
 }
 
-// Log aggregation deletes a failed master's stderr a heartbeat later. So between the regular reads, the log is read whenever it has grown.
+// Log aggregation deletes a failed ApplicationMaster's stderr a heartbeat later. So between the regular reads, the log is read whenever it has grown.
 const glanceInterval = 250 * time.Millisecond
 
 // glanceAtLog leaves a log storm to the regular reads, which limit what it costs.

@@ -47,6 +47,8 @@ type Site[Snapshot any] struct {
 	Pages    []Page[Snapshot]
 	// Registry has the metrics about the exporter itself.
 	Registry *prometheus.Registry
+	// SetScheme, if set, is told at each scrape whether that came by http or https. exporter-toolkit does not say which it serves.
+	SetScheme func(string)
 	// MaxRequests is the most scrapes in flight, or 0 for no limit.
 	MaxRequests int
 }
@@ -106,6 +108,9 @@ func (s Site[Snapshot]) metricsHandler() http.HandlerFunc {
 				return
 			}
 		}
+		if s.SetScheme != nil {
+			s.SetScheme(schemeOf(r))
+		}
 		// The two sources share no metric, so they are simply joined. prometheus.Gatherers would check and sort every series again.
 		gather := func() ([]*dto.MetricFamily, error) {
 			families, err := s.Gather(s.snapshot(r))
@@ -115,6 +120,13 @@ func (s Site[Snapshot]) metricsHandler() http.HandlerFunc {
 		options := promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, Registry: s.Registry}
 		promhttp.HandlerFor(prometheus.GathererFunc(gather), options).ServeHTTP(w, r)
 	}
+}
+
+func schemeOf(r *http.Request) string {
+	if r.TLS != nil {
+		return "https"
+	}
+	return "http"
 }
 
 func (s Site[Snapshot]) pageHandler(page Page[Snapshot], inFlight chan struct{}) http.HandlerFunc {

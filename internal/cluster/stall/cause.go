@@ -26,7 +26,7 @@ func (d *Detector) explain(head pending, found bool) (_ explanation, worthSearch
 		}, false
 	case d.last.InZooKeeper && now.Sub(d.zooKeeperFailed) < d.Threshold:
 		return explanation{ZooKeeperOutage, "ZooKeeper does not accept new sessions, or the ResourceManager has lost its session.", "Restore ZooKeeper's quorum."}, false
-	case now.Sub(d.gc.lastHeavy) < d.Threshold:
+	case now.Sub(d.heavyGC) < d.Threshold:
 		return explanation{GC, "The ResourceManager spends half of its time collecting garbage.", "Give it a larger heap."}, false
 	case !d.last.InZooKeeper:
 		return explanation{UnknownCause, "The store is not in ZooKeeper, so it has no size limit.", "Check the store, and the active ResourceManager's log."}, false

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/hadoop/api"
+	"yarn_health_exporter/internal/hadoop/gc"
 )
 
 // Cause is the likely reason for a stall.
@@ -92,7 +93,9 @@ type Detector struct {
 	zooKeeperFailed time.Time
 	retries         retries
 	buffers         buffers
-	gc              gcLoad
+	gc              gc.Samples
+	// heavyGC is the end of the last window in which garbage collection took half of the time.
+	heavyGC time.Time
 
 	suspect, earlierSuspect oldestWriter // in this term, and in the last term that had one
 }
@@ -116,7 +119,10 @@ func (d *Detector) Observe(p Poll) {
 		d.zooKeeperFailed = p.Started
 	}
 	if p.GCSeconds != nil {
-		d.gc.observe(p.Started, *p.GCSeconds)
+		d.gc = d.gc.With(gc.Sample{Time: p.Started, Seconds: *p.GCSeconds}, gc.JMXCacheTime)
+	}
+	if p.GCSeconds != nil && d.gc.Span() >= gc.JMXCacheTime && d.gc.Share() >= gc.Heavy {
+		d.heavyGC = p.Started
 	}
 	d.retries.observe(p.Started, p.Reconnects, d.Policy)
 	d.buffers.observe(p, d.MaxWriteBytes)

@@ -6,8 +6,6 @@ const (
 	// reconnectTime is the most that ZooKeeper's client adds to the retry interval by reconnecting.
 	reconnectTime = 3 * time.Second
 	minRetries    = 3
-	// gcWindow is the shortest time to measure over, because JMX refreshes its figures only this often.
-	gcWindow = 10 * time.Second
 )
 
 // retries follows ZooKeeper's count of reconnections. ZooKeeper drops the connection each time the ResourceManager
@@ -54,22 +52,4 @@ func (r *retries) beganBefore(t time.Time) bool { return r.first.Add(clockError)
 // ruledOut reports whether the count has been constant for long enough to show that no client is retrying.
 func (r *retries) ruledOut(at time.Time, p Policy) bool {
 	return !r.readSince.IsZero() && r.lapsed(at, p) && at.Sub(r.readSince) > p.longestRetryGap()
-}
-
-// gcLoad notices a JVM that spends half of its time collecting garbage.
-type gcLoad struct {
-	sampled   time.Time
-	seconds   float64
-	lastHeavy time.Time // the end of the last such window
-}
-
-func (g *gcLoad) observe(at time.Time, seconds float64) {
-	elapsed := at.Sub(g.sampled)
-	if elapsed < gcWindow {
-		return
-	}
-	if !g.sampled.IsZero() && seconds-g.seconds >= elapsed.Seconds()/2 {
-		g.lastHeavy = at
-	}
-	g.sampled, g.seconds = at, seconds
 }

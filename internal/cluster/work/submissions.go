@@ -171,21 +171,20 @@ func submissionsRejected(f Facts) condition.Answer {
 
 // quoteRejections has the latest one's diagnostics, and what the log says is behind them. Others may read those only if two users' are alike.
 func quoteRejections(alike []api.App, log yarnlog.ResourceManagerLog) []condition.Quote {
-	latest := alike[len(alike)-1]
-	diagnostics := yarnlog.QuoteDiagnostics(latest.Finished, latest.Diagnostics)
-	causes := log.CauseOf(latest.Diagnostics)
-	ofOthers := slices.DeleteFunc(slices.Clone(alike), func(app api.App) bool { return app.User == latest.User })
-	forOthers := condition.Quote.Masked
-	if len(ofOthers) > 0 {
-		other := ofOthers[len(ofOthers)-1]
-		diagnostics = diagnostics.SharedWith(yarnlog.QuoteDiagnostics(other.Finished, other.Diagnostics).Text)
-	} else {
-		forOthers = condition.Quote.OfOneUser
-		diagnostics = diagnostics.OfOneUser()
-		diagnostics.Text = cmp.Or(refusalClass.FindString(latest.Diagnostics), diagnostics.Text)
+	latest, othersLine := alike[len(alike)-1], ""
+	for _, app := range slices.Backward(alike) {
+		if app.User != latest.User {
+			othersLine = yarnlog.QuoteDiagnostics(app.Finished, app.Diagnostics).Text
+			break
+		}
 	}
-	quotes := []condition.Quote{diagnostics}
-	for _, cause := range causes {
+	quotes := []condition.Quote{yarnlog.QuoteDiagnostics(latest.Finished, latest.Diagnostics).SharedWith(othersLine)}
+	forOthers := condition.Quote.Masked
+	if othersLine == "" {
+		forOthers = condition.Quote.OfOneUser
+		quotes[0].Text = cmp.Or(refusalClass.FindString(latest.Diagnostics), quotes[0].Text)
+	}
+	for _, cause := range log.CauseOf(latest.Diagnostics) {
 		quotes = append(quotes, forOthers(cause))
 	}
 	return append(quotes, log.ThreadDeath()...)
