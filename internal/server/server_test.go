@@ -168,3 +168,14 @@ func TestAtTheLimitTheLongestIdleConnectionMakesRoom(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSchemeIsThatOfTheScrape(t *testing.T) {
+	for _, want := range []string{"http", "https"} {
+		site, got := siteOf(), ""
+		site.SetScheme = func(scheme string) { got = scheme }
+		site.Handler().ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, want+"://w1/metrics", nil))
+		if got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

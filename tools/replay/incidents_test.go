@@ -142,7 +142,7 @@ func workerIncidents() map[string]incident {
 				},
 			}},
 			cluster: &cluster{outcome: outcome{
-				status: "not_ready", exit: bad, blocks: []string{"no_usable_node"}, compared: map[string]string{"w1": "unhealthy"}, notReady: []string{"w1"},
+				status: "unhealthy", exit: bad, blocks: []string{"no_usable_node"}, compared: map[string]string{"w1": "unhealthy"}, notReady: []string{"w1"},
 				metrics: []string{"yarn_cluster_ready 0", `yarn_cluster_nodes{state="UNHEALTHY"} 1`}, quotes: []string{"1/1 local-dirs usable space is below"},
 			}},
 		},
