@@ -13,7 +13,7 @@ route:
       # A hundred nodes with one fault make one notification.
       group_by: [alertname, yarn_cluster]
       group_wait: 2m
-      # "Resolved" waits for the next of these.
+      # "Resolved" is sent at the next group_interval.
       group_interval: 1m
       repeat_interval: 12h
       routes:
@@ -104,6 +104,7 @@ inhibit_rules:
   - source_matchers: ['alertname =~ "Yarn(NodeManagerDown|NodeManagerRestarting)"', 'instance != ""']
     target_matchers: ['alertname =~ "Yarn(ShuffleDown|NodeLost|NodeMissing|VerdictUnknown)"']
     equal: [yarn_cluster, instance]
+  # One dead host is one ticket: YarnNodeUnreachable lasts for as long as the ResourceManager lists the host as lost.
   - source_matchers: [alertname = YarnNodeUnreachable]
     target_matchers: ['alertname =~ "Yarn(NodeLost|NodeMissing)"']
     equal: [yarn_cluster, yarn_node]

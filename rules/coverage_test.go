@@ -92,15 +92,23 @@ func TestEveryRecordedSeriesThatIsReadExists(t *testing.T) {
 		recorded = append(recorded, r.Record)
 		text.WriteString(r.Expr + "\n" + strings.Join(slices.Collect(maps.Values(r.Annotations)), "\n") + "\n")
 	}
-	used := regexp.MustCompile(`[a-z_]+:\w+:\w+`).FindAllString(text.String(), -1)
-	for _, name := range used {
+	for _, name := range regexp.MustCompile(`[a-z_]+:\w+:\w+`).FindAllString(text.String(), -1) {
 		if !slices.Contains(recorded, name) {
 			t.Errorf("no rule records %s", name)
 		}
 	}
-	for _, name := range recorded {
-		if strings.HasPrefix(name, "yarn:threshold:") && !slices.Contains(used, name) {
-			t.Errorf("no rule reads %s", name)
+	for _, match := range regexp.MustCompile(`:threshold\{name="(\w+)"`).FindAllStringSubmatch(text.String(), -1) {
+		if !slices.Contains(recorded, "yarn:threshold:"+match[1]) {
+			t.Errorf("thresholds.yml lacks %s", match[1])
+		}
+	}
+	for _, record := range recorded {
+		name, isThreshold := strings.CutPrefix(record, "yarn:threshold:")
+		if isThreshold && !strings.Contains(text.String(), `:threshold{name="`+name+`"}`) {
+			t.Errorf("no rule reads %s", record)
+		}
+		if isThreshold && !strings.Contains(text.String(), `"name", "`+name+`"`) {
+			t.Errorf("inventory.yml does not give %s to each cluster", record)
 		}
 	}
 }

@@ -25,24 +25,44 @@ func flips(spells []spell, inside, outside string) reading {
 	return within(spells, outside, func(spell, time.Duration) string { return inside })
 }
 
+// secondsIn is the time since a spell began.
+func secondsIn(spells []spell) reading {
+	return within(spells, "", func(s spell, at time.Duration) string { return fmt.Sprint((at - s.from).Seconds()) })
+}
+
+// relapseHold plays the exporter. It holds a condition that is back within the hour, once that has lasted for wait, until some time after it clears.
+func relapseHold(spells []spell, wait, after time.Duration, value string) reading {
+	var held []spell
+	for i, s := range spells[1:] {
+		if before := spells[i]; s.from-before.to < time.Hour && s.to-s.from > wait {
+			held = append(held, spell{s.from + wait, s.to + after})
+		}
+	}
+	return flips(held, value, "")
+}
+
 // suffers gives a worker a condition that blocks work.
 func (t *target) suffers(condition string, spells []spell) {
 	labels := fmt.Sprintf("{condition=%q}", condition)
 	t.set(flips(spells, "0", "1"), "yarn_node_ready")
 	t.set(flips(spells, "1", ""), "yarn_node_condition"+labels, "yarn_node_condition_blocking"+labels)
-	t.set(within(spells, "", func(s spell, _ time.Duration) string { return fmt.Sprint(s.from.Seconds()) }), "yarn_node_condition_start_timestamp_seconds"+labels)
+	wait := 5 * minute
+	if condition == "containers_cannot_start" {
+		wait = minute
+	}
+	t.set(relapseHold(spells, wait, 15*minute, "1"), "yarn_node_condition_relapse_hold"+labels)
 }
 
 func (t *target) stops(spells []spell) {
 	t.suffers("nodemanager_down", spells)
 	t.set(flips(spells, "0", "1"), "yarn_nodemanager_up", "yarn_shuffle_up")
 	t.set(always(120), "yarn_tez_fetch_failure_after_seconds")
-	t.set(within(spells, "", func(s spell, at time.Duration) string { return fmt.Sprint((at - s.from).Seconds()) }), "yarn_shuffle_down_seconds")
+	t.set(secondsIn(spells), "yarn_shuffle_down_seconds")
 }
 
-// upToDate tells of ten workers and `cluster --workers`, all of this release, so compat.yml is left out.
-func upToDate(s *story, worker func(int, *target), cluster func(*target)) {
-	s.upToDate = true
+// compared has ten workers and `cluster --workers`, so fallback.yml is left out.
+func compared(s *scenario, worker func(int, *target), cluster func(*target)) {
+	s.noFallback = true
 	s.workers("a", 10, worker)
 	r := comparing(10, 0, "", nil, leave(0, 0, ""))
 	cluster(&r)
@@ -89,7 +109,7 @@ func TestAlertsEndWithTheCure(t *testing.T) {
 		}, sound, []fired{{alert: "YarnScriptFailing", count: 1}, {alert: "YarnConfigInvalid", count: 1}}},
 		{"what the comparison finds", 0, sound, func(r *target) {
 			for node, condition := range []string{"slow", "containers_fail_here"} {
-				r.set(holds, fmt.Sprintf(`yarn_cluster_node_condition{yarn_node="w%d",condition=%q}`, node, condition))
+				r.finds(node, condition, holds)
 			}
 		}, []fired{{alert: "YarnNodeDegraded", count: 1}, {alert: "YarnNodeBlackHole", count: 1}}},
 		{"the cluster's conditions", 0, sound, func(r *target) {
@@ -98,14 +118,14 @@ func TestAlertsEndWithTheCure(t *testing.T) {
 			r.set(flips(once, "1", "0"), "yarn_state_store_stalled")
 		}, []fired{{alert: "YarnClusterNotReady", count: 1}, {alert: "YarnClusterDegraded", count: 1}, {alert: "YarnStateStoreStalled", count: 1}}},
 	} {
-		tell(t, c.name, cure+2*minute, func(s *story) {
+		play(t, c.name, cure+2*minute, func(s *scenario) {
 			s.quiet = []time.Duration{cure + 90*time.Second}
-			upToDate(s, first(c.few, c.worker), c.cluster)
+			compared(s, first(c.few, c.worker), c.cluster)
 		}, c.want...)
 	}
 }
 
-// Alertmanager holds a loss back only while the node is down or out of reach, and the ResourceManager is the last to see it return.
+// Alertmanager holds a loss back only while the node is down or unreachable, and the ResourceManager is the last to see it return.
 func TestALossEndsWithTheAlertThatHeldItBack(t *testing.T) {
 	t.Parallel()
 	const back = 18 * minute
@@ -116,15 +136,15 @@ func TestALossEndsWithTheAlertThatHeldItBack(t *testing.T) {
 		r.set(flips(lost, "", "1"), `yarn_cluster_node_state{yarn_node="w0",state="RUNNING"}`)
 	}
 	lost := fired{alert: "YarnNodeLost", count: 1}
-	tell(t, "its NodeManager is started", 25*minute, func(s *story) {
+	play(t, "its NodeManager is started", 25*minute, func(s *scenario) {
 		s.quiet = []time.Duration{back, back + tick}
-		upToDate(s, first(1, func(w *target) { w.stops(away) }), listsItLate)
+		compared(s, first(1, func(w *target) { w.stops(away) }), listsItLate)
 	}, lost, fired{alert: "YarnNodeManagerDown", count: 1})
-	tell(t, "its host is back", 25*minute, func(s *story) {
+	play(t, "its host is back", 25*minute, func(s *scenario) {
 		s.quiet = []time.Duration{back, back + tick}
-		upToDate(s, first(1, func(w *target) { w.up = flips(away, "0", "1") }), func(r *target) {
+		compared(s, first(1, func(w *target) { w.up = flips(away, "0", "1") }), func(r *target) {
 			listsItLate(r)
-			r.set(flips(away, "1", ""), `yarn_cluster_node_condition{yarn_node="w0",condition="unreachable"}`)
+			r.finds(0, "unreachable", flips(away, "1", ""))
 		})
 	}, lost, fired{alert: "YarnNodeUnreachable", count: 1})
 }
@@ -137,43 +157,60 @@ func TestRelapses(t *testing.T) {
 		}
 		return spells
 	}
-	tell(t, "a NodeManager dies four times, which is two tickets", 55*minute, func(s *story) {
+	play(t, "a NodeManager dies four times, which is two tickets", 55*minute, func(s *scenario) {
 		s.quiet = []time.Duration{8 * minute, 53 * minute}
-		upToDate(s, first(1, func(w *target) { w.stops(every(10*minute, 6*minute)) }), sound)
+		compared(s, first(1, func(w *target) { w.stops(every(10*minute, 6*minute)) }), sound)
 	}, fired{alert: "YarnNodeManagerDown", count: 2})
-	tell(t, "four restarts are no relapses", 40*minute, func(s *story) {
-		upToDate(s, first(1, func(w *target) { w.stops(every(10*minute, 3*minute)) }), sound)
+	play(t, "four restarts are no relapses", 40*minute, func(s *scenario) {
+		compared(s, first(1, func(w *target) { w.stops(every(10*minute, 3*minute)) }), sound)
 	})
-	tell(t, "a black hole comes and goes, which is two pages", 25*minute, func(s *story) {
-		upToDate(s, first(1, func(w *target) { w.suffers("containers_cannot_start", every(5*minute, 3*minute)) }), sound)
+	play(t, "a black hole comes and goes, which is two pages", 25*minute, func(s *scenario) {
+		compared(s, first(1, func(w *target) { w.suffers("containers_cannot_start", every(5*minute, 3*minute)) }), sound)
 	}, fired{alert: "YarnNodeBlackHole", count: 2})
-	found := func(spells []spell, value string, names ...string) func(*story) {
-		return func(s *story) {
+	found := func(spells []spell, cluster func(*target)) func(*scenario) {
+		return func(s *scenario) {
 			s.quiet = []time.Duration{spells[0].to + 90*time.Second, s.length}
-			upToDate(s, nothing, func(r *target) {
-				r.set(flips(spells, "1", ""), names[0])
-				r.set(flips(spells, value, ""), names[1:]...)
-			})
+			compared(s, nothing, cluster)
 		}
 	}
-	ofNode := func(condition string, spells []spell) func(*story) {
-		return found(spells, "", fmt.Sprintf(`yarn_cluster_node_condition{yarn_node="w0",condition=%q}`, condition))
+	ofNode := func(condition string, spells []spell) func(*scenario) {
+		return found(spells, func(r *target) {
+			r.finds(0, condition, flips(spells, "1", ""))
+			r.set(relapseHold(spells, 2*minute, 15*minute, "1"), fmt.Sprintf(`yarn_cluster_node_condition_relapse_hold{yarn_node="w0",condition=%q}`, condition))
+		})
 	}
-	ofCluster := func(condition, blocks string, spells []spell) func(*story) {
+	ofCluster := func(condition, blocks string, spells []spell) func(*scenario) {
 		labels := fmt.Sprintf("{condition=%q}", condition)
-		return found(spells, blocks, "yarn_cluster_condition"+labels, "yarn_cluster_condition_blocking"+labels)
+		hold := relapseHold(spells, 5*minute, 15*minute, "0")
+		if blocks == "1" {
+			hold = relapseHold(spells, 2*minute, 5*minute, "1")
+		}
+		return found(spells, func(r *target) {
+			r.set(flips(spells, "1", ""), "yarn_cluster_condition"+labels)
+			r.set(flips(spells, blocks, ""), "yarn_cluster_condition_blocking"+labels)
+			r.set(hold, "yarn_cluster_condition_relapse_hold"+labels)
+		})
 	}
 	often := every(8*minute, 4*minute)
-	tell(t, "the comparison finds a black hole four times", 46*minute, ofNode("containers_fail_here", often), fired{alert: "YarnNodeBlackHole", count: 2})
-	tell(t, "a host is out of reach four times", 46*minute, ofNode("unreachable", often), fired{alert: "YarnNodeUnreachable", count: 2})
-	tell(t, "four quick reboots are no relapses", 30*minute, ofNode("unreachable", every(8*minute, 2*minute)))
-	tell(t, "the scheduler is stuck four times", 36*minute, ofCluster("scheduler_stuck", "1", often), fired{alert: "YarnClusterNotReady", count: 2})
-	tell(t, "a queue is at its limit four times", 60*minute, ofCluster("queue_limit", "0", every(12*minute, 7*minute)), fired{alert: "YarnClusterDegraded", count: 2})
-	tell(t, "four short waits in a queue are no relapses", 30*minute, ofCluster("queue_limit", "0", every(7*minute, 5*minute)))
-	tell(t, "a blip before a fault does not put off its end", 12*minute,
-		ofCluster("scheduler_stuck", "1", []spell{{minute, minute + tick}, {4 * minute, 10 * minute}}), fired{alert: "YarnClusterNotReady", count: 1})
-	tell(t, "a slow trend comes and goes, which is one ticket more at most", 55*minute, func(s *story) {
-		upToDate(s, first(1, func(w *target) {
+	play(t, "the comparison finds a black hole four times", 46*minute, ofNode("containers_fail_here", often), fired{alert: "YarnNodeBlackHole", count: 2})
+	play(t, "a host is unreachable four times", 46*minute, ofNode("unreachable", often), fired{alert: "YarnNodeUnreachable", count: 2})
+	play(t, "four quick reboots are no relapses", 30*minute, ofNode("unreachable", every(8*minute, 2*minute)))
+	play(t, "the scheduler is stuck four times", 36*minute, ofCluster("scheduler_stuck", "1", often), fired{alert: "YarnClusterNotReady", count: 2})
+	play(t, "a queue is at its limit four times", 60*minute, ofCluster("queue_limit", "0", every(12*minute, 7*minute)), fired{alert: "YarnClusterDegraded", count: 2})
+	play(t, "four short waits in a queue are no relapses", 30*minute, ofCluster("queue_limit", "0", every(7*minute, 5*minute)))
+	play(t, "the state store stalls four times", 38*minute, found(often, func(r *target) {
+		r.set(flips(often, "1", "0"), "yarn_state_store_stalled")
+		r.set(flips(often, "1", ""), `yarn_cluster_condition{condition="state_store_stalled"}`)
+		r.set(relapseHold(often, 2*minute, 5*minute, "1"), `yarn_cluster_condition_relapse_hold{condition="state_store_stalled"}`)
+	}), fired{alert: "YarnStateStoreStalled", count: 2})
+	play(t, "a missed scrape does not end a hold", 45*minute, func(s *scenario) {
+		compared(s, first(1, func(w *target) {
+			w.suffers("clock_skew", every(10*minute, 7*minute))
+			w.up = during(19*minute, 20*minute, "0", "1")
+		}), sound)
+	}, fired{alert: "YarnNodeNotReady", count: 2})
+	play(t, "a slow trend comes and goes, which is one ticket more at most", 55*minute, func(s *scenario) {
+		compared(s, first(1, func(w *target) {
 			w.set(flips(every(13*minute, 11*minute), "7200", ""), `yarn_dir_time_to_limit_seconds{kind="local",path="/d"}`)
 			w.set(flips(every(13*minute, 11*minute), "0.1", ""), `yarn_dir_filling_headroom_ratio{kind="local",path="/d"}`)
 		}), sound)
@@ -183,18 +220,18 @@ func TestRelapses(t *testing.T) {
 func TestADiskThatFillsInMinutes(t *testing.T) {
 	t.Parallel()
 	// The limit is reached after the given time, unless the job ends first.
-	fills := func(limit, jobEnds time.Duration) func(*story) {
-		return func(s *story) {
+	fills := func(limit, jobEnds time.Duration) func(*scenario) {
+		return func(s *scenario) {
 			seen := []spell{{fault + minute, fault + jobEnds}}
 			left := func(at time.Duration) float64 { return (fault + limit - at).Seconds() }
-			upToDate(s, first(1, func(w *target) {
+			compared(s, first(1, func(w *target) {
 				w.set(within(seen, "", func(_ spell, at time.Duration) string { return fmt.Sprint(left(at)) }), `yarn_dir_time_to_limit_seconds{kind="local",path="/d"}`)
 				w.set(within(seen, "", func(_ spell, at time.Duration) string { return fmt.Sprint(0.9 * left(at) / limit.Seconds()) }), `yarn_dir_filling_headroom_ratio{kind="local",path="/d"}`)
 				w.set(flips(seen, "1", ""), `yarn_node_condition{condition="disk_filling"}`)
 			}), sound)
 		}
 	}
-	tell(t, "a job fills it in four and a half", 16*minute, fills(270*time.Second, 270*time.Second), fired{"YarnDirFilling", 1, fault + 150*time.Second})
-	tell(t, "a job writes as fast, but for two", 16*minute, fills(270*time.Second, 2*minute))
-	tell(t, "a job's shuffle data takes half of it in six", 20*minute, fills(12*minute, 6*minute))
+	play(t, "a job fills it in four and a half", 16*minute, fills(270*time.Second, 270*time.Second), fired{"YarnDirFilling", 1, fault + 150*time.Second})
+	play(t, "a job writes as fast, but for two", 16*minute, fills(270*time.Second, 2*minute))
+	play(t, "a job's shuffle data takes half of it in six", 20*minute, fills(12*minute, 6*minute))
 }

@@ -2,22 +2,21 @@ package rules_test
 
 import (
 	"fmt"
-	"regexp"
 	"testing"
 	"time"
 )
 
 const (
 	minute = time.Minute
-	// fault is when things go wrong in most stories.
+	// fault is when things go wrong in most scenarios.
 	fault = 10 * minute
 )
 
-// tell runs a story beside the others.
-func tell(t *testing.T, name string, length time.Duration, stage func(s *story), want ...fired) {
+// play runs a scenario beside the others.
+func play(t *testing.T, name string, length time.Duration, stage func(s *scenario), want ...fired) {
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
-		s := &story{length: length}
+		s := &scenario{length: length}
 		stage(s)
 		s.expect(t, want...)
 	})
@@ -37,29 +36,29 @@ func killed(w *target) { w.nodeManagerDown(fault, forever) }
 
 func TestLostCapacity(t *testing.T) {
 	t.Parallel()
-	tell(t, "one expected host of 100 dies", 35*minute, func(s *story) {
+	play(t, "one expected host of 100 dies", 35*minute, func(s *scenario) {
 		s.workers("a", 100, first(1, dies))
-		s.scrape(replica(master, 100, leave(1, fault+11*minute, "LOST")))
+		s.scrape(replica(clusterLabels, 100, leave(1, fault+11*minute, "LOST")))
 	}, fired{alert: "YarnNodeLost", count: 1})
-	tell(t, "one NodeManager of 20 is stopped for good", 25*minute, func(s *story) {
+	play(t, "one NodeManager of 20 is stopped for good", 25*minute, func(s *scenario) {
 		s.workers("a", 20, first(1, killed))
-		s.scrape(replica(master, 20, leave(1, fault, "SHUTDOWN")))
+		s.scrape(replica(clusterLabels, 20, leave(1, fault, "SHUTDOWN")))
 	}, fired{alert: "YarnNodeManagerDown", count: 1})
-	tell(t, "five expected hosts of 20 are lost, which is one page", 25*minute, func(s *story) {
-		s.scrape(replica(master, 20, leave(5, fault, "LOST")))
+	play(t, "five expected hosts of 20 are lost, which is one page", 25*minute, func(s *scenario) {
+		s.scrape(replica(clusterLabels, 20, leave(5, fault, "LOST")))
 	}, fired{alert: "YarnNodeLost", count: 5}, fired{alert: "YarnClusterCapacityLow", count: 1})
-	tell(t, "the only node is lost", 25*minute, func(s *story) {
-		s.scrape(replica(master, 1, leave(1, fault, "LOST")))
+	play(t, "the only node is lost", 25*minute, func(s *scenario) {
+		s.scrape(replica(clusterLabels, 1, leave(1, fault, "LOST")))
 	}, fired{alert: "YarnNodeLost", count: 1}, fired{alert: "YarnTooFewNodes", count: 1})
-	tell(t, "five hosts of ten die, with no cluster exporter", 25*minute, func(s *story) { s.workers("a", 10, first(5, dies)) },
+	play(t, "five hosts of ten die, with no cluster exporter", 25*minute, func(s *scenario) { s.workers("a", 10, first(5, dies)) },
 		fired{"YarnClusterCapacityLow", 1, fault + 5*minute}, fired{alert: "YarnExporterDown", count: 5})
-	tell(t, "three of ten are not ready", 25*minute, func(s *story) {
+	play(t, "three of ten are not ready", 25*minute, func(s *scenario) {
 		s.workers("a", 10, first(3, func(w *target) {
 			w.set(changes(fault, "1", "0"), "yarn_node_ready")
-			w.set(changes(fault, "", "1"), `yarn_node_condition{condition="clock_skew"}`)
+			w.has("clock_skew", "1")
 		}))
 	}, fired{alert: "YarnClusterCapacityLow", count: 1}, fired{alert: "YarnNodeNotReady", count: 3})
-	tell(t, "three NodeManagers are dead, and many more nodes are unhealthy", 20*minute, func(s *story) {
+	play(t, "three NodeManagers are dead, and many more nodes are unhealthy", 20*minute, func(s *scenario) {
 		s.workers("a", 30, func(i int, w *target) {
 			if i < 3 {
 				killed(w)
@@ -69,7 +68,7 @@ func TestLostCapacity(t *testing.T) {
 		})
 	}, fired{alert: "YarnClusterCapacityLow", count: 1}, fired{alert: "YarnShuffleOutage", count: 1},
 		fired{alert: "YarnNodeManagerDown", count: 3}, fired{alert: "YarnNodeUnhealthy", count: 13})
-	tell(t, "all twelve disks of every worker fill", 35*minute, func(s *story) {
+	play(t, "all twelve disks of every worker fill", 35*minute, func(s *scenario) {
 		s.workers("a", 20, func(_ int, w *target) {
 			w.unhealthy()
 			for disk := range 12 {
@@ -77,7 +76,7 @@ func TestLostCapacity(t *testing.T) {
 			}
 		})
 	}, fired{alert: "YarnClusterCapacityLow", count: 1}, fired{alert: "YarnNodeUnhealthy", count: 20})
-	tell(t, "eight of twelve disks fill, which leaves the workers healthy", 30*minute, func(s *story) {
+	play(t, "eight of twelve disks fill, which leaves the workers healthy", 30*minute, func(s *scenario) {
 		s.workers("a", 5, func(_ int, w *target) {
 			for disk := range 8 {
 				dir := fmt.Sprintf(`{kind="local",path="/d%d"`, disk)
@@ -87,7 +86,7 @@ func TestLostCapacity(t *testing.T) {
 			}
 		})
 	}, fired{alert: "YarnDirFilling", count: 5}, fired{alert: "YarnDirBad", count: 5})
-	tell(t, "workers of the first release, which lack readiness", 20*minute, func(s *story) {
+	play(t, "one NodeManager of ten is dead, and another node is unhealthy", 20*minute, func(s *scenario) {
 		s.workers("a", 10, func(i int, w *target) {
 			switch i {
 			case 0:
@@ -95,7 +94,6 @@ func TestLostCapacity(t *testing.T) {
 			case 1:
 				w.unhealthy()
 			}
-			delete(w.metrics, "yarn_node_ready")
 		})
 	}, fired{alert: "YarnClusterCapacityLow", count: 1}, fired{alert: "YarnNodeManagerDown", count: 1}, fired{alert: "YarnNodeUnhealthy", count: 1})
 }
@@ -115,7 +113,7 @@ func misses(oneIn, step, phase int) reading {
 
 func TestGapsInTheScrapes(t *testing.T) {
 	t.Parallel()
-	tell(t, "five of ten are unhealthy, and each misses one scrape in eight", 30*minute, func(s *story) {
+	play(t, "five of ten are unhealthy, and each misses one scrape in eight", 30*minute, func(s *scenario) {
 		s.workers("a", 10, func(i int, w *target) {
 			if i < 5 {
 				w.unhealthy()
@@ -124,19 +122,19 @@ func TestGapsInTheScrapes(t *testing.T) {
 		})
 	}, fired{"YarnClusterCapacityLow", 1, fault + 5*minute}, fired{"YarnNodeUnhealthy", 5, fault + 2*minute})
 	for phase := range 8 {
-		tell(t, fmt.Sprint("scrapes a minute apart, one in four missed, phase ", phase), 25*minute, func(s *story) {
+		play(t, fmt.Sprint("scrapes a minute apart, one in four missed, phase ", phase), 25*minute, func(s *scenario) {
 			s.workers("a", 2, first(1, func(w *target) {
 				killed(w)
 				w.up = misses(4, 2, phase)
 			}))
 		}, fired{"YarnNodeManagerDown", 1, fault + 6*minute})
 	}
-	tell(t, "the cluster exporter misses one scrape in four", 25*minute, func(s *story) {
-		r := replica(master, 10, leave(3, fault, "LOST"))
+	play(t, "the cluster exporter misses one scrape in four", 25*minute, func(s *scenario) {
+		r := replica(clusterLabels, 10, leave(3, fault, "LOST"))
 		r.up = misses(4, 1, 0)
 		s.scrape(r)
 	}, fired{alert: "YarnNodeLost", count: 3}, fired{alert: "YarnClusterCapacityLow", count: 1})
-	tell(t, "nothing is scraped for six minutes, just after shuffle failed", 25*minute, func(s *story) {
+	play(t, "nothing is scraped for six minutes, just after shuffle failed", 25*minute, func(s *scenario) {
 		s.workers("a", 40, func(i int, w *target) {
 			if w.up = during(fault+minute, fault+7*minute, "", "1"); i < 3 {
 				killed(w)
@@ -145,36 +143,36 @@ func TestGapsInTheScrapes(t *testing.T) {
 	}, fired{"YarnShuffleOutage", 1, fault + 8*minute}, fired{alert: "YarnNodeManagerDown", count: 3})
 }
 
-func TestOutOfSight(t *testing.T) {
+func TestUnmonitoredClusters(t *testing.T) {
 	t.Parallel()
 	unobserved := fired{alert: "YarnClusterUnobserved", count: 1}
 	vanishes := func(_ int, w *target) { w.up = changes(fault, "1", "gone") }
 	never := func(_ int, w *target) { w.up = always(0) }
-	tell(t, "there is no target at all", fault, func(*story) {}, unobserved)
-	tell(t, "every target of one cluster vanishes", 90*minute, func(s *story) {
+	play(t, "there is no target at all", fault, func(*scenario) {}, unobserved)
+	play(t, "every target of one cluster vanishes", 90*minute, func(s *scenario) {
 		s.workers("a", 3, vanishes)
 		s.workers("b", 3, nothing)
 	}, unobserved)
-	tell(t, "the workers vanish, and the cluster exporter stays", 20*minute, func(s *story) {
+	play(t, "the workers vanish, and the cluster exporter stays", 20*minute, func(s *scenario) {
 		s.workers("a", 3, vanishes)
-		s.scrape(replica(master, 3, leave(0, 0, "")))
+		s.scrape(replica(clusterLabels, 3, leave(0, 0, "")))
 	}, unobserved)
-	tell(t, "no worker ever answers", fault, func(s *story) {
+	play(t, "no worker ever answers", fault, func(s *scenario) {
 		s.workers("a", 3, never)
-		s.scrape(replica(master, 3, leave(0, 0, "")))
+		s.scrape(replica(clusterLabels, 3, leave(0, 0, "")))
 	}, unobserved, fired{alert: "YarnExporterDown", count: 3})
-	tell(t, "nothing in one cluster ever answers", fault, func(s *story) {
+	play(t, "nothing in one cluster ever answers", fault, func(s *scenario) {
 		s.workers("a", 3, never)
 		s.workers("b", 3, nothing)
 	}, unobserved, fired{alert: "YarnExporterDown", count: 3})
-	tell(t, "the cluster exporter runs alone, beside another program that is down", 20*minute, func(s *story) {
-		s.scrape(replica(master, 3, leave(0, 0, "")))
+	play(t, "the cluster exporter runs alone, beside another program that is down", 20*minute, func(s *scenario) {
+		s.scrape(replica(clusterLabels, 3, leave(0, 0, "")))
 		s.scrape(target{labels: `job="hive",yarn_cluster="a",instance="h:9083"`, up: always(0)})
 	})
 
 	const mtime, timing = `node_textfile_mtime_seconds{file="/textfiles/health.prom"}`, `yarn_health_exporter_collector_duration_seconds{collector="dirs"}`
-	textfile := func(change func(w *target)) func(*story) {
-		return func(s *story) {
+	textfile := func(change func(w *target)) func(*scenario) {
+		return func(s *scenario) {
 			s.workers("a", 3, func(i int, w *target) {
 				w.set(counts(60, forever, 0), mtime, timing)
 				w.set(always(7), `node_textfile_mtime_seconds{file="/textfiles/role.prom"}`)
@@ -183,8 +181,8 @@ func TestOutOfSight(t *testing.T) {
 		}
 	}
 	unknown := fired{alert: "YarnVerdictUnknown", count: 1}
-	tell(t, "a textfile is no longer rewritten", 45*minute, textfile(func(w *target) { w.set(counts(60, fault, 0), mtime, timing) }), unknown)
-	tell(t, "a textfile disappears", 90*minute, textfile(func(w *target) {
+	play(t, "a textfile is no longer rewritten", 45*minute, textfile(func(w *target) { w.set(counts(60, fault, 0), mtime, timing) }), unknown)
+	play(t, "a textfile disappears", 90*minute, textfile(func(w *target) {
 		for name, value := range w.metrics {
 			w.metrics[name] = func(at time.Duration) string { return changes(fault, value(at), "")(at) }
 		}
@@ -193,15 +191,15 @@ func TestOutOfSight(t *testing.T) {
 
 func TestRestarts(t *testing.T) {
 	t.Parallel()
-	tell(t, "a NodeManager is killed", 30*minute, func(s *story) { s.workers("a", 3, first(1, killed)) }, fired{"YarnNodeManagerDown", 1, fault + 4*minute})
-	tell(t, "every NodeManager is down for four minutes, two at a time", 40*minute, func(s *story) {
+	play(t, "a NodeManager is killed", 30*minute, func(s *scenario) { s.workers("a", 3, first(1, killed)) }, fired{"YarnNodeManagerDown", 1, fault + 4*minute})
+	play(t, "every NodeManager is down for four minutes, two at a time", 40*minute, func(s *scenario) {
 		s.workers("a", 10, func(i int, w *target) {
 			from := fault + time.Duration(i/2)*4*minute
 			w.nodeManagerDown(from, from+4*minute)
 			w.set(changes(from+4*minute, "0", "1"), "yarn_nodemanager_start_timestamp_seconds")
 		})
 	})
-	tell(t, "a NodeManager of the first release crashes every minute", 30*minute, func(s *story) {
+	play(t, "a NodeManager crashes every minute, and its log cannot be read", 30*minute, func(s *scenario) {
 		s.workers("a", 3, first(1, func(w *target) { w.set(counts(0, fault, 1), "yarn_nodemanager_start_timestamp_seconds") }))
 	}, fired{"YarnNodeManagerRestarting", 1, fault + 3*minute})
 }
@@ -213,38 +211,38 @@ func TestBlackHoles(t *testing.T) {
 		w.set(counts(10, fault, completed), `yarn_nodemanager_containers_total{result="completed"}`)
 		w.set(counts(0.2, fault, failed), `yarn_nodemanager_containers_total{result="failed"}`)
 	}
-	holes := func(few, of int, completed, failed float64) func(*story) {
-		return func(s *story) {
+	holes := func(few, of int, completed, failed float64) func(*scenario) {
+		return func(s *scenario) {
 			s.workers("a", of, func(i int, w *target) {
 				run(w, 10, 0.2)
 				first(few, func(w *target) { run(w, completed, failed) })(i, w)
 			})
 		}
 	}
-	tell(t, "one node fails every container", 25*minute, holes(1, 10, 0, 10), fired{"YarnNodeBlackHole", 1, fault + 4*minute})
-	tell(t, "two do, and draw most of the work", 25*minute, holes(2, 10, 0, 100), fired{"YarnNodeBlackHole", 2, fault + 4*minute})
-	tell(t, "one of only two does", 25*minute, holes(1, 2, 0, 10), fired{alert: "YarnNodeBlackHole", count: 1})
-	tell(t, "a broken job fails everywhere", 25*minute, holes(10, 10, 2, 30))
-	tell(t, "a broken job fails on half of the nodes", 25*minute, holes(5, 10, 2, 30))
-	tell(t, "a broken job is all that one node runs", 40*minute, func(s *story) {
+	play(t, "one node fails every container", 25*minute, holes(1, 10, 0, 10), fired{"YarnNodeBlackHole", 1, fault + 4*minute})
+	play(t, "two do, and draw most of the work", 25*minute, holes(2, 10, 0, 100), fired{"YarnNodeBlackHole", 2, fault + 4*minute})
+	play(t, "one of only two does", 25*minute, holes(1, 2, 0, 10), fired{alert: "YarnNodeBlackHole", count: 1})
+	play(t, "a broken job fails everywhere", 25*minute, holes(10, 10, 2, 30))
+	play(t, "a broken job fails on half of the nodes", 25*minute, holes(5, 10, 2, 30))
+	play(t, "a broken job is all that one node runs", 40*minute, func(s *scenario) {
 		s.workers("a", 10, func(i int, w *target) {
 			run(w, min(float64(i), 1)*100, 10)
-			w.set(changes(fault, "", "1"), `yarn_node_condition{condition="containers_failing"}`)
+			w.has("containers_failing", "0")
 		})
 	})
-	warns := func(failures reading) func(*story) {
-		return func(s *story) {
+	warns := func(sinceLastFailure reading) func(*scenario) {
+		return func(s *scenario) {
 			s.workers("a", 10, func(i int, w *target) {
 				if run(w, 10, 0.2); i == 0 {
-					w.set(changes(fault, "", "1"), `yarn_node_condition{condition="containers_failing"}`)
-					w.set(failures, `yarn_nodemanager_container_ends_total{cause="signal"}`)
+					w.has("containers_failing", "0")
+					w.set(sinceLastFailure, "yarn_node_last_failure_age_seconds")
 				}
 			})
 		}
 	}
-	tell(t, "a burst of failures leaves a warning behind", 40*minute, warns(changes(fault, "0", "20")))
-	tell(t, "the failures go on", 40*minute, warns(counts(0, fault, 0.5)), fired{alert: "YarnNodeDegraded", count: 1})
-	tell(t, "a broken job fails twenty containers on one node, once", 25*minute, func(s *story) {
+	play(t, "a burst of failures leaves a warning behind", 40*minute, warns(secondsIn([]spell{{fault, forever}})))
+	play(t, "the failures go on", 40*minute, warns(changes(fault, "", "120")), fired{alert: "YarnNodeDegraded", count: 1})
+	play(t, "a broken job fails twenty containers on one node, once", 25*minute, func(s *scenario) {
 		s.workers("a", 10, func(i int, w *target) {
 			if run(w, 10, 0.2); i == 0 {
 				w.set(always(5), `yarn_nodemanager_containers_total{result="completed"}`)
@@ -257,7 +255,7 @@ func TestBlackHoles(t *testing.T) {
 func TestSites(t *testing.T) {
 	t.Parallel()
 	for stopping := range 2 {
-		tell(t, fmt.Sprint("of two replicas in different zones, one stops: ", stopping), 40*minute, func(s *story) {
+		play(t, fmt.Sprint("of two replicas in different zones, one stops: ", stopping), 40*minute, func(s *scenario) {
 			for i := range 2 {
 				r := replica(fmt.Sprintf(`yarn_cluster="a",instance="m%d:10888",zone="%[1]d"`, i), 10, leave(2, fault, "LOST"))
 				r.set(changes(fault, "1", "0"), `yarn_zookeeper_up{server="z1"}`)
@@ -272,22 +270,15 @@ func TestSites(t *testing.T) {
 	override := func(name string, value int) string {
 		return fmt.Sprintf("%s      - {record: 'yarn:threshold:%s', expr: vector(%d), labels: {yarn_cluster: b}}\n", thresholds, name, value)
 	}
-	tell(t, "one cluster of three has a higher threshold", 13*minute, func(s *story) {
+	play(t, "one cluster of three has a higher threshold", 13*minute, func(s *scenario) {
 		s.thresholds = override("shuffle_outage_nodes", 10)
 		for _, cluster := range []string{"a", "b", ""} {
 			s.workers(cluster, 3, first(3, killed))
 		}
 	}, fired{alert: "YarnShuffleOutage", count: 2})
-	tell(t, "one cluster of two has a lower threshold", 13*minute, func(s *story) {
+	play(t, "one cluster of two has a lower threshold", 13*minute, func(s *scenario) {
 		s.thresholds = override("shuffle_outage_nodes", 1)
 		s.workers("a", 3, first(1, killed))
 		s.workers("b", 3, first(1, killed))
 	}, fired{alert: "YarnShuffleOutage", count: 1})
-	tell(t, "thresholds.yml was kept from the first release", 15*minute, func(s *story) {
-		s.thresholds = regexp.MustCompile(`.*:(black_hole|starving)_.*\n.*\n`).ReplaceAllString(thresholds, "")
-		s.workers("a", 4, func(i int, w *target) {
-			w.set(always(0), `yarn_nodemanager_containers_total{result="failed"}`)
-			w.set(counts(10, forever, 0), fmt.Sprintf("yarn_nodemanager_containers_total{result=%q}", []string{"failed", "completed"}[min(i, 1)]))
-		})
-	}, fired{alert: "YarnNodeBlackHole", count: 1})
 }

@@ -52,7 +52,7 @@ func uniqueBy(expr parser.Expr, labels []string) bool {
 	case *parser.BinaryExpr:
 		return !e.Op.IsSetOperator() && (uniqueBy(e.LHS, labels) || e.LHS.Type() == parser.ValueTypeScalar && uniqueBy(e.RHS, labels))
 	case *parser.VectorSelector:
-		return strings.HasSuffix(e.Name, ":threshold") && slices.Equal(labels, []string{"yarn_cluster"})
+		return strings.Contains(e.String(), `:threshold{name="`) && slices.Equal(labels, []string{"yarn_cluster"})
 	case *parser.AggregateExpr:
 		keepsOne := e.Param == nil || e.Op == parser.TOPK && e.Param.String() == "1"
 		return !e.Without && keepsOne && slices.Equal(e.Grouping, labels)

@@ -18,10 +18,17 @@ func parse(t *testing.T, expr string) parser.Expr {
 	return tree
 }
 
+// everyThreshold is the only pattern by which a rule may select metrics.
+const everyThreshold = "yarn:threshold:.+"
+
 func metricsIn(expr parser.Expr) (names []string) {
 	parser.Inspect(expr, func(node parser.Node, _ []parser.Node) error {
 		if selector, ok := node.(*parser.VectorSelector); ok {
-			names = append(names, selector.Name)
+			name := selector.Name
+			if strings.Contains(selector.String(), `__name__=~"`+everyThreshold+`"`) {
+				name = everyThreshold
+			}
+			names = append(names, name)
 		}
 		return nil
 	})
@@ -66,19 +73,26 @@ func TestThePackIsShallow(t *testing.T) {
 	}
 }
 
-// TestRulesAreSmall bounds records as well as alerts, or a long alert would only move into one.
-func TestRulesAreSmall(t *testing.T) {
-	const maxLines, maxWidth, maxQueries, maxText = 7, 160, 3, 1300
-	for _, r := range shipped(t).rules() {
-		name, lines := r.Alert+r.Record, strings.Split(strings.TrimSpace(r.Expr), "\n")
-		if len(lines) > maxLines {
-			t.Errorf("%s has %d lines, and may have %d", name, len(lines), maxLines)
-		}
-		for _, line := range lines {
+func TestThePackIsSmall(t *testing.T) {
+	const maxRecords, maxWidth = 70, 120
+	rules := shipped(t).without("yarn-thresholds")
+	if records := len(rules.rules()) - len(rules.alerts()); records > maxRecords {
+		t.Errorf("there are %d recording rules besides thresholds.yml, and may be %d", records, maxRecords)
+	}
+	for _, path := range glob(t, "*.yml") {
+		for i, line := range strings.Split(read(t, path), "\n") {
 			if len(line) > maxWidth {
-				t.Errorf("%s has a line of %d characters, and may have %d", name, len(line), maxWidth)
+				t.Errorf("%s:%d has %d characters, and may have %d", path, i+1, len(line), maxWidth)
 			}
 		}
+	}
+}
+
+// An annotation's queries run for every alert at every evaluation.
+func TestAnnotationsAreSmall(t *testing.T) {
+	const maxQueries, maxText = 3, 1300
+	for _, r := range shipped(t).alerts() {
+		name := r.Alert
 		text := strings.Join(slices.Collect(maps.Values(r.Annotations)), "")
 		if queries := strings.Count(text, "query"); queries > maxQueries || len(text) > maxText {
 			t.Errorf("the annotations of %s have %d queries and %d characters, and may have %d and %d", name, queries, len(text), maxQueries, maxText)
@@ -89,17 +103,25 @@ func TestRulesAreSmall(t *testing.T) {
 	}
 }
 
-// TestTheMainFilesStandAlone keeps compat.yml a file that a site can leave out.
+// TestTheMainFilesStandAlone keeps fallback.yml a file that a site can leave out.
 func TestTheMainFilesStandAlone(t *testing.T) {
-	main := shipped(t).without("yarn-compat")
+	main := shipped(t).without("yarn-fallback")
 	for _, r := range main.rules() {
 		for _, name := range metricsIn(parse(t, r.Expr)) {
-			if strings.Contains(name, ":") && !slices.ContainsFunc(main.rules(), func(other rule) bool { return other.Record == name }) {
-				t.Errorf("%s%s reads %s, which only compat.yml records", r.Alert, r.Record, name)
+			if strings.Contains(name, ":") && name != everyThreshold && !slices.ContainsFunc(main.rules(), func(other rule) bool { return other.Record == name }) {
+				t.Errorf("%s%s reads %s, which only fallback.yml records", r.Alert, r.Record, name)
 			}
 		}
 	}
 	if len(main.alerts()) != len(shipped(t).alerts()) {
-		t.Error("compat.yml has an alert")
+		t.Error("fallback.yml has an alert")
+	}
+}
+
+func TestNoRuleLeavesOutConditionsByName(t *testing.T) {
+	for _, r := range shipped(t).rules() {
+		if strings.Contains(r.Expr, "condition!") {
+			t.Errorf("%s%s should use condition:yarn_own_alert:info", r.Alert, r.Record)
+		}
 	}
 }

@@ -23,7 +23,7 @@ groups:
       # YarnShuffleDown: less than this share of the probes is answered.
       - record: yarn:threshold:shuffle_answered_ratio
         expr: vector(0.8)
-      # YarnClusterUnobserved: more than this share of the workers is out of sight.
+      # YarnClusterUnobserved: more than this share of the workers do not answer, or cannot see their node.
       - record: yarn:threshold:unobserved_ratio
         expr: vector(0.5)
       # YarnClusterDisksFilling: this much time is left.

@@ -1,6 +1,6 @@
 # Alerts that count nodes. Where there is no `cluster` exporter, worker a is scraped first, so that the links go to it.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: two of twenty nodes are not over a tenth; a third is
     interval: 1m
@@ -36,7 +36,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: '3 nodes cannot run containers'
-              description: 'On a: The ResourceManager has it as UNHEALTHY. On b: The ResourceManager has it as LOST. On c: The ResourceManager has it as MISSING. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+              description: 'On a: The ResourceManager lists it as UNHEALTHY. On b: The ResourceManager lists it as LOST. On c: The ResourceManager lists it as MISSING. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclustercapacitylow
     promql_expr_test:
@@ -55,9 +55,11 @@ tests:
       - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x60}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x4 0x19 1x35}
       - {series: 'yarn_node_enforced_healthy{instance="a:1"}', values: 1x4 0x19 1x35}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 1x4 0x19 1x35}
       - {series: 'yarn_dir_failure{instance="a:1",kind="local",path="/d1",cause="utilization"}', values: _x5 1x19 stale}
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x4 0x19 1x35}
       - {series: 'yarn_node_enforced_healthy{instance="b:1"}', values: 1x4 0x19 1x35}
+      - {series: 'yarn_node_ready{instance="b:1"}', values: 1x4 0x19 1x35}
       - {series: 'yarn_dir_failure{instance="b:1",kind="local",path="/d1",cause="utilization"}', values: _x5 1x19 stale}
     promql_expr_test:
       - expr: *firings
@@ -85,6 +87,7 @@ tests:
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 0x10}
       - {series: 'yarn_node_enforced_healthy{instance="b:1"}', values: 1x10}
       - {series: 'yarn_node_enforced_healthy{instance="c:1"}', values: 0x10}
+      - {series: 'yarn_node_ready{instance="c:1"}', values: 0x10}
     alert_rule_test:
       - {alertname: YarnClusterCapacityLow, eval_time: 10m}
     promql_expr_test:
@@ -140,10 +143,13 @@ tests:
       - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: _ 1x9}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x10}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x5}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1"}', values: _x5 0+60x5}
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x10}
       - {series: 'yarn_shuffle_up{instance="b:1"}', values: 1x4 0x5}
+      - {series: 'yarn_shuffle_down_seconds{instance="b:1"}', values: _x5 0+60x5}
       - {series: 'yarn_node_healthy{instance="c:1"}', values: 1x10}
       - {series: 'yarn_shuffle_up{instance="c:1"}', values: 1x4 0x5}
+      - {series: 'yarn_shuffle_down_seconds{instance="c:1"}', values: _x5 0+60x5}
     alert_rule_test:
       - {alertname: YarnShuffleOutage, eval_time: 6m}
       - alertname: YarnShuffleOutage
@@ -169,12 +175,15 @@ tests:
       - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: 1x20}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x20}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x4 1x10}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1"}', values: _x5 0+60x4 stale}
       - {series: 'yarn_tez_fetch_failure_after_seconds{instance="a:1"}', values: 300x20}
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x20}
       - {series: 'yarn_shuffle_up{instance="b:1"}', values: 1x4 0x4 1x10}
+      - {series: 'yarn_shuffle_down_seconds{instance="b:1"}', values: _x5 0+60x4 stale}
       - {series: 'yarn_tez_fetch_failure_after_seconds{instance="b:1"}', values: 300x20}
       - {series: 'yarn_node_healthy{instance="c:1"}', values: 1x20}
       - {series: 'yarn_shuffle_up{instance="c:1"}', values: 1x4 0x4 1x10}
+      - {series: 'yarn_shuffle_down_seconds{instance="c:1"}', values: _x5 0+60x4 stale}
       - {series: 'yarn_tez_fetch_failure_after_seconds{instance="c:1"}', values: 300x20}
     alert_rule_test:
       - {alertname: YarnShuffleOutage, eval_time: 9m}
@@ -211,12 +220,15 @@ tests:
       - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: 1x90}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x90}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x85}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1"}', values: _x5 0+60x85}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x90}
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x90}
       - {series: 'yarn_shuffle_up{instance="b:1"}', values: 1x4 0x85}
+      - {series: 'yarn_shuffle_down_seconds{instance="b:1"}', values: _x5 0+60x85}
       - {series: 'yarn_nodemanager_up{instance="b:1"}', values: 1x90}
       - {series: 'yarn_node_healthy{instance="c:1"}', values: 1x90}
       - {series: 'yarn_shuffle_up{instance="c:1"}', values: 1x4 0x85}
+      - {series: 'yarn_shuffle_down_seconds{instance="c:1"}', values: _x5 0+60x85}
       - {series: 'yarn_nodemanager_up{instance="c:1"}', values: 1x90}
     promql_expr_test:
       - expr: *firings
@@ -248,7 +260,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: The cluster is out of sight, so its other alerts cannot fire
+              summary: The cluster is not being monitored, so its other alerts cannot fire
               description: 'Most workers'' exporters do not answer, or cannot see their node. Requests to YARN fail with credentials. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://a:1/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
@@ -272,7 +284,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: The cluster is out of sight, so its other alerts cannot fire
+              summary: The cluster is not being monitored, so its other alerts cannot fire
               description: 'No cluster exporter can read the ResourceManagers: each is down, has no usable configuration, or is refused. Requests to YARN fail with unauthorized. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
@@ -297,7 +309,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: The cluster is out of sight, so its other alerts cannot fire
+              summary: The cluster is not being monitored, so its other alerts cannot fire
               description: 'Most workers'' exporters do not answer, or cannot see their node. No cluster exporter can read the ResourceManagers: each is down, has no usable configuration, or is refused. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved
@@ -319,7 +331,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical}
             exp_annotations:
-              summary: The cluster is out of sight, so its other alerts cannot fire
+              summary: The cluster is not being monitored, so its other alerts cannot fire
               description: 'No cluster exporter can read the ResourceManagers: each is down, has no usable configuration, or is refused. Check Prometheus''s targets, the exporters and their credentials. YARN itself may be fine.'
               status_url: http://m:2/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnclusterunobserved

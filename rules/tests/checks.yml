@@ -1,6 +1,6 @@
 # Alerts on one directory or script.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: a directory that hovers at the limit alerts once
     interval: 1m
@@ -16,8 +16,8 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', kind: local, path: '/d1', severity: warning}
             exp_annotations:
-              summary: 'For now, YARN can again use the local directory "/d1" on a:1'
-              description: 'It has run full: free space on its disk. The status page has every bad directory and its cure.'
+              summary: 'For now, YARN can again use local directory "/d1" on a:1'
+              description: 'It is full: free space on its disk. The status page has every bad directory and its cure.'
               recovered: 'true'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarndirbad
@@ -161,6 +161,7 @@ tests:
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 0x30}
       - {series: 'yarn_script_healthy{instance="a:1",script="net"}', values: 0x30}
       - {series: 'yarn_script_enforced{instance="a:1",script="net"}', values: 0x30}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="unhealthy",summary="the health script net fails",first_step="fix what it reports"}', values: 1x30}
     alert_rule_test:
       - alertname: YarnNodeUnhealthy
         eval_time: 5m
@@ -168,7 +169,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a is unhealthy
-              description: 'Its health script "net" fails. First step: fix what it reports. The status page has the evidence.'
+              description: 'Since 00:00 UTC: the health script net fails. First step: fix what it reports. The status page has the evidence.'
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
@@ -187,6 +188,7 @@ tests:
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x40}
       - {series: 'yarn_script_last_run_timestamp_seconds{instance="a:1",script="net"}', values: 0x40}
       - {series: 'yarn_script_interval_seconds{instance="a:1",script="net"}', values: 600x40}
+      - {series: 'yarn_script_timeout_seconds{instance="a:1",script="net"}', values: 0x40}
     alert_rule_test:
       - alertname: YarnScriptStale
         eval_time: 31m
@@ -214,6 +216,7 @@ tests:
       - {series: 'yarn_script_last_run_timestamp_seconds{instance="a:1",script="slow"}', values: 0x60}
       - {series: 'yarn_script_interval_seconds{instance="a:1",script="slow"}', values: 600x60}
       - {series: 'yarn_script_timeout_seconds{instance="a:1",script="slow"}', values: 3600x60}
+      - {series: 'yarn_script_timeout_seconds{instance="a:1",script="skewed"}', values: 0x60}
     alert_rule_test:
       - {alertname: YarnScriptStale, eval_time: 1h}
       - {alertname: YarnScriptFailing, eval_time: 1h}

@@ -1,14 +1,16 @@
 # Site labels, service discovery, replicas, several clusters, and targets that change.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: 'the site''s labels survive, and those that differ between workers do not split the count'
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{job="j",instance="a:1",env="live",rack="/a",zone="a",yarn_node="a",exported_yarn_node="a"}', values: 1x10}
       - {series: 'yarn_nodemanager_up{job="j",instance="a:1",env="live",rack="/a",zone="a",yarn_node="a"}', values: 0x10}
+      - {series: 'yarn_node_ready{job="j",instance="a:1",env="live",rack="/a",zone="a",yarn_node="a"}', values: 0x10}
       - {series: 'yarn_node_info{job="j",instance="b:1",env="live",rack="/b",zone="b",yarn_node="b",exported_yarn_node="b"}', values: 1x10}
       - {series: 'yarn_nodemanager_up{job="j",instance="b:1",env="live",rack="/b",zone="b",yarn_node="b"}', values: 0x10}
+      - {series: 'yarn_node_ready{job="j",instance="b:1",env="live",rack="/b",zone="b",yarn_node="b"}', values: 0x10}
     promql_expr_test:
       # How often each alert began to fire, over the whole scenario.
       - expr: &firings sum by (alertname) (count_over_time((ALERTS{alertstate="firing"} unless ALERTS{alertstate="firing"} offset 1m)[12h:1m]))
@@ -74,21 +76,24 @@ tests:
         eval_time: 15m
         exp_samples: []
 
-  - name: clusters with the same addresses neither add up nor excuse each other
+  - name: clusters with the same addresses neither add up nor silence each other
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a",yarn_cluster="x"}', values: 1x10}
       - {series: 'yarn_nodemanager_up{instance="a:1",yarn_cluster="x"}', values: 0x10}
+      - {series: 'yarn_node_ready{instance="a:1",yarn_cluster="x"}', values: 0x10}
       - {series: 'yarn_node_maintenance{instance="a:1",yarn_cluster="x"}', values: 0x10}
       - {series: 'yarn_cluster_info{instance="m:2",yarn_cluster="x"}', values: 1x10}
       - {series: 'yarn_cluster_active_resourcemanagers{instance="m:2",yarn_cluster="x"}', values: 2x10}
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a",yarn_cluster="y"}', values: 1x10}
       - {series: 'yarn_nodemanager_up{instance="a:1",yarn_cluster="y"}', values: 0x10}
+      - {series: 'yarn_node_ready{instance="a:1",yarn_cluster="y"}', values: 0x10}
       - {series: 'yarn_node_maintenance{instance="a:1",yarn_cluster="y"}', values: 0x10}
       - {series: 'yarn_cluster_info{instance="m:2",yarn_cluster="y"}', values: 1x10}
       - {series: 'yarn_cluster_active_resourcemanagers{instance="m:2",yarn_cluster="y"}', values: 0x10}
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a",yarn_cluster="z"}', values: 1x10}
       - {series: 'yarn_nodemanager_up{instance="a:1",yarn_cluster="z"}', values: 0x10}
+      - {series: 'yarn_node_ready{instance="a:1",yarn_cluster="z"}', values: 0x10}
       - {series: 'yarn_node_maintenance{instance="a:1",yarn_cluster="z"}', values: 1x10}
       - {series: 'yarn_cluster_info{instance="m:2",yarn_cluster="z"}', values: 1x10}
       - {series: 'yarn_cluster_active_resourcemanagers{instance="m:2",yarn_cluster="z"}', values: 0x10}
@@ -116,15 +121,21 @@ tests:
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a",job="j",rack="/old"}', values: 1x10}
       - {series: 'yarn_nodemanager_up{instance="a:1",job="j",rack="/old"}', values: 0x10}
+      - {series: 'yarn_node_ready{instance="a:1",job="j",rack="/old"}', values: 0x10}
       - {series: 'yarn_shuffle_up{instance="a:1",job="j",rack="/old"}', values: 1x1 0x8}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1",job="j",rack="/old"}', values: _x2 0+60x8}
       - {series: 'yarn_tez_fetch_failure_after_seconds{instance="a:1",job="j",rack="/old"}', values: 120x10}
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a",job="j",rack="/new"}', values: 1x10}
       - {series: 'yarn_nodemanager_up{instance="a:1",job="j",rack="/new"}', values: 0x10}
+      - {series: 'yarn_node_ready{instance="a:1",job="j",rack="/new"}', values: 0x10}
       - {series: 'yarn_shuffle_up{instance="a:1",job="j",rack="/new"}', values: 1x1 0x8}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1",job="j",rack="/new"}', values: _x2 0+60x8}
       - {series: 'yarn_tez_fetch_failure_after_seconds{instance="a:1",job="j",rack="/new"}', values: 120x10}
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a",job="k"}', values: 1x10}
       - {series: 'yarn_nodemanager_up{instance="a:1",job="k"}', values: 0x10}
+      - {series: 'yarn_node_ready{instance="a:1",job="k"}', values: 0x10}
       - {series: 'yarn_shuffle_up{instance="a:1",job="k"}', values: 1x1 0x8}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1",job="k"}', values: _x2 0+60x8}
       - {series: 'yarn_tez_fetch_failure_after_seconds{instance="a:1",job="k"}', values: 120x10}
     alert_rule_test:
       - {alertname: YarnClusterCapacityLow, eval_time: 10m}

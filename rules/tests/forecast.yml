@@ -1,6 +1,6 @@
 # Disk forecasts, as the exporter makes them.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: disks that reach the limit at 2h page 55 minutes before
     interval: 1m
@@ -63,14 +63,15 @@ tests:
       - {series: 'yarn_dir_time_to_limit_seconds{instance="a:1",kind="local",path="/d1"}', values: _x2 480-60x7 stale}
       - {series: 'yarn_node_time_to_unhealthy_seconds{instance="a:1"}', values: _x2 480-60x7 stale}
       - {series: 'yarn_node_disk_filler_info{instance="a:1",application="application_1_2",user="bob"}', values: _x2 1x8}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="disk_filling",summary="application_1_2 of user bob fills the disk",first_step="run yarn application -kill application_1_2"}', values: _x2 120x8}
     alert_rule_test:
       - alertname: YarnDirFilling
         eval_time: 9m
         exp_alerts:
           - exp_labels: {instance: 'a:1', kind: local, path: /d1, severity: warning}
             exp_annotations:
-              summary: 'On a:1, local directory "/d1" will reach YARN''s limit in 1m 0s'
-              description: 'application_1_2 of user bob is what fills the disk. First step: run yarn application -kill application_1_2, if it still runs. YARN stops using a directory at the limit.'
+              summary: 'On a:1, local directory "/d1" will reach YARN''s limit'
+              description: 'Time left: 1m 0s. Since 00:02 UTC: application_1_2 of user bob fills the disk. First step: run yarn application -kill application_1_2. YARN stops using a directory at the limit, so free space on its disk.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarndirfilling
     promql_expr_test:

@@ -1,6 +1,6 @@
 # Alerts on one node or exporter.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: a full disk makes the node unhealthy, and its directory raises no second alert
     interval: 1m
@@ -13,6 +13,7 @@ tests:
       - {series: 'yarn_dirs{instance="a:1",kind="local",state="good"}', values: 2x4 0x19 2x45}
       - {series: 'yarn_dirs{instance="a:1",kind="local",state="full"}', values: 0x4 2x19 0x45}
       - {series: 'yarn_node_disk_consumer_bytes{instance="a:1",application="application_1_1",user="ann"}', values: 20971520x70}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="unhealthy",summary="2 of 2 local directories are full",first_step="free or repair them"}', values: _x5 300x19 stale}
     alert_rule_test:
       - {alertname: YarnNodeLastSpareDisk, eval_time: 24m}
       - {alertname: YarnDirBad, eval_time: 56m}
@@ -23,7 +24,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a is unhealthy
-              description: 'Too many of its local directories are full or have errors. First step: free or repair them. The status page has the evidence.'
+              description: 'Since 00:05 UTC: 2 of 2 local directories are full. First step: free or repair them. The status page has the evidence.'
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
@@ -41,6 +42,7 @@ tests:
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x20}
       - {series: 'yarn_nodemanager_reported_healthy{instance="a:1"}', values: 0x20}
       - {series: 'yarn_nodemanager_verdict_mismatch{instance="a:1",cause="exception"}', values: 1x20}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="unhealthy",summary="the NodeManager reports an exception",first_step="restart it"}', values: 1x20}
     alert_rule_test:
       - alertname: YarnNodeUnhealthy
         eval_time: 5m
@@ -48,7 +50,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a is unhealthy
-              description: Its NodeManager says so, although the exporter sees no fault now. The status page has the evidence.
+              description: 'Since 00:00 UTC: the NodeManager reports an exception. First step: restart it. The status page has the evidence.'
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
@@ -85,7 +87,7 @@ tests:
           - exp_labels: {severity: warning, yarn_node: b}
             exp_annotations:
               summary: b is unhealthy
-              description: Its health report is of the class script. The ResourceManager has it as UNHEALTHY. The status page has the evidence.
+              description: Its health report names the cause script. The ResourceManager lists it as UNHEALTHY. The status page has the evidence.
               recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunhealthy
@@ -142,7 +144,9 @@ tests:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x40}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x40}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x4 0x19 1x15}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 1x4 0x19 1x15}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x19 1x15}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1"}', values: _x5 0+60x19 stale}
     alert_rule_test:
       - {alertname: YarnShuffleOutage, eval_time: 20m}
       - {alertname: YarnClusterCapacityLow, eval_time: 20m}
@@ -152,7 +156,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The NodeManager on a is down
-              description: Start it, and read in its log why it stopped. While it is down its shuffle data is out of reach, though the ResourceManager may still say RUNNING.
+              description: Start it, and read in its log why it stopped. While it is down, tasks cannot fetch its shuffle data, though the ResourceManager may still say RUNNING.
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://m:2/runbooks#yarnnodemanagerdown
@@ -260,7 +264,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The exporter at a:1 does not answer
-              description: 'Nothing that it watches can alert. Check the host, then the exporter''s service.'
+              description: 'Faults that only it can see raise no alert. Check the host, then the exporter''s service.'
               status_url: http://a:1/
               runbook_url: file:///usr/share/doc/yarn-health-exporter/runbooks.md#yarnexporterdown
     promql_expr_test:
@@ -319,7 +323,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning}
             exp_annotations:
               summary: The Hadoop configuration on a:1 does not load
-              description: 'The file "yarn-site.xml" has the error bad_value at the key "k". A daemon may not start on it. Fix it before the next restart.'
+              description: 'The file "yarn-site.xml" has the error bad_value at the key "k". A daemon may fail to start with it. Fix it before the next restart.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnconfiginvalid
       - alertname: YarnVerdictUnknown
@@ -328,7 +332,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The health of a is not known
-              description: The exporter has no verdict, for the reason config. Its status page says what to set. Until then a fault there may raise no alert.
+              description: The exporter has no verdict; the cause is config. Its status page says what to set. Until then a fault there may raise no alert.
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnverdictunknown
     promql_expr_test:
@@ -376,7 +380,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: info, yarn_node: a}
             exp_annotations:
               summary: a is still in maintenance
-              description: No other alert counts it until its marker file is removed.
+              description: It raises no other alert until its marker file is removed.
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnmaintenanceforgotten
     promql_expr_test:
@@ -385,13 +389,14 @@ tests:
         exp_samples:
           - {labels: '{alertname="YarnMaintenanceForgotten"}', value: 1}
 
-  - name: a sick host misses every fourth scrape
+  - name: a failing host misses every fourth scrape
     interval: 1m
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x2 stale 1x2 stale 1x2 stale}
       - {series: 'up{instance="a:1"}', values: 1x2 0 1x2 0 1x2 0}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 0x2 stale 0x2 stale 0x2 stale}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 0x2 stale 0x2 stale 0x2 stale}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 0x2 stale 0x2 stale 0x2 stale}
     alert_rule_test:
       - {alertname: YarnExporterDown, eval_time: 6m}
     promql_expr_test:

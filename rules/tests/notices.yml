@@ -1,6 +1,6 @@
-# The words of notifications, from exporters of this release.
+# The words of notifications.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: a job fills a disk, YARN kills the containers, and the disk is free again
     interval: 1m
@@ -27,8 +27,8 @@ tests:
         exp_alerts:
           - exp_labels: {instance: 'a:1', kind: local, path: /d1, severity: warning}
             exp_annotations:
-              summary: 'On a:1, local directory "/d1" will reach YARN''s limit in 2m 0s'
-              description: 'application_1_2 is load of user bob in queue etl. Since 00:01 UTC: the disk /d1 will reach the limit: application_1_2 holds 3 GiB. First step: run yarn application -kill application_1_2. YARN stops using a directory at the limit.'
+              summary: 'On a:1, local directory "/d1" will reach YARN''s limit'
+              description: 'Time left: 2m 0s. application_1_2 is load of user bob in queue etl. Since 00:01 UTC: the disk /d1 will reach the limit: application_1_2 holds 3 GiB. First step: run yarn application -kill application_1_2. YARN stops using a directory at the limit, so free space on its disk.'
               status_url: http://a:1/
               runbook_url: http://m:2/runbooks#yarndirfilling
       - alertname: YarnNodeUnhealthy
@@ -94,10 +94,11 @@ tests:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x30}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x30}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 0x5 1x3 0x6 1x13}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 0x5 1x3 0x6 1x13}
       - {series: 'yarn_node_condition{instance="a:1",condition="nodemanager_down"}', values: 1x5 stale _x3 1x6 stale}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="nodemanager_down"}', values: 1x5 stale _x3 1x6 stale}
-      - {series: 'yarn_node_condition_start_timestamp_seconds{instance="a:1",condition="nodemanager_down"}', values: 1x5 stale _x3 600x6 stale}
       - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="nodemanager_down",summary="the NodeManager is down",first_step="start it again"}', values: 1x5 stale _x3 600x6 stale}
+      - {series: 'yarn_node_condition_relapse_hold{instance="a:1",condition="nodemanager_down"}', values: _x15 1x15}
     alert_rule_test:
       - {alertname: YarnNodeManagerDown, eval_time: 6m}
       - alertname: YarnNodeManagerDown
@@ -106,7 +107,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The NodeManager on a is down
-              description: 'Since 00:10 UTC: the NodeManager is down. First step: start it again. While it is down its shuffle data is out of reach, though the ResourceManager may still say RUNNING.'
+              description: 'Since 00:10 UTC: the NodeManager is down. First step: start it again. While it is down, tasks cannot fetch its shuffle data, though the ResourceManager may still say RUNNING.'
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodemanagerdown
@@ -116,7 +117,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The NodeManager on a was down, and is back for now
-              description: While it is down its shuffle data is out of reach, though the ResourceManager may still say RUNNING.
+              description: While it is down, tasks cannot fetch its shuffle data, though the ResourceManager may still say RUNNING.
               recovered: 'true'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodemanagerdown
@@ -139,7 +140,7 @@ tests:
       - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="noexec",summary="/d1 is mounted noexec",first_step="remount it"}', values: 120x30}
       - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="disk_filling",summary="the disk /d1 is past the limit",first_step="free space on /d1"}', values: 180x30}
       - {series: 'yarn_cluster_node_state{instance="m:2",yarn_node="b",state="RUNNING"}', values: 1x30}
-      - {series: 'yarn_cluster_node_condition{instance="m:2",yarn_node="b",condition="unreachable"}', values: 1x30}
+      - {series: 'yarn_cluster_node_condition_blocking{instance="m:2",yarn_node="b",condition="unreachable"}', values: 1x30}
       - {series: 'yarn_cluster_node_trouble_info{instance="m:2",yarn_node="b",condition="unreachable",summary="the host may be dead",first_step="bring the host back"}', values: 1x30}
       - {series: 'yarn_cluster_condition{instance="m:2",condition="scheduler_stuck"}', values: 1x30}
       - {series: 'yarn_cluster_condition_blocking{instance="m:2",condition="scheduler_stuck"}', values: 1x30}
@@ -159,8 +160,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, yarn_node: b}
             exp_annotations:
-              summary: b is out of reach
-              description: 'Compared with the other workers: the host may be dead. First step: bring the host back. Masters cannot start containers there, or tasks cannot fetch its output.'
+              summary: b is unreachable
+              description: 'the host may be dead. First step: bring the host back. ApplicationMasters cannot start containers there, or tasks cannot fetch its output.'
               recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunreachable
@@ -170,7 +171,7 @@ tests:
           - exp_labels: {condition: scheduler_stuck, severity: critical}
             exp_annotations:
               summary: 'Work does not get through the cluster: scheduler_stuck'
-              description: 'The exporter says: the scheduler handles no heartbeat. First step: restart it. The cluster''s page has the evidence.'
+              description: 'Cause: the scheduler handles no heartbeat. First step: restart it. The cluster''s page has the evidence.'
               recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclusternotready

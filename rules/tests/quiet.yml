@@ -1,6 +1,6 @@
 # Ordinary operations. Nothing may fire.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: every exporter restarts at once
     interval: 1m
@@ -37,40 +37,64 @@ tests:
     input_series:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x4 0x1 1x23}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 1x4 0x1 1x23}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x1 1x23}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1"}', values: _x5 0+60x1 stale}
       - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="b:1"}', values: 1x4 0x1 1x23}
+      - {series: 'yarn_node_ready{instance="b:1"}', values: 1x4 0x1 1x23}
       - {series: 'yarn_shuffle_up{instance="b:1"}', values: 1x4 0x1 1x23}
+      - {series: 'yarn_shuffle_down_seconds{instance="b:1"}', values: _x5 0+60x1 stale}
       - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="c:1"}', values: 1x4 0x1 1x23}
+      - {series: 'yarn_node_ready{instance="c:1"}', values: 1x4 0x1 1x23}
       - {series: 'yarn_shuffle_up{instance="c:1"}', values: 1x4 0x1 1x23}
+      - {series: 'yarn_shuffle_down_seconds{instance="c:1"}', values: _x5 0+60x1 stale}
       - {series: 'yarn_node_info{instance="d:1",yarn_node="d"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="d:1"}', values: 1x6 0x1 1x21}
+      - {series: 'yarn_node_ready{instance="d:1"}', values: 1x6 0x1 1x21}
       - {series: 'yarn_shuffle_up{instance="d:1"}', values: 1x6 0x1 1x21}
+      - {series: 'yarn_shuffle_down_seconds{instance="d:1"}', values: _x7 0+60x1 stale}
       - {series: 'yarn_node_info{instance="e:1",yarn_node="e"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="e:1"}', values: 1x6 0x1 1x21}
+      - {series: 'yarn_node_ready{instance="e:1"}', values: 1x6 0x1 1x21}
       - {series: 'yarn_shuffle_up{instance="e:1"}', values: 1x6 0x1 1x21}
+      - {series: 'yarn_shuffle_down_seconds{instance="e:1"}', values: _x7 0+60x1 stale}
       - {series: 'yarn_node_info{instance="f:1",yarn_node="f"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="f:1"}', values: 1x6 0x1 1x21}
+      - {series: 'yarn_node_ready{instance="f:1"}', values: 1x6 0x1 1x21}
       - {series: 'yarn_shuffle_up{instance="f:1"}', values: 1x6 0x1 1x21}
+      - {series: 'yarn_shuffle_down_seconds{instance="f:1"}', values: _x7 0+60x1 stale}
       - {series: 'yarn_node_info{instance="g:1",yarn_node="g"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="g:1"}', values: 1x8 0x1 1x19}
+      - {series: 'yarn_node_ready{instance="g:1"}', values: 1x8 0x1 1x19}
       - {series: 'yarn_shuffle_up{instance="g:1"}', values: 1x8 0x1 1x19}
+      - {series: 'yarn_shuffle_down_seconds{instance="g:1"}', values: _x9 0+60x1 stale}
       - {series: 'yarn_node_info{instance="h:1",yarn_node="h"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="h:1"}', values: 1x8 0x1 1x19}
+      - {series: 'yarn_node_ready{instance="h:1"}', values: 1x8 0x1 1x19}
       - {series: 'yarn_shuffle_up{instance="h:1"}', values: 1x8 0x1 1x19}
+      - {series: 'yarn_shuffle_down_seconds{instance="h:1"}', values: _x9 0+60x1 stale}
       - {series: 'yarn_node_info{instance="i:1",yarn_node="i"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="i:1"}', values: 1x8 0x1 1x19}
+      - {series: 'yarn_node_ready{instance="i:1"}', values: 1x8 0x1 1x19}
       - {series: 'yarn_shuffle_up{instance="i:1"}', values: 1x8 0x1 1x19}
+      - {series: 'yarn_shuffle_down_seconds{instance="i:1"}', values: _x9 0+60x1 stale}
       - {series: 'yarn_node_info{instance="j:1",yarn_node="j"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="j:1"}', values: 1x10 0x1 1x17}
+      - {series: 'yarn_node_ready{instance="j:1"}', values: 1x10 0x1 1x17}
       - {series: 'yarn_shuffle_up{instance="j:1"}', values: 1x10 0x1 1x17}
+      - {series: 'yarn_shuffle_down_seconds{instance="j:1"}', values: _x11 0+60x1 stale}
       - {series: 'yarn_node_info{instance="k:1",yarn_node="k"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="k:1"}', values: 1x10 0x1 1x17}
+      - {series: 'yarn_node_ready{instance="k:1"}', values: 1x10 0x1 1x17}
       - {series: 'yarn_shuffle_up{instance="k:1"}', values: 1x10 0x1 1x17}
+      - {series: 'yarn_shuffle_down_seconds{instance="k:1"}', values: _x11 0+60x1 stale}
       - {series: 'yarn_node_info{instance="l:1",yarn_node="l"}', values: 1x24}
       - {series: 'yarn_nodemanager_up{instance="l:1"}', values: 1x10 0x1 1x17}
+      - {series: 'yarn_node_ready{instance="l:1"}', values: 1x10 0x1 1x17}
       - {series: 'yarn_shuffle_up{instance="l:1"}', values: 1x10 0x1 1x17}
+      - {series: 'yarn_shuffle_down_seconds{instance="l:1"}', values: _x11 0+60x1 stale}
     alert_rule_test:
       - {alertname: YarnShuffleOutage, eval_time: 12m}
       - {alertname: YarnClusterCapacityLow, eval_time: 12m}
@@ -121,15 +145,21 @@ tests:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x24 stale}
       - {series: 'up{instance="a:1"}', values: 1x24 0x15}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x9 0x14 stale}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 1x9 0x14 stale}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x9 0x14 stale}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1"}', values: _x10 0+60x14 stale}
       - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x24 stale}
       - {series: 'up{instance="b:1"}', values: 1x24 0x15}
       - {series: 'yarn_nodemanager_up{instance="b:1"}', values: 1x9 0x14 stale}
+      - {series: 'yarn_node_ready{instance="b:1"}', values: 1x9 0x14 stale}
       - {series: 'yarn_shuffle_up{instance="b:1"}', values: 1x9 0x14 stale}
+      - {series: 'yarn_shuffle_down_seconds{instance="b:1"}', values: _x10 0+60x14 stale}
       - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: 1x24 stale}
       - {series: 'up{instance="c:1"}', values: 1x24 0x15}
       - {series: 'yarn_nodemanager_up{instance="c:1"}', values: 1x9 0x14 stale}
+      - {series: 'yarn_node_ready{instance="c:1"}', values: 1x9 0x14 stale}
       - {series: 'yarn_shuffle_up{instance="c:1"}', values: 1x9 0x14 stale}
+      - {series: 'yarn_shuffle_down_seconds{instance="c:1"}', values: _x10 0+60x14 stale}
     alert_rule_test:
       - {alertname: YarnShuffleOutage, eval_time: 22m}
       - {alertname: YarnNodeManagerDown, eval_time: 22m}
@@ -220,16 +250,19 @@ tests:
       - {series: 'up{instance="a:1"}', values: 1x69 0x80}
       - {series: 'yarn_node_maintenance{instance="a:1"}', values: 0x3 1x65 stale}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x4 0x64 stale}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 1x4 0x64 stale}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x64 stale}
       - {series: 'yarn_node_info{instance="b:1",yarn_node="b"}', values: 1x69 stale}
       - {series: 'up{instance="b:1"}', values: 1x69 0x80}
       - {series: 'yarn_node_maintenance{instance="b:1"}', values: 0x3 1x65 stale}
       - {series: 'yarn_nodemanager_up{instance="b:1"}', values: 1x4 0x64 stale}
+      - {series: 'yarn_node_ready{instance="b:1"}', values: 1x4 0x64 stale}
       - {series: 'yarn_shuffle_up{instance="b:1"}', values: 1x4 0x64 stale}
       - {series: 'yarn_node_info{instance="c:1",yarn_node="c"}', values: 1x69 stale}
       - {series: 'up{instance="c:1"}', values: 1x69 0x80}
       - {series: 'yarn_node_maintenance{instance="c:1"}', values: 0x3 1x65 stale}
       - {series: 'yarn_nodemanager_up{instance="c:1"}', values: 1x4 0x64 stale}
+      - {series: 'yarn_node_ready{instance="c:1"}', values: 1x4 0x64 stale}
       - {series: 'yarn_shuffle_up{instance="c:1"}', values: 1x4 0x64 stale}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x4 0x64 stale}
       - {series: 'yarn_dir_failure{instance="a:1",kind="local",path="/d1",cause="cannot_create"}', values: _x5 1x64 stale}
@@ -263,15 +296,21 @@ tests:
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x40}
       - {series: 'yarn_node_maintenance{instance="a:1"}', values: 0x2 1x21 0x15}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 1x4 0x20 1x14}
       - {series: 'yarn_shuffle_up{instance="a:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_shuffle_down_seconds{instance="a:1"}', values: _x25 0 stale}
       - {series: 'yarn_node_healthy{instance="b:1"}', values: 1x40}
       - {series: 'yarn_node_maintenance{instance="b:1"}', values: 0x2 1x21 0x15}
       - {series: 'yarn_nodemanager_up{instance="b:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_node_ready{instance="b:1"}', values: 1x4 0x20 1x14}
       - {series: 'yarn_shuffle_up{instance="b:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_shuffle_down_seconds{instance="b:1"}', values: _x25 0 stale}
       - {series: 'yarn_node_healthy{instance="c:1"}', values: 1x40}
       - {series: 'yarn_node_maintenance{instance="c:1"}', values: 0x2 1x21 0x15}
       - {series: 'yarn_nodemanager_up{instance="c:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_node_ready{instance="c:1"}', values: 1x4 0x20 1x14}
       - {series: 'yarn_shuffle_up{instance="c:1"}', values: 1x4 0x20 1x14}
+      - {series: 'yarn_shuffle_down_seconds{instance="c:1"}', values: _x25 0 stale}
     alert_rule_test:
       - {alertname: YarnShuffleOutage, eval_time: 25m}
       - {alertname: YarnClusterCapacityLow, eval_time: 25m}
@@ -289,6 +328,7 @@ tests:
       - {series: 'yarn_cluster_node_state{instance="m:2",yarn_node="a",state="DECOMMISSIONED"}', values: 1x9 stale}
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x30}
       - {series: 'yarn_nodemanager_up{instance="a:1"}', values: 1x1 0x28}
+      - {series: 'yarn_node_ready{instance="a:1"}', values: 1x1 0x28}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x30}
     alert_rule_test:
       - {alertname: YarnNodeManagerDown, eval_time: 30m}

@@ -1,6 +1,6 @@
 # Readiness, episodes and waiting work, and the words that their notifications carry.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: a script fails, and YARN kills the containers
     interval: 1m
@@ -11,7 +11,7 @@ tests:
       - {series: 'yarn_node_ready{instance="a:1"}', values: 1 1 0x8}
       - {series: 'yarn_node_condition{instance="a:1",condition="unhealthy"}', values: _x2 1x8}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="unhealthy"}', values: _x2 1x8}
-      - {series: 'yarn_node_trouble_info{instance="a:1",condition="unhealthy",summary="a health script says: ERROR sssd is not running"}', values: _x2 1x8}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="unhealthy",summary="a health script says: ERROR sssd is not running",first_step="mend it"}', values: _x2 120x8}
       - {series: 'yarn_node_last_episode_start_timestamp_seconds{instance="a:1",cause="script"}', values: _x2 120x8}
       - {series: 'yarn_node_last_episode_containers_killed{instance="a:1",cause="script"}', values: _x3 4x7}
     alert_rule_test:
@@ -22,7 +22,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a is unhealthy
-              description: 'Containers that YARN has killed: 4. a health script says: ERROR sssd is not running. First step: follow the cure on its status page. The status page has the evidence.'
+              description: 'Since 00:02 UTC: a health script says: ERROR sssd is not running. First step: mend it. The status page has the evidence.'
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
@@ -45,6 +45,7 @@ tests:
       - {series: 'yarn_node_last_episode_containers_killed{instance="a:1",cause="disks"}', values: _x5 4x29 stale}
       - {series: 'yarn_node_disk_filler_info{instance="a:1",application="application_1_2",user="bob"}', values: _x5 1x29 stale}
       - {series: 'yarn_node_disk_consumer_bytes{instance="a:1",application="application_1_1",user="ann"}', values: _x5 900x29 stale}
+      - {series: 'yarn_node_last_episode_info{instance="a:1",yarn_node="a",cause="disks",summary="From 00:04 to 00:05 UTC: application_1_2 filled the disk; YARN has killed 4 of its containers"}', values: _x5 1x29 stale}
     alert_rule_test:
       - alertname: YarnNodeUnhealthy
         eval_time: 6m
@@ -52,7 +53,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a was unhealthy, and has recovered for now
-              description: 'Containers that YARN has killed: 4. application_1_2 of user bob is what fills the disk. First step: run yarn application -kill application_1_2, if it still runs. The status page has the evidence.'
+              description: 'From 00:04 to 00:05 UTC: application_1_2 filled the disk; YARN has killed 4 of its containers. The status page has the evidence.'
               recovered: 'true'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeunhealthy
@@ -71,8 +72,7 @@ tests:
       - {series: 'yarn_node_ready{instance="a:1"}', values: 1 1 0x18}
       - {series: 'yarn_node_condition{instance="a:1",condition="not_heartbeating"}', values: _x2 1x18}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="not_heartbeating"}', values: _x2 1x18}
-      - {series: 'yarn_node_trouble_info{instance="a:1",condition="not_heartbeating",summary="it has no connection to the ResourceManager"}', values: _x2 1x18}
-      - {series: 'yarn_node_condition_start_timestamp_seconds{instance="a:1",condition="not_heartbeating"}', values: _x2 120x18}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="not_heartbeating",summary="it has no connection to the ResourceManager",first_step="mend it"}', values: _x2 120x18}
       - {series: 'yarn_node_condition{instance="a:1",condition="noexec"}', values: 1x20}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="noexec"}', values: 0x20}
     alert_rule_test:
@@ -82,7 +82,7 @@ tests:
           - exp_labels: {condition: not_heartbeating, instance: 'a:1', severity: warning}
             exp_annotations:
               summary: 'a:1 cannot take work: not_heartbeating'
-              description: 'Since 00:02 UTC: it has no connection to the ResourceManager. First step: follow the cure on its status page. The status page has the evidence.'
+              description: 'Since 00:02 UTC: it has no connection to the ResourceManager. First step: mend it. The status page has the evidence.'
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodenotready
@@ -125,8 +125,7 @@ tests:
       - {series: 'yarn_node_ready{instance="a:1"}', values: 1x20}
       - {series: 'yarn_node_condition{instance="a:1",condition="few_descriptors"}', values: 1x20}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="few_descriptors"}', values: 0x20}
-      - {series: 'yarn_node_trouble_info{instance="a:1",condition="few_descriptors",summary="3700 of 4096 file descriptors are open"}', values: 1x20}
-      - {series: 'yarn_node_condition_start_timestamp_seconds{instance="a:1",condition="few_descriptors"}', values: 60x20}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="few_descriptors",summary="3700 of 4096 file descriptors are open",first_step="mend it"}', values: 60x20}
     alert_rule_test:
       - alertname: YarnNodeDegraded
         eval_time: 15m
@@ -134,7 +133,7 @@ tests:
           - exp_labels: {condition: few_descriptors, instance: 'a:1', severity: warning}
             exp_annotations:
               summary: 'a:1 takes work, but has the warning few_descriptors'
-              description: 'Since 00:01 UTC: 3700 of 4096 file descriptors are open. First step: follow the cure on its status page. The status page has the evidence.'
+              description: 'Since 00:01 UTC: 3700 of 4096 file descriptors are open. First step: mend it. The status page has the evidence.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodedegraded
       - {alertname: YarnNodeNotReady, eval_time: 20m}
@@ -152,7 +151,7 @@ tests:
       - {series: 'yarn_node_ready{instance="a:1"}', values: 1 1 0x8}
       - {series: 'yarn_node_condition{instance="a:1",condition="containers_cannot_start"}', values: _x2 1x8}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="containers_cannot_start"}', values: _x2 1x8}
-      - {series: 'yarn_node_trouble_info{instance="a:1",condition="containers_cannot_start",summary="3 containers in a row could not start: mkdir of /d1/usercache/bob failed"}', values: _x2 1x8}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="containers_cannot_start",summary="3 containers in a row could not start: mkdir of /d1/usercache/bob failed",first_step="mend it"}', values: _x2 120x8}
     alert_rule_test:
       - {alertname: YarnNodeBlackHole, eval_time: 3m}
       - alertname: YarnNodeBlackHole
@@ -161,7 +160,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: critical, yarn_node: a}
             exp_annotations:
               summary: 'a is a black hole: YARN keeps sending it containers, and they fail'
-              description: '3 containers in a row could not start: mkdir of /d1/usercache/bob failed. First step: follow the cure on its status page. One such node fails jobs across the cluster.'
+              description: 'Since 00:02 UTC: 3 containers in a row could not start: mkdir of /d1/usercache/bob failed. First step: mend it. One such node fails jobs across the cluster.'
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodeblackhole
@@ -180,7 +179,7 @@ tests:
       - {series: 'yarn_node_ready{instance="a:1"}', values: 1 0 1 0x17}
       - {series: 'yarn_node_condition{instance="a:1",condition="restart_loop"}', values: _x3 1x17}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="restart_loop"}', values: _x3 1x17}
-      - {series: 'yarn_node_trouble_info{instance="a:1",condition="restart_loop",summary="it has started 4 times in 15 minutes: OutOfMemoryError"}', values: _x3 1x17}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="restart_loop",summary="it has started 4 times in 15 minutes: OutOfMemoryError",first_step="mend it"}', values: _x3 180x17}
     alert_rule_test:
       - {alertname: YarnNodeManagerRestarting, eval_time: 2m}
       - alertname: YarnNodeManagerRestarting
@@ -189,7 +188,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The NodeManager on a has been restarting again and again
-              description: 'it has started 4 times in 15 minutes: OutOfMemoryError. First step: follow the cure on its status page. Without recovery, each start costs its containers.'
+              description: 'Since 00:03 UTC: it has started 4 times in 15 minutes: OutOfMemoryError. First step: mend it. Without NodeManager recovery, each restart kills its containers.'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodemanagerrestarting
     promql_expr_test:
@@ -207,10 +206,9 @@ tests:
       - {series: 'yarn_node_ready{instance="a:1"}', values: 1 0x19}
       - {series: 'yarn_node_condition{instance="a:1",condition="nodemanager_down"}', values: _ 1x19}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="nodemanager_down"}', values: _ 1x19}
-      - {series: 'yarn_node_condition_start_timestamp_seconds{instance="a:1",condition="nodemanager_down"}', values: _ 60x19}
       - {series: 'yarn_node_condition{instance="a:1",condition="restart_loop"}', values: _x3 1x17}
       - {series: 'yarn_node_condition_blocking{instance="a:1",condition="restart_loop"}', values: _x3 1x17}
-      - {series: 'yarn_node_trouble_info{instance="a:1",condition="restart_loop",summary="it has started 4 times in 15 minutes: BindException"}', values: _x3 1x17}
+      - {series: 'yarn_node_notice_start_timestamp_seconds{instance="a:1",yarn_node="a",condition="restart_loop",summary="it has started 4 times in 15 minutes: BindException",first_step="mend it"}', values: _x3 180x17}
     alert_rule_test:
       - {alertname: YarnNodeManagerRestarting, eval_time: 10m}
       - alertname: YarnNodeManagerDown
@@ -219,7 +217,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: The NodeManager on a is down
-              description: 'it has started 4 times in 15 minutes: BindException. First step: follow the cure on its status page. While it is down its shuffle data is out of reach, though the ResourceManager may still say RUNNING.'
+              description: 'Since 00:03 UTC: it has started 4 times in 15 minutes: BindException. First step: mend it. While it is down, tasks cannot fetch its shuffle data, though the ResourceManager may still say RUNNING.'
               recovered: 'false'
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnnodemanagerdown
@@ -250,7 +248,7 @@ tests:
           - exp_labels: {partition: gpu, severity: critical}
             exp_annotations:
               summary: 'Work is waiting because partition "gpu" has lost capacity'
-              description: 'On a: The ResourceManager has it as LOST. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+              description: 'On a: The ResourceManager lists it as LOST. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnworkstarving
     promql_expr_test:
@@ -281,7 +279,7 @@ tests:
           - exp_labels: {partition: <DEFAULT_PARTITION>, severity: critical}
             exp_annotations:
               summary: Work is waiting because the cluster has lost capacity
-              description: 'On a: The ResourceManager has it as UNHEALTHY. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+              description: 'On a: The ResourceManager lists it as UNHEALTHY. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnworkstarving
     promql_expr_test:

@@ -1,6 +1,6 @@
 # Alerts on the ResourceManagers and their state store.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
   - name: ZooKeeper is gone and no ResourceManager is active
     interval: 1m
@@ -9,6 +9,7 @@ tests:
       - {series: 'yarn_cluster_active_resourcemanagers{instance="m:2"}', values: 0x10}
       - {series: 'yarn_resourcemanager_up{instance="m:2",rm_id="rm1"}', values: 0x10}
       - {series: 'yarn_zookeeper_up{instance="m:2",server="z1:2181"}', values: 0x10}
+      - {series: 'yarn_cluster_trouble_info{instance="m:2",condition="no_active_resourcemanager",summary="ZooKeeper z1:2181 does not answer"}', values: 1x10}
     alert_rule_test:
       - {alertname: YarnClusterUnobserved, eval_time: 10m}
       - {alertname: YarnStandbyMissing, eval_time: 10m}
@@ -18,7 +19,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: 'The exporter says: ZooKeeper z1:2181 does not answer. No application can start or get a container.'
+              description: 'Cause: ZooKeeper z1:2181 does not answer. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
       - alertname: YarnZooKeeperUnreachable
@@ -46,6 +47,8 @@ tests:
       - {series: 'yarn_cluster_no_active_cause{instance="m:2",rm_id="rm1",cause="election_lock"}', values: 1x4 stale}
       - {series: 'yarn_cluster_no_active_cause{instance="m:2",rm_id="rm2",cause="write_size"}', values: _x5 1x5}
       - {series: 'yarn_state_store_suspect{instance="m:2",application="application_1_7"}', values: _x5 1x5}
+      - {series: 'yarn_cluster_trouble_info{instance="m:2",condition="no_active_resourcemanager",summary="rm1 holds the election lock"}', values: 1x4 stale}
+      - {series: 'yarn_cluster_trouble_info{instance="m:2",condition="no_active_resourcemanager",summary="rm2 holds an oversized write of application_1_7"}', values: _x5 1x5}
     alert_rule_test:
       - alertname: YarnNoActiveResourceManager
         eval_time: 3m
@@ -53,7 +56,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: 'The exporter says: a standby is in the way, for the reason election_lock. No application can start or get a container.'
+              description: 'Cause: rm1 holds the election lock. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
       - alertname: YarnNoActiveResourceManager
@@ -62,7 +65,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: 'The exporter says: a standby is in the way, for the reason write_size. The exporter says: the store had stalled on application_1_7. No application can start or get a container.'
+              description: 'Cause: rm2 holds an oversized write of application_1_7. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
     promql_expr_test:
@@ -168,6 +171,7 @@ tests:
       - {series: 'yarn_state_store_stall_cause{instance="m:2",cause="write_size"}', values: _x5 1x75 stale}
       - {series: 'yarn_state_store_suspect{instance="m:2",application="application_1_7",attempt="appattempt_1_7_1",user="etl",am_host="a",am_container="container_1_7_1_1",confirmed="false"}', values: _x5 1x26 stale}
       - {series: 'yarn_state_store_suspect{instance="m:2",application="application_1_7",attempt="appattempt_1_7_1",user="etl",am_host="a",am_container="container_1_7_1_1",confirmed="true"}', values: _x33 1x47 stale}
+      - {series: 'yarn_cluster_trouble_info{instance="m:2",condition="state_store_stalled",summary="a write is too large",first_step="restart the active ResourceManager"}', values: _x5 1x75 stale}
     alert_rule_test:
       - {alertname: YarnResourceManagerFlapping, eval_time: 100m}
       - alertname: YarnStateStoreStalled
@@ -176,7 +180,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The ResourceManager cannot write to its state store
-              description: 'Unconfirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. The exporter says: the likely cause is write_size. First step: follow the runbook, and kill nothing before a suspect is confirmed. While it stalls, no application can start or finish. Kill nothing but a confirmed suspect.'
+              description: 'Unconfirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. Cause: a write is too large. First step: restart the active ResourceManager. While it stalls, no application can start or finish. Kill nothing but a confirmed suspect.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnstatestorestalled
       - alertname: YarnStateStoreStalled
@@ -185,7 +189,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: The ResourceManager cannot write to its state store
-              description: 'Confirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. The exporter says: the likely cause is write_size. First step: follow the runbook, and kill nothing before a suspect is confirmed. While it stalls, no application can start or finish. Kill nothing but a confirmed suspect.'
+              description: 'Confirmed suspect: application_1_7, attempt appattempt_1_7_1, user "etl", ApplicationMaster on "a" in container_1_7_1_1. Cause: a write is too large. First step: restart the active ResourceManager. While it stalls, no application can start or finish. Kill nothing but a confirmed suspect.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnstatestorestalled
     promql_expr_test:
@@ -244,8 +248,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
-              summary: '1 applications wait to be saved'
-              description: 'The state store has given up their writes, and saves others. Killing them cures it: application_1_7.'
+              summary: '1 application waits to be saved'
+              description: 'The state store has given up on these applications, and still saves others. Kill them: application_1_7.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnappsstucksaving
     promql_expr_test:
@@ -291,8 +295,8 @@ tests:
         exp_alerts:
           - exp_labels: {rm_id: rm2, severity: warning}
             exp_annotations:
-              summary: ResourceManager rm2 could not take over
-              description: It is down, not in standby, or cut off from ZooKeeper. Start or restart it before the active one fails.
+              summary: ResourceManager rm2 cannot take over if the active one fails
+              description: It is down, not in standby, or cut off from ZooKeeper. Start or restart it.
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnstandbymissing
     promql_expr_test:
@@ -351,7 +355,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No ResourceManager is active
-              description: 'The exporter says: none is active: Illegal capacity sum of 1.1. No application can start or get a container.'
+              description: 'Cause: none is active: Illegal capacity sum of 1.1. No application can start or get a container.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnoactiveresourcemanager
     promql_expr_test:

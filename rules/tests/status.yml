@@ -1,4 +1,4 @@
-# The boards' status of a worker is the one that it exports. For version 0.1.0 it is worked out in the same way.
+# The boards' status of a worker is the one that it exports.
 rule_files: [../*.yml]
 tests:
   - name: each status, and no alert at first sight
@@ -13,10 +13,6 @@ tests:
       - {series: 'yarn_nodemanager_reported_healthy{instance="YARN lags"}', values: 0}
       - {series: 'yarn_node_status{instance="refused", status="unknown"}', values: 1}
       - {series: 'yarn_node_healthy{instance="refused"}', values: 1}
-      - {series: 'yarn_node_healthy{instance="old"}', values: 1}
-      - {series: 'yarn_nodemanager_request_error{instance="old", api="jmx", cause="forbidden"}', values: 1}
-      - {series: 'yarn_node_healthy{instance="old and refused"}', values: 1}
-      - {series: 'yarn_nodemanager_request_error{instance="old and refused", api="info", cause="unauthorized"}', values: 1}
     promql_expr_test:
       - {expr: 'sum by (alertname) (ALERTS{alertstate="firing"})', eval_time: 0m}
       - expr: instance:yarn_status:code
@@ -26,4 +22,3 @@ tests:
           - {labels: 'instance:yarn_status:code{instance="unhealthy and down"}', value: 3}
           - {labels: 'instance:yarn_status:code{instance="down"}', value: 4}
           - {labels: 'instance:yarn_status:code{instance="YARN lags"}', value: 2}
-          - {labels: 'instance:yarn_status:code{instance="old"}', value: 0}

@@ -1,8 +1,8 @@
 # What `cluster --workers` finds, and the words that its notifications carry.
 rule_files: [../*.yml]
-group_eval_order: [yarn-thresholds, yarn-inventory, yarn-compat, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
+group_eval_order: [yarn-thresholds, yarn-inventory, yarn-fallback, yarn-fleet, yarn-cluster, yarn-resourcemanager, yarn-node, yarn-node-slow, yarn-checks]
 tests:
-  - name: containers fail on one worker, one is out of reach, and one is slow; two replicas see it
+  - name: containers fail on one worker, one is unreachable, and one is slow; two replicas see it
     interval: 1m
     input_series:
       - {series: 'yarn_cluster_info{instance="m:2"}', values: 1x20}
@@ -11,14 +11,14 @@ tests:
       - {series: 'yarn_node_info{instance="a:1",yarn_node="a"}', values: 1x20}
       - {series: 'yarn_node_healthy{instance="a:1"}', values: 1x20}
       - {series: 'yarn_node_ready{instance="a:1"}', values: 1x20}
-      - {series: 'yarn_cluster_node_condition{instance="m:2",yarn_node="a",condition="containers_fail_here"}', values: 1x3 stale}
-      - {series: 'yarn_cluster_node_condition{instance="n:2",yarn_node="a",condition="containers_fail_here"}', values: 1x3 stale}
+      - {series: 'yarn_cluster_node_condition_blocking{instance="m:2",yarn_node="a",condition="containers_fail_here"}', values: 1x3 stale}
+      - {series: 'yarn_cluster_node_condition_blocking{instance="n:2",yarn_node="a",condition="containers_fail_here"}', values: 1x3 stale}
       - {series: 'yarn_cluster_node_trouble_info{instance="m:2",yarn_node="a",condition="containers_fail_here",summary="12 of 12 failed here: no libgomp"}', values: 1x3 stale}
       - {series: 'yarn_cluster_node_trouble_info{instance="n:2",yarn_node="a",condition="containers_fail_here",summary="12 of 12 failed here: no libgomp"}', values: 1x3 stale}
       - {series: 'yarn_cluster_node_state{instance="m:2",yarn_node="b",state="RUNNING"}', values: 1x20}
-      - {series: 'yarn_cluster_node_condition{instance="m:2",yarn_node="b",condition="unreachable"}', values: _x10 1x10}
+      - {series: 'yarn_cluster_node_condition_blocking{instance="m:2",yarn_node="b",condition="unreachable"}', values: _x10 1x10}
       - {series: 'yarn_cluster_node_trouble_info{instance="m:2",yarn_node="b",condition="unreachable",summary="the host may be dead"}', values: _x10 1x10}
-      - {series: 'yarn_cluster_node_condition{instance="m:2",yarn_node="a",condition="slow"}', values: 1x20}
+      - {series: 'yarn_cluster_node_condition_blocking{instance="m:2",yarn_node="a",condition="slow"}', values: 0x20}
       - {series: 'yarn_cluster_node_trouble_info{instance="m:2",yarn_node="a",condition="slow",summary="28 s against 3 s"}', values: 1x20}
     alert_rule_test:
       - alertname: YarnNodeBlackHole
@@ -27,7 +27,7 @@ tests:
           - exp_labels: {instance: 'a:1', severity: critical, yarn_node: a}
             exp_annotations:
               summary: 'a is a black hole: YARN keeps sending it containers, and they fail'
-              description: 'Compared with the other workers: 12 of 12 failed here: no libgomp. One such node fails jobs across the cluster.'
+              description: '12 of 12 failed here: no libgomp. One such node fails jobs across the cluster.'
               recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeblackhole
@@ -37,8 +37,8 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, yarn_node: b}
             exp_annotations:
-              summary: b is out of reach
-              description: 'Compared with the other workers: the host may be dead. Masters cannot start containers there, or tasks cannot fetch its output.'
+              summary: b is unreachable
+              description: 'the host may be dead. ApplicationMasters cannot start containers there, or tasks cannot fetch its output.'
               recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodeunreachable
@@ -48,7 +48,7 @@ tests:
           - exp_labels: {condition: slow, instance: 'a:1', severity: warning, yarn_node: a}
             exp_annotations:
               summary: a takes work, but has the warning slow
-              description: 'Compared with the other workers: 28 s against 3 s. The status page has the evidence.'
+              description: '28 s against 3 s. The status page has the evidence.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnnodedegraded
     promql_expr_test:
@@ -76,7 +76,7 @@ tests:
           - exp_labels: {condition: work_fails_everywhere, severity: warning}
             exp_annotations:
               summary: The cluster has the warning work_fails_everywhere
-              description: 'The exporter says: 6 of 6 applications fail. The cluster''s page has the evidence.'
+              description: 'Cause: 6 of 6 applications fail. The cluster''s page has the evidence.'
               recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclusterdegraded
@@ -87,7 +87,7 @@ tests:
           - exp_labels: {condition: work_fails_everywhere, severity: critical}
             exp_annotations:
               summary: 'Work does not get through the cluster: work_fails_everywhere'
-              description: 'The exporter says: 6 of 6 applications fail. The cluster''s page has the evidence.'
+              description: 'Cause: 6 of 6 applications fail. The cluster''s page has the evidence.'
               recovered: 'false'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclusternotready

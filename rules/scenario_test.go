@@ -19,16 +19,18 @@ import (
 // tick is the time between evaluations, and by default between scrapes, as in the examples.
 const tick = 30 * time.Second
 
-// story is a promtool scenario that is too large to write out. It plays Prometheus: a scrape that fails sets `up` to 0 and ends the target's series.
-type story struct {
+// scenario is a promtool scenario that is too large to write out. It plays Prometheus: a scrape that fails sets `up` to 0 and ends the target's series.
+type scenario struct {
 	length time.Duration
 	series []testenv.InputSeries
 	// thresholds replaces the text of thresholds.yml.
 	thresholds string
-	// upToDate leaves compat.yml out.
-	upToDate bool
+	// noFallback leaves fallback.yml out.
+	noFallback bool
 	// quiet has the times at which nothing may be firing.
 	quiet []time.Duration
+	// never has queries that may have no result at any time.
+	never []string
 }
 
 // reading gives a series' value at a time. It is absent if the text is empty.
@@ -68,14 +70,14 @@ type target struct {
 	metrics map[string]reading // by `name{labels}`, or by name
 }
 
-func (s *story) scrape(t target) {
+func (s *scenario) scrape(t target) {
 	for name, value := range t.metrics {
 		s.add(name, t, value)
 	}
 	s.add("up", t, nil)
 }
 
-func (s *story) add(name string, t target, value reading) {
+func (s *scenario) add(name string, t target, value reading) {
 	var values []string
 	present := false
 	for at := time.Duration(0); at <= s.length; at += tick {
@@ -100,7 +102,7 @@ func (s *story) add(name string, t target, value reading) {
 }
 
 // workers adds w0, w1 and so on, each healthy and ready until change says otherwise.
-func (s *story) workers(cluster string, count int, change func(i int, w *target)) {
+func (s *scenario) workers(cluster string, count int, change func(i int, w *target)) {
 	for i := range count {
 		w := target{fmt.Sprintf(`job="workers",yarn_cluster=%q,instance="w%d:10842"`, cluster, i), always(1), map[string]reading{
 			fmt.Sprintf(`yarn_node_info{yarn_node="w%d"}`, i): always(1), "yarn_node_healthy": always(1), "yarn_node_enforced_healthy": always(1),
@@ -121,16 +123,25 @@ func (t *target) set(value reading, names ...string) {
 
 func (t *target) unhealthy() {
 	t.set(changes(fault, "1", "0"), "yarn_node_healthy", "yarn_node_enforced_healthy", "yarn_nodemanager_reported_healthy", "yarn_node_ready")
+	t.set(changes(fault, "", "1"), `yarn_node_condition_blocking{condition="unhealthy"}`)
 }
 
 func (t *target) nodeManagerDown(from, to time.Duration) {
 	t.set(during(from, to, "0", "1"), "yarn_nodemanager_up", "yarn_shuffle_up", "yarn_node_ready")
 	t.set(during(from, to, "", "1"), "yarn_nodemanager_reported_healthy")
+	t.set(secondsIn([]spell{{from, to}}), "yarn_shuffle_down_seconds")
+}
+
+// has gives a worker a condition from the fault on. blocks is "1", or "0" for a warning.
+func (t *target) has(condition, blocks string) {
+	labels := fmt.Sprintf("{condition=%q}", condition)
+	t.set(changes(fault, "", "1"), "yarn_node_condition"+labels)
+	t.set(changes(fault, "", blocks), "yarn_node_condition_blocking"+labels)
 }
 
 // replica is a `cluster` exporter that expects count nodes, and lists each in the state that it is given.
 func replica(labels string, count int, state func(i int) reading) target {
-	r := target{`job="masters",` + labels, always(1), map[string]reading{
+	r := target{`job="cluster",` + labels, always(1), map[string]reading{
 		"yarn_cluster_info": always(1), "yarn_cluster_active_resourcemanagers": always(1),
 		`yarn_cluster_nodes{state="RUNNING"}`: always(1), "yarn_cluster_expected_nodes": always(float64(count)),
 	}}
@@ -148,8 +159,8 @@ func replica(labels string, count int, state func(i int) reading) target {
 }
 
 const (
-	forever = 1000 * time.Hour
-	master  = `yarn_cluster="a",instance="m:10888"`
+	forever       = 1000 * time.Hour
+	clusterLabels = `yarn_cluster="a",instance="m:10888"`
 )
 
 // leave makes the first few nodes change from RUNNING to a state.
@@ -162,7 +173,7 @@ func leave(few int, when time.Duration, state string) func(int) reading {
 	}
 }
 
-// fired says that so many alerts of a name began to fire, by a time or else in the whole story.
+// fired says that so many alerts of a name began to fire, by a time or else in the whole scenario.
 type fired struct {
 	alert string
 	count int
@@ -170,7 +181,7 @@ type fired struct {
 }
 
 // expect fails unless just these alerts fire. The ruler adds a label of its own to every record, which must change nothing.
-func (s *story) expect(t *testing.T, want ...fired) {
+func (s *scenario) expect(t *testing.T, want ...fired) {
 	t.Helper()
 	const firings = `sum by (alertname) (count_over_time((ALERTS{alertstate="firing"%s} unless ALERTS{alertstate="firing"} offset 30s)[12h:30s]))`
 	checks := []testenv.ExprCheck{{Expr: fmt.Sprintf(firings, ""), At: s.length.String()}}
@@ -184,9 +195,12 @@ func (s *story) expect(t *testing.T, want ...fired) {
 	for _, at := range s.quiet {
 		checks = append(checks, testenv.ExprCheck{Expr: `ALERTS{alertstate="firing"}`, At: at.String()})
 	}
+	for _, query := range s.never {
+		checks = append(checks, testenv.ExprCheck{Expr: "count_over_time((" + query + ")[12h:30s])", At: s.length.String()})
+	}
 	rules := shipped(t)
-	if s.upToDate {
-		rules = rules.without("yarn-compat")
+	if s.noFallback {
+		rules = rules.without("yarn-fallback")
 	}
 	if s.thresholds != "" {
 		rules = rules.without("yarn-thresholds")
@@ -204,7 +218,7 @@ func (s *story) expect(t *testing.T, want ...fired) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	order := []string{"yarn-thresholds", "yarn-inventory", "yarn-compat", "yarn-fleet", "yarn-cluster", "yarn-resourcemanager", "yarn-node", "yarn-node-slow", "yarn-checks"}
+	order := []string{"yarn-thresholds", "yarn-inventory", "yarn-fallback", "yarn-fleet", "yarn-cluster", "yarn-resourcemanager", "yarn-node", "yarn-node-slow", "yarn-checks"}
 	path := testenv.WriteFile(t, filepath.Join(t.TempDir(), "rules.yml"), string(ruleText), 0o644)
 	test := testenv.RuleTest{Interval: tick.String(), Input: s.series, Checks: checks}
 	testenv.RuleTestFile{RuleFiles: []string{path}, Interval: tick.String(), GroupOrder: order, Tests: []testenv.RuleTest{test}}.Run(t)
