@@ -44,9 +44,10 @@ func TestShortTroubleShowsOverALongRange(t *testing.T) {
 	const rises, falls, appears = "0x19 1x1 0x23", "1x19 0x1 1x23", "_x20 1x1 stale" // for two minutes, from the 20th
 	test := promtoolTest{Interval: "1m"}
 	for series, values := range map[string]string{
-		`up{}`:                           "1x45",
-		`yarn_node_info{yarn_node="w1"}`: "1x45",
-		`yarn_node_healthy{}`:            falls,
+		`up{}`:                                                         "1x45",
+		`yarn_node_info{yarn_node="w1"}`:                               "1x45",
+		`yarn_node_healthy{}`:                                          falls,
+		`yarn_node_status{status="unhealthy"}`:                         appears,
 		`yarn_node_unhealthy_cause{cause="script"}`:                    appears,
 		`yarn_shuffle_up{aux_service="mapreduce_shuffle"}`:             falls,
 		`yarn_dir_utilization_ratio{kind="local", path="/d"}`:          rises,

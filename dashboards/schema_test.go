@@ -3,6 +3,7 @@ package dashboards
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/prometheus/prometheus/promql/parser"
 )
@@ -55,6 +56,9 @@ func (f *flow) of(node parser.Node) labels {
 	switch e := node.(type) {
 	case *parser.VectorSelector:
 		have, known := f.schema[e.Name]
+		if strings.Contains(e.String(), `__name__=~"yarn:threshold:.+"`) {
+			have, known = labels{"__name__", "yarn_cluster"}, true
+		}
 		if !known {
 			f.faults = append(f.faults, "there is no metric "+e.Name)
 			return nil

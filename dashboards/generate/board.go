@@ -52,6 +52,7 @@ func (b board) build() (dashboard.Dashboard, error) { //nolint:staticcheck // Gr
 								WithVariable(labelVariable("cluster", "Cluster", b.clustersFrom, "yarn_cluster").IncludeAll(true).AllValue(".*").Current(all))
 	if b.picksNode {
 		builder.WithVariable(labelVariable("node", "Node", "yarn_node_info{"+inCluster+"}", "instance"))
+		builder.WithVariable(labelVariable("scheme", "Scheme", node("yarn_health_exporter_web_info"), "scheme").Hide(dashboard.VariableHideHideVariable))
 	}
 	var id uint32
 	for _, r := range b.rows {
@@ -89,6 +90,6 @@ func linkTo(uid, title, node string) []dashboard.DashboardLink {
 
 func statusPage() []dashboard.DashboardLink {
 	return []dashboard.DashboardLink{{
-		Title: "Open the status page", Type: dashboard.DashboardLinkTypeLink, Url: new("http://${node:raw}/"), TargetBlank: true, Tags: []string{},
+		Title: "Open the status page", Type: dashboard.DashboardLinkTypeLink, Url: new("${scheme}://${node:raw}/"), TargetBlank: true, Tags: []string{},
 	}}
 }

@@ -31,7 +31,7 @@ func headroom() format { return format{unit: bytes, base: red, steps: []step{{0,
 // fleetBoard's graphs read one series a node at most, except for series that exist only during a fault.
 func fleetBoard() board {
 	return board{
-		uid: fleetUID, title: "YARN / Fleet", help: "Which nodes cannot take work, why, who is waiting, and which nodes are next.",
+		uid: fleetUID, title: "YARN / Fleet", help: "Which nodes cannot take work, why, who is waiting, and which nodes may fail next.",
 		clustersFrom: "yarn_cluster:yarn_site:info",
 		rows:         []row{fleetNow(), fleetHistory(), fleetAtRisk(), fleetAgainstYARN()},
 	}
@@ -49,7 +49,7 @@ func fleetNow() row {
 		total(4, "Healthy", "Nodes with a healthy verdict, which neither the NodeManager nor the ResourceManager contradicts, and nothing that blocks work.", format{}, nodesIn(codes, statusHealthy)),
 		unhealthyNodes(4),
 		total(4, "Not ready", "Healthy by YARN's rule and running, but unable to take work.", noneIsGood(red), nodesIn(codes, statusNotReady)),
-		total(4, "Down", "The NodeManager does not answer, or the ResourceManager has it as stopped, lost or missing.", noneIsGood(red), nodesIn(codes, statusDown)),
+		total(4, "Down", "The NodeManager does not answer, or the ResourceManager lists it as stopped, lost or missing.", noneIsGood(red), nodesIn(codes, statusDown)),
 		total(4, "Unknown", "The exporter is silent, or cannot tell whether the node is healthy or can take work.", noneIsGood(orange), nodesIn(codes, statusUnknown)),
 		activeResourceManagers(4).linked(linkTo(resourceManagerUID, "Open the ResourceManager board", "")),
 		total(3, "Healthy share", "Healthy and ready nodes among those that alerts count. Maintenance and decommissions are left out; an unknown node is not healthy.",
@@ -65,7 +65,7 @@ func fleetNow() row {
 			"sum by (yarn_cluster) ("+merged(cluster("yarn_partition_starved"), "partition")+")"),
 	)
 	alerts := list{
-		width: 8, title: "Firing alerts", help: "The YARN alerts that fire now, with silenced and inhibited ones.", empty: "None",
+		width: 8, title: "Firing alerts", help: "The YARN alerts that fire now, including silenced and inhibited ones.", empty: "None",
 		keys: []string{"severity", "alertname"}, sortBy: "Severity",
 		columns: []column{{title: "Count", expr: "count by (severity, alertname) (" + cluster("ALERTS", `alertname=~"Yarn.+"`, `alertstate="firing"`) + ")"}},
 	}.panel()
@@ -96,7 +96,7 @@ func fleetHistory() row {
 		graph(12, "Directories by fault", "Directories that fail YARN's check, and hazards that YARN does not check for.", none,
 			series{legend: "failed: {{cause}}", expr: countBy("cause", "yarn_dir_failure")},
 			series{legend: "hazard: {{hazard}}", expr: countBy("hazard", "yarn_dir_hazard")}),
-		timeline(24, 12, "Most troubled nodes", "The 25 nodes that were worst off in the time range. A gap is maintenance, or a node that was not there.", status(),
+		timeline(24, 12, "Most troubled nodes", "The 25 nodes with the most trouble in the time range. A gap is maintenance, or a node that was not there.", status(),
 			series{legend: "{{yarn_node}}", expr: withExporter(codes + " and topk(25, sum_over_time(" + cluster(statusCode) + "[$__range] @ end()) > 0)")},
 		).linked(linkTo(nodeUID, "Open the node", "${__field.labels.instance}")),
 	}}
@@ -109,7 +109,7 @@ func fleetAtRisk() row {
 	const sameKind = " and on (yarn_cluster, job, instance, kind) "
 	bad := "sum without (state) (" + cluster("yarn_dirs", `state=~"full|error"`) + ") > 0"
 	weakest := "bottomk(20, " + spares + " >= 0" + sameKind + bad + ")"
-	return row{"Closest to flipping", []panel{
+	return row{"Closest to turning unhealthy", []panel{
 		list{
 			width: 24, title: "Least room left", empty: "No good directories", keys: keys, sortBy: "Headroom",
 			help: "The 20 places where a directory is closest to YARN's limit without being past it. With no spare directory, reaching it makes the node unhealthy.",
@@ -145,7 +145,7 @@ func fleetAgainstYARN() row {
 			series{legend: "ResourceManager", expr: "sum(" + merged(highest(cluster("yarn_cluster_nodes", `state="UNHEALTHY"`))) + ")", colour: blue}),
 		list{
 			width: 12, title: "Disagreements", empty: "None", keys: []string{"yarn_cluster", "instance", "cause"},
-			help:    "Up to 50 nodes whose NodeManager gives another verdict. check_not_due passes by itself.",
+			help:    "Up to 50 nodes whose NodeManager disagrees with the exporter. check_not_due ends at the NodeManager's next check.",
 			columns: []column{{expr: "topk(50, " + cluster("yarn_nodemanager_verdict_mismatch") + ")"}},
 		}.panel(),
 	}}

@@ -39,7 +39,7 @@ func clusterReady(width uint32) panel {
 func clusterConditions(width uint32) panel {
 	return list{
 		width: width, title: "The cluster's conditions", empty: "None", keys: []string{"yarn_cluster", "condition"}, sortBy: "Effect", descending: true,
-		help: "What keeps work from getting through, or may come to. Needs the cluster command, whose status page has the cure.",
+		help: "What keeps work from getting through, or may soon do so. Needs the cluster command, whose status page has the cure.",
 		columns: []column{
 			{title: "Effect", expr: cluster("yarn_cluster_condition_blocking"), format: effect()},
 			{title: "Cause", label: "summary", expr: cluster("yarn_cluster_trouble_info")},
@@ -56,7 +56,7 @@ func containerFailures(width uint32, window string) panel {
 	failed := "round(increase(" + cluster(containerEnds, failedEnds) + "[" + window + "])) > 0"
 	return list{
 		width: width, title: title, empty: "None", keys: []string{"cause"}, sortBy: "Containers", descending: true,
-		help: "From the NodeManagers' logs. Failures on one node point at that node, and on many at a job or a rollout. The status pages say whose they were.",
+		help: "From the NodeManagers' logs. Failures on one node point at that node, and on many at a job or a rollout. The status pages name the applications and users.",
 		columns: []column{
 			{title: "Containers", expr: "sum by (cause) (" + failed + ")"},
 			{title: "Nodes", expr: "count by (cause) (" + failed + ")"},
@@ -87,8 +87,9 @@ func withExporter(nodes string) string {
 
 func nodesInTrouble(width uint32) panel {
 	troubled := withExporter("topk(50, " + cluster(statusCode) + " > 0)")
-	// The comparison of the workers comes first. The exporter's sentence can be missing for a while, and the oldest workers have none.
-	compared := "topk by (yarn_cluster, yarn_node) (1, " + cluster("yarn_cluster_node_trouble_info", `condition=~"containers_fail_here|unreachable"`) + ")"
+	// The comparison of the workers comes first. The exporter's sentence can be missing for a while.
+	compared := "topk by (yarn_cluster, yarn_node) (1, " + cluster("yarn_cluster_node_trouble_info") +
+		" and on (yarn_cluster, yarn_node, condition) " + cluster("yarn_cluster_node_condition_blocking") + " == 1)"
 	why := "group by (yarn_cluster, instance, summary) ((" + troubled + ") * on (yarn_cluster, yarn_node) group_left (summary) " + compared + ")" +
 		" or on (yarn_cluster, instance) " + cluster("yarn_node_trouble_info")
 	for _, source := range [][2]string{{"yarn_node_unhealthy_cause", "cause"}, {"yarn_node_condition", "condition"}, {"yarn_node_unknown_cause", "cause"}, {"yarn_nodemanager_request_error", "cause"}} {

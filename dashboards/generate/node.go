@@ -56,9 +56,9 @@ func nodeVerdict() row {
 
 func nodeReadiness() row {
 	figures := []panel{
-		figure(4, "Status", "The worse of the next two, as the headline of the node's page has it.", status(),
+		figure(4, "Status", "The worse of the verdict and readiness, as on the node's status page.", status(),
 			anyOf(node("instance:yarn_status:code"), "group by (yarn_cluster, job, instance) ("+node("yarn_node_info")+")")),
-		figure(4, "Verdict", "The exporter's, by YARN's documented rules.", verdict(), node("yarn_node_healthy")),
+		figure(4, "Verdict", "The exporter's verdict, by YARN's documented rules.", verdict(), node("yarn_node_healthy")),
 		figure(4, "Can take work", "Not ready while a condition blocks work. A healthy node can be dead, cut off, or fail every container.", readiness(), node("yarn_node_ready")),
 		figure(3, "Maintenance", "While the marker file exists, the node raises no alerts.", states(state{"No", plain}, state{"Yes", blue}), node("yarn_node_maintenance")),
 		clusterReady(3),
@@ -67,14 +67,14 @@ func nodeReadiness() row {
 	}
 	conditions := list{
 		width: 14, title: "Conditions", empty: "None", keys: []string{"condition"}, sortBy: "Effect", descending: true,
-		help: "The worst one has its cause. The node's status page gives each one's, and the cure.",
+		help: "Only the worst condition shows its cause here. The node's status page has every cause and cure.",
 		columns: []column{
 			{title: "Effect", expr: node("yarn_node_condition_blocking"), format: effect()},
 			{title: "For", expr: "time() - " + node("yarn_node_condition_start_timestamp_seconds"), format: format{unit: seconds}},
 			{title: "Cause", label: "summary", expr: node("yarn_node_trouble_info")},
 		},
 	}.panel()
-	failures := graph(10, "Why containers fail", "From the NodeManager's log. The status page says whose they were.", format{unit: perSecond},
+	failures := graph(10, "Why containers fail", "From the NodeManager's log. The status page names the applications and users.", format{unit: perSecond},
 		series{legend: "{{cause}}", expr: rate(node(containerEnds, failedEnds))})
 	compared := list{
 		width: 12, title: "Against the other workers", empty: "Nothing found", keys: []string{"condition"},
@@ -98,7 +98,7 @@ func nodeDirs(kind, name string) row {
 			merged(dirs("yarn_dirs", `state="good"`))+" / sum by (yarn_cluster) ("+dirs("yarn_dirs")+")"),
 		figure(6, "Needed "+kind+" directories", "min-healthy-disks: below this share, or with no good directory, the node is unhealthy.", format{unit: ratio},
 			node("yarn_disk_checker_min_healthy_ratio")),
-		figure(6, "Spare "+kind+" directories", "How many more can fail with the node still healthy. Negative past that; absent if no failure can flip it.", spares,
+		figure(6, "Spare "+kind+" directories", "How many more can fail with the node still healthy. Negative once too many have failed; absent if no failure can make it unhealthy.", spares,
 			dirs("yarn_dirs_spare")),
 		figure(6, "Least "+kind+" headroom", "Bytes until the fullest directory reaches YARN's limit.", headroom(),
 			"min by (yarn_cluster) ("+dirs("yarn_dir_headroom_bytes")+")"),
@@ -155,7 +155,7 @@ func nodeManager() row {
 		figure(8, "Running for", "Time since it started.", format{unit: seconds}, "time() - "+node("yarn_nodemanager_start_timestamp_seconds")),
 		figure(8, "Since its last check", "Time since the NodeManager last checked its own health.", format{unit: seconds},
 			"time() - "+node("yarn_nodemanager_last_health_check_timestamp_seconds")),
-		graph(24, "Container starts and ends", "Failures mix the node's faults with the jobs'. A refused start is no container at all.", format{unit: perSecond},
+		graph(24, "Container starts and ends", "A failure can be the node's fault or the job's. A refused start creates no container, so it is counted separately.", format{unit: perSecond},
 			series{legend: "launched", expr: rate(node("yarn_nodemanager_container_launches_total"))},
 			series{legend: "{{result}}", expr: rate(node("yarn_nodemanager_containers_total"))},
 			series{legend: "refused", expr: rate(node("yarn_nodemanager_container_starts_refused_total")), colour: red}),
@@ -178,7 +178,7 @@ func nodeShuffle() row {
 			series{legend: "{{aux_service}}", expr: highest(node("yarn_shuffle_probe_duration_seconds"))}),
 		graph(8, "Shuffle output", "Bytes served to reducers.", format{unit: bytesPerSecond},
 			series{legend: "sent", expr: rate(node("yarn_nodemanager_shuffle_output_bytes_total"))}),
-		graph(8, "File descriptors", "The NodeManager's, which idle shuffle connections can use up.", format{unit: count},
+		graph(8, "File descriptors", "The NodeManager's file descriptors. Idle shuffle connections can use them up.", format{unit: count},
 			series{legend: "open", expr: highest(node("yarn_nodemanager_open_fds"))},
 			series{legend: "limit", expr: node("yarn_nodemanager_max_fds"), colour: red, limit: true}),
 	}}

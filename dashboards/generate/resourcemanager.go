@@ -43,7 +43,7 @@ func resourceManagerFailover() row {
 	perRM := func(expr string) string { return merged(expr, "rm_id") }
 	up := cluster("yarn_resourcemanager_up")
 	return row{"Failover", []panel{
-		timeline(24, 6, "Who was active", "Each ResourceManager's role. One replica of the exporter that reaches it outvotes one that does not. A gap is unknown.",
+		timeline(24, 6, "Who was active", "Each ResourceManager's role. It counts as up if any replica of the exporter reaches it. A gap is unknown.",
 			states(state{"Down", red}, state{"In transition", yellow}, state{"Standby", blue}, state{"Active", green}),
 			series{legend: "{{yarn_cluster}} {{rm_id}}", expr: lowest("(" + perRM(anyOf(
 				"3 * ("+cluster("yarn_resourcemanager_active")+" == 1)",
@@ -72,7 +72,7 @@ func stateStore() row {
 		timeline(24, 5, "Stalls", "When the store was stalled, with a band for each likely cause.", states(state{"Writing", green}, state{"Stalled", red}),
 			perCluster("store", highest(cluster("yarn_state_store_stalled"))),
 			series{legend: "{{yarn_cluster}} cause: {{cause}}", expr: merged(highest(cluster("yarn_state_store_stall_cause")), "cause")}),
-		graph(8, "Applications in NEW_SAVING", "They pile up behind a write that ZooKeeper refuses.", format{unit: count},
+		graph(8, "Applications in NEW_SAVING", "Applications pile up behind a write that ZooKeeper refuses.", format{unit: count},
 			perCluster("applications", highest(cluster("yarn_cluster_apps_new_saving")))),
 		graph(8, "Store writes", "Completed writes. None while applications wait means a stall.", format{unit: perSecond},
 			perCluster("writes", rate(cluster("yarn_state_store_commits_total")))),

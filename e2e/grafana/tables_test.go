@@ -30,6 +30,7 @@ import (
 // fleet is what each worker exports. w1 has two of every cause, and 30 directories that fill sooner than w2's.
 func fleet() []string {
 	w1 := `yarn_node_healthy 0
+yarn_node_status{status="unhealthy"} 1
 yarn_node_ready 0
 yarn_node_unhealthy_cause{cause="script"} 1
 yarn_node_unhealthy_cause{cause="log_dirs"} 1
@@ -44,8 +45,9 @@ yarn_dir_hazard{kind="local",path="/bad",hazard="write_failed"} 1
 	}
 	return []string{
 		w1,
-		"yarn_node_healthy 1\nyarn_node_ready 0\nyarn_node_condition{condition=\"clock_skew\"} 1\nyarn_dir_time_to_limit_seconds{kind=\"local\",path=\"/d0\"} 600\n",
-		"yarn_node_healthy 1\nyarn_node_ready 1\n",
+		"yarn_node_status{status=\"not_ready\"} 1\n" +
+			"yarn_node_healthy 1\nyarn_node_ready 0\nyarn_node_condition{condition=\"clock_skew\"} 1\nyarn_dir_time_to_limit_seconds{kind=\"local\",path=\"/d0\"} 600\n",
+		"yarn_node_status{status=\"healthy\"} 1\nyarn_node_healthy 1\nyarn_node_ready 1\n",
 	}
 }
 

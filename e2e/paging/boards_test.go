@@ -15,7 +15,7 @@ import (
 	"yarn_health_exporter/e2e/lab"
 )
 
-// plot is everything that a query showed during the story.
+// plot is everything that a query showed during the scenario.
 type plot struct {
 	values []float64 // distinct and sorted
 	labels []string  // distinct name=value pairs
@@ -50,10 +50,10 @@ func something(p plot) (bool, string) { return len(p.values) > 0, "some data" }
 
 func nothing(p plot) (bool, string) { return len(p.values) == 0, "no data" }
 
-// byChance is for a query that must run, but whose data depends on timing, such as how the story's events fall between scrapes.
+// byChance is for a query that must run, but whose data depends on timing, such as how the scenario's events fall between scrapes.
 func byChance(plot) (bool, string) { return true, "" }
 
-// sights says what the boards must show of the story. Any other query must show something.
+// sights says what the boards must show of the scenario. Any other query must show something.
 func sights() map[string]sight {
 	all := map[string]sight{
 		"yarn-fleet/$cluster":                          names("yarn_cluster=prod"),
@@ -92,6 +92,7 @@ func sights() map[string]sight {
 
 		"yarn-node/$cluster":                    names("yarn_cluster=prod"),
 		"yarn-node/$node":                       names("instance=" + boardNode),
+		"yarn-node/$scheme":                     names("scheme=http"),
 		"yarn-node/Verdict/A":                   only(0, 1),
 		"yarn-node/NodeManager says/A":          only(0, 1),
 		"yarn-node/Against the other workers/A": nothing, // it is the only one
@@ -146,7 +147,7 @@ func sights() map[string]sight {
 
 const boardNode = "localhost:10842"
 
-// checkBoards runs every panel's and variable's query over the whole story, for one cluster and for all.
+// checkBoards runs every panel's and variable's query over the whole scenario, for one cluster and for all.
 func checkBoards(t *testing.T, prometheusURL string, start, end time.Time) {
 	t.Helper()
 	queries, err := dashboards.Queries()

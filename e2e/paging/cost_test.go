@@ -72,10 +72,10 @@ func fleetSeries(workers int, full bool) (all []series) {
 		if full {
 			add(5*time.Minute, 1, "yarn_node_condition", "condition=unhealthy")
 			add(5*time.Minute, 1, "yarn_node_condition_blocking", "condition=unhealthy")
-			add(5*time.Minute, 1, "yarn_node_condition_start_timestamp_seconds", "condition=unhealthy")
 			add(5*time.Minute, 1, "yarn_node_notice_start_timestamp_seconds", "condition=unhealthy summary=full first_step=free")
 		}
 		add(15*time.Minute, 0, "yarn_node_maintenance", "")
+		add(5*time.Minute, 1, "yarn_health_exporter_web_info", "scheme=http")
 		add(time.Hour, 600, "yarn_nodemanager_expiry_interval_seconds", "")
 		add(10*time.Minute, 1, "yarn_shuffle_up", "aux_service=mapreduce_shuffle")
 		for _, name := range []string{"healthy", "enforced", "last_run_timestamp_seconds", "interval_seconds", "timeout_seconds"} {
@@ -101,10 +101,10 @@ func fleetSeries(workers int, full bool) (all []series) {
 			}
 		}
 		add(time.Hour, 1, "instance:yarn_exporter:last_seen_timestamp_seconds", "yarn_role=worker")
-		add(2*time.Hour, 1, "instance:yarn_shuffle:last_up_timestamp_seconds", "aux_service=mapreduce_shuffle")
 		target = node
-		add(time.Hour, 1-healthy, "yarn_node:yarn_unhealthy:bool", "")
 		if full {
+			add(time.Hour, 1, "yarn_node:yarn_unhealthy:info", "")
+			add(time.Hour, 1, "yarn_node:yarn_unhealthy:bool", "")
 			add(5*time.Minute, 1, "yarn_node:yarn_unusable:bool", "")
 		}
 		for replica := range 2 {
@@ -114,6 +114,7 @@ func fleetSeries(workers int, full bool) (all []series) {
 				for _, name := range []string{"up", "yarn_cluster_info", "yarn_cluster_nodes", "yarn_cluster_active_resourcemanagers"} {
 					add(time.Hour, 1, name, "")
 				}
+				add(time.Hour, 1, "yarn_health_exporter_web_info", "scheme=http")
 				add(time.Hour, float64(workers), "yarn_cluster_compared_workers", "")
 			}
 		}
@@ -178,7 +179,7 @@ func BenchmarkRules(b *testing.B) {
 				lab.Must(b, err)
 				defer s.Stop()
 				all, end := fleetSeries(fleet.workers, fleet.full), time.Now()
-				next := end.Add(-2 * time.Hour)
+				next := end.Add(-time.Hour)
 				for ; next.Before(end); next = next.Add(30 * time.Minute) {
 					write(b, url, all, next, next.Add(30*time.Minute), end)
 				}

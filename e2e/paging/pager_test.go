@@ -73,7 +73,7 @@ func (p pager) awaitFiring(t *testing.T, name, receiver string, phrases ...strin
 }
 
 // awaitOnly waits until nothing fires and the named alerts have resolved. Each must have been sent once, and no other.
-func (p pager) awaitOnly(t *testing.T, excused []string, names ...string) {
+func (p pager) awaitOnly(t *testing.T, allowed []string, names ...string) {
 	t.Helper()
 	want := map[string][]string{}
 	for _, name := range names {
@@ -87,7 +87,7 @@ func (p pager) awaitOnly(t *testing.T, excused []string, names ...string) {
 	}
 	p.awaitSeries(t, `absent(ALERTS{alertstate="firing"})`)
 	got := p.statuses()
-	for _, name := range excused {
+	for _, name := range allowed {
 		delete(got, name)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -72,9 +72,9 @@ func TestPaging(t *testing.T) {
 			`user "yarn", ApplicationMaster on "localhost" in container_`, "Kill nothing yet")
 		pager.awaitSeries(t, `ALERTS{alertname="YarnAppsStuckSaving", alertstate="firing"}`)
 		killMaster(t, page)
-		excused := restartActive(t, ha)
+		allowed := restartActive(t, ha)
 
-		pager.awaitOnly(t, excused, "YarnNodeUnhealthy", "YarnNodeManagerDown", "YarnStateStoreStalled")
+		pager.awaitOnly(t, allowed, "YarnNodeUnhealthy", "YarnNodeManagerDown", "YarnStateStoreStalled")
 		pager.checkRulesRan(t)
 		checkBoards(t, pager.PrometheusURL, start, time.Now())
 	})
@@ -92,14 +92,14 @@ func killMaster(t *testing.T, page string) {
 
 // restartActive is the runbook's second step. A restart does not run faster as the rules do, so on a busy machine
 // it can rightly raise alerts of its own. It returns those whose shortened wait it came near.
-func restartActive(t *testing.T, ha *lab.HA) (excused []string) {
+func restartActive(t *testing.T, ha *lab.HA) (allowed []string) {
 	t.Helper()
 	old, _ := ha.Active(t)
 	start := time.Now()
-	excuse := func(alert string, wait time.Duration) {
+	allow := func(alert string, wait time.Duration) {
 		if took := time.Since(start); took > wait/speedup*2/3 {
 			t.Logf("the restart has taken %v, so %s may fire", took, alert)
-			excused = append(excused, alert)
+			allowed = append(allowed, alert)
 		}
 	}
 	ha.Managers[old].Signal(t, syscall.SIGTERM)
@@ -109,9 +109,9 @@ func restartActive(t *testing.T, ha *lab.HA) (excused []string) {
 		}
 		return nil
 	})
-	excuse("YarnNoActiveResourceManager", 3*time.Minute)
+	allow("YarnNoActiveResourceManager", 3*time.Minute)
 	ha.Managers[old].Kill(t)
 	ha.Start(t, old)
-	excuse("YarnStandbyMissing", 10*time.Minute)
-	return excused
+	allow("YarnStandbyMissing", 10*time.Minute)
+	return allowed
 }

@@ -37,12 +37,12 @@ func post(t *testing.T, s *stack.Stack, cluster, alert string, annotations map[s
 	}
 }
 
-// TestRouting covers the inhibitions that need more nodes than TestPaging has. Each story is a cluster of its own in
-// one Alertmanager, so an inhibition that crossed clusters would lose another story's notification.
+// TestRouting covers the inhibitions that need more nodes than TestPaging has. Each scenario is a cluster of its own in
+// one Alertmanager, so an inhibition that crossed clusters would lose another scenario's notification.
 func TestRouting(t *testing.T) {
 	t.Parallel()
 	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
-		stories := map[string]struct{ sent, held []string }{
+		scenarios := map[string]struct{ sent, held []string }{
 			"full": {
 				[]string{"ClusterCapacityLow critical", "ZooKeeperUnreachable warning", "NodeBlackHole critical instance=c", "WorkStarving critical partition=gpu"},
 				[]string{"WorkStarving critical partition=<DEFAULT_PARTITION>", "NodeUnhealthy warning instance=a", "DirHazard warning instance=a", "DirBad warning instance=b"},
@@ -61,6 +61,10 @@ func TestRouting(t *testing.T) {
 				[]string{"NodeUnhealthy warning instance=a", "DirBad warning instance=b", "NodeManagerDown warning instance=c", "NodeLost warning instance=d"},
 				[]string{"DirBad warning instance=a", "ScriptFailing warning instance=a", "ShuffleDown warning instance=c", "NodeLost warning instance=c"},
 			},
+			"dead": {
+				[]string{"NodeUnreachable warning instance=a yarn_node=a", "NodeLost warning instance=b yarn_node=b"},
+				[]string{"NodeLost warning instance=a yarn_node=a", "NodeMissing warning instance=a yarn_node=a"},
+			},
 			"spare": {
 				[]string{"NodeLastSpareDisk warning instance=a kind=local", "DirBad warning instance=a kind=log"},
 				[]string{"DirBad warning instance=a kind=local"},
@@ -69,11 +73,11 @@ func TestRouting(t *testing.T) {
 		}
 		s := startStack(t, stack.Options{Speedup: 60, Node: lab.FreeAddress(t)})
 		var want []string
-		for cluster, story := range stories {
-			for _, alert := range slices.Concat(story.sent, story.held) { // the sources first, as some routes hardly wait
+		for cluster, scenario := range scenarios {
+			for _, alert := range slices.Concat(scenario.sent, scenario.held) { // the sources first, as some routes hardly wait
 				post(t, s, cluster, alert, map[string]string{"summary": cluster + ": " + alert})
 			}
-			for _, alert := range story.sent {
+			for _, alert := range scenario.sent {
 				receiver := "yarn-ticket"
 				if strings.Contains(alert, " critical") {
 					receiver = "yarn-page"
@@ -99,7 +103,7 @@ func TestRouting(t *testing.T) {
 		var got []string
 		for _, notification := range s.Notifications() {
 			for _, alert := range notification.Alerts {
-				if strings.HasPrefix(alert.Annotations["summary"], alert.Labels["yarn_cluster"]+": ") { // only the stories': Prometheus adds that it sees nothing
+				if strings.HasPrefix(alert.Annotations["summary"], alert.Labels["yarn_cluster"]+": ") { // only the scenarios': Prometheus adds that it sees nothing
 					got = append(got, notification.Receiver+" "+alert.Annotations["summary"])
 				}
 			}
