@@ -22,6 +22,7 @@ const (
 
 // TestPaging stages the three faults one after another. It awaits their ends last.
 func TestPaging(t *testing.T) {
+	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		disk := lab.Tmpfs(t, diskSize)

@@ -110,6 +110,12 @@ func TestOnlyARelapseThatLastsIsHeld(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", letters, got, want)
 		}
 	}
+	blip := newTracked(Optional)
+	blip.minutes("B")
+	blip.now = blip.now.Add(-45 * time.Second)
+	if holds := blip.minutes("." + lasting + ".").Holds; holds != nil {
+		t.Errorf("a blip of 15 s makes the next fault a relapse: %v", holds)
+	}
 	quick := newTracked(Optional)
 	quick.row.AlertWait, quick.row.Hold = time.Minute, 2*time.Minute
 	if quick.minutes("BB.BB..").Holds == nil || quick.minutes(".").Holds != nil {

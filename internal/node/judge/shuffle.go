@@ -36,11 +36,15 @@ func (s *Snapshot) addShuffle(seen Observed) {
 type ShuffleOutages map[string]time.Time
 
 // addTo returns the outages after this observation. Time in maintenance is no part of one.
-func (before ShuffleOutages) addTo(s *Snapshot) ShuffleOutages {
+func (before ShuffleOutages) addTo(s *Snapshot, seen Observed) ShuffleOutages {
 	after := ShuffleOutages{}
 	for i := range s.Shuffle {
 		service := &s.Shuffle[i]
 		since, hasAnswered := before[service.Name]
+		// After a reboot the exporter is new, and only the log shows that the dead NodeManager had work, and until when it ran.
+		if n := &s.NodeManager; !hasAnswered && n.Liveness == Down && n.PID == 0 && !n.Log.LastAccepted.IsZero() {
+			since, hasAnswered = seen.Log.Value.Log.LastRecord, true
+		}
 		switch {
 		case service.Liveness == Up:
 			after[service.Name] = time.Time{}

@@ -40,3 +40,28 @@ func TestAShuffleOutageIsTimedFromItsFirstSight(t *testing.T) {
 		}
 	}
 }
+
+func TestANewExporterTimesAnOutageByTheLog(t *testing.T) {
+	for containers, want := range map[string]bool{"a1:R": true, "": false} {
+		w := newWorker().containers(containers).exit()
+		died := w.log.Now()
+		since := w.wait(5 * time.Minute).observe().Shuffle[0].DownSince
+		if since.IsZero() == want || want && died.Sub(since).Abs() > time.Second {
+			t.Errorf("with the containers %q, it died at %v and is down since %v", containers, died, since)
+		}
+	}
+}
+
+func TestChecksInTextfileModeTimeAnOutageTogether(t *testing.T) {
+	w := newWorker()
+	check := func() *Snapshot {
+		s := w.wait(time.Minute).observe()
+		w.state = New(Documented, w.state.enabled).Resume(s.History)
+		return s
+	}
+	check()
+	w.Shuffle[0].Err = failure(webclient.Refused)
+	if first, second := check(), check(); !second.Shuffle[0].DownSince.Equal(first.Time) {
+		t.Errorf("it failed at %v, and is down since %v", first.Time, second.Shuffle[0].DownSince)
+	}
+}

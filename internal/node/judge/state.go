@@ -123,7 +123,7 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 	s := st.newSnapshot(seen)
 	s.addNodeManager(seen)
 	s.addShuffle(seen)
-	st.outages = st.outages.addTo(s)
+	st.outages = st.outages.addTo(s, seen)
 	refusedBefore := st.counters.refused
 	st.counters = st.counters.addTo(s, seen, isFirst)
 	st.refused += max(0, st.counters.refused-refusedBefore)
