@@ -81,10 +81,11 @@ func (m *Monitor) Snapshot(ctx context.Context) Snapshot { return m.await(ctx, S
 // Ready reports whether the first poll is over.
 func (m *Monitor) Ready() bool { return m.latest.Load().snapshot.complete() }
 
-// Once polls until more polls would tell no more, or until its time is up. With a sign of a stall it stays to name the suspect.
+// Once polls until more polls would tell no more, or until its time is up. With a sign of a stall it stays to name the suspect,
+// and with a sign of a stuck scheduler until it can tell.
 // It then goes on until isFinal takes the latest snapshot.
 func (m *Monitor) Once(ctx context.Context, isFinal func(Snapshot) bool) Snapshot {
-	// How long it waits for the walk of ZooKeeper, for the scheduler to move or a full heap to be collected, and for a suspect.
+	// How long it waits for the walk of ZooKeeper, for the logs and for a full heap to be collected, and for those two signs.
 	const longestWalk, longestCalm, longestWait = 10 * time.Second, 40 * time.Second, 5 * time.Minute
 	calm, endCalm := context.WithTimeout(ctx, longestCalm)
 	defer endCalm()
@@ -100,7 +101,7 @@ func (m *Monitor) Once(ctx context.Context, isFinal func(Snapshot) bool) Snapsho
 	defer endWalk()
 	m.await(walk, func(s Snapshot) bool { return s.Config.Err != nil || s.walked })
 	m.await(calm, func(s Snapshot) bool { return s.settled() && s.isExplained() })
-	m.await(stalled, func(s Snapshot) bool { return s.settled() || !s.suspicious })
+	m.await(stalled, func(s Snapshot) bool { return (s.settled() || !s.suspicious) && s.schedulerIsKnown() })
 	m.await(ctx, func(s Snapshot) bool { return !s.AsksWorkers || s.Fleet != nil || s.Nodes == nil })
 	return m.await(ctx, isFinal)
 }

@@ -103,8 +103,13 @@ func (s Snapshot) isExplained() bool {
 	if !active.IsActive() {
 		return s.Election.IsExplained(s.ResourceManagers)
 	}
+	return active.GCIsMeasured() && s.schedulerIsKnown()
+}
+
+// schedulerIsKnown is false while it may turn out to be stuck.
+func (s Snapshot) schedulerIsKnown() bool {
 	running := roster.Count(s.Nodes)[roster.Running]
-	return active.GCIsMeasured() && (running == 0 || s.scheduler.KeepsUp(running) || s.scheduler.IsSettled())
+	return running == 0 || s.scheduler.KeepsUp(running) || s.scheduler.IsSettled()
 }
 
 // SameList reports whether two snapshots' node lists come from the same reply, without comparing thousands of nodes.
