@@ -204,3 +204,22 @@ func TestWhatAClusterSaysFirst(t *testing.T) {
 		})
 	}
 }
+
+func TestWorkersShareALineOnlyForTheSameCause(t *testing.T) {
+	cause := func(stage func(*worker)) string {
+		w := newWorker(t)
+		stage(w)
+		return causeOfStatus(w.observe())
+	}
+	says := func(line string) func(*worker) {
+		return func(w *worker) {
+			w.Scripts["script"] = script.History{Last: script.Result{Outcome: script.ErrorLine, Summary: line}}
+		}
+	}
+	if cause(says("ERROR 5 packets lost")) != cause(says("ERROR 70 packets lost")) || cause(func(w *worker) { w.fill(95) }) != cause(func(w *worker) { w.fill(99) }) {
+		t.Error("other figures make another cause")
+	}
+	if cause(says("ERROR no link on eth1")) == cause(says("ERROR no link on eth2")) || cause(says("ERROR")) == cause(func(w *worker) { w.fill(95) }) {
+		t.Error("different faults have one cause")
+	}
+}

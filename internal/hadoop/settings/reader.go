@@ -88,7 +88,7 @@ func (r *reader) keys() []string {
 func (r *reader) list(value conf.Value) []string {
 	items := value.TrimmedStrings()
 	if len(items) > conf.MaxListItems {
-		r.fail(&conf.Error{Source: value.Source, Key: value.Key, Cause: conf.TooLarge, Err: fmt.Errorf("the list is over the limit of %d entries", conf.MaxListItems)})
+		r.fail(&conf.Error{Source: value.Source, Key: value.Key, Cause: conf.TooLarge, Err: fmt.Errorf("the list is past the limit of %d entries", conf.MaxListItems)})
 		return nil
 	}
 	return items

@@ -106,12 +106,12 @@ func nodeManagerDown(f Facts) condition.Answer {
 		cond.Cause = f.recoveryFault()
 	case !log.Stopped.IsZero() && !log.Signalled && log.Stopped.Sub(log.TrackerFailures.Last).Abs() < yarnlog.RetryPause:
 		cond.Summary += ": it gave up on the ResourceManager at " + f.trackers()
-		cond.Cure = f.linkCure() + "; then start it"
+		cond.Cause, cond.Cure = "gave up", f.linkCure()+"; then start it"
 	case log.Signalled:
 		cond.Cure = "start it again, unless somebody has stopped it on purpose; " + f.logAdvice()
 	case cond.Quotes == nil && log.Logged && log.Stopped.IsZero():
 		cond.Summary += ", and its log ends without a shutdown message"
-		cond.Cure = "start it again, and look for the kernel's OOM killer or a reboot in journalctl -k, as it was probably killed"
+		cond.Cause, cond.Cure = "killed", "start it again, and look for the kernel's OOM killer or a reboot in journalctl -k, as it was probably killed"
 	}
 	return condition.Holds(cond)
 }

@@ -29,6 +29,7 @@ func fewThreads(f Facts) condition.Answer {
 	if threads.Cgroup != "" {
 		return condition.Holds(condition.Condition{
 			Summary: fmt.Sprintf("the NodeManager's cgroup %s has %d of the %d threads that it may have", threads.Cgroup, threads.Used, threads.Limit),
+			Cause:   "cgroup",
 			Cure:    "raise TasksMax in its systemd unit; at the limit it dies of \"unable to create native thread\"",
 		})
 	}
