@@ -279,3 +279,16 @@ func TestAPanicMakesTheStatusUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedListOfFailedApplicationsIsUnknown(t *testing.T) {
+	t.Parallel()
+	rm := serve(t, map[string]http.HandlerFunc{"apps": func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Get("states") == "FAILED" {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+		reply(`{"apps":{}}`)(w, r)
+	}})
+	if s := New(optionsFor(t, rm)).Once(t.Context(), func(Snapshot) bool { return true }); s.Status != condition.Unknown || s.Store.Writes == nil {
+		t.Errorf("got %+v", s.Result)
+	}
+}

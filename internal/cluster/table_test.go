@@ -122,3 +122,21 @@ func TestTheStatusAndTheGateHaveOneOrder(t *testing.T) {
 		t.Errorf("a lost node beside it gives %s, and the gate %s", s.Status, gate.Status)
 	}
 }
+
+func TestAGateThatNamesItsHostsLeavesOutTheRestOfTheCluster(t *testing.T) {
+	s := newScene().writes(&stall.Writes{Stalled: true}).workers(condition.Clear())
+	s.Fleet.Workers = []fleet.Worker{{Host: "w0", State: "RUNNING", Judged: condition.Healthy}}
+	s.judge(at(1000))
+	if got := s.Gate(fleet.Gate{Only: []string{"w0"}}); got.Status != condition.Healthy {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestABrokenConfigurationMakesTheStatusUnknown(t *testing.T) {
+	s := newScene()
+	s.afterConfig(unreadable(syscall.EACCES))
+	s.judge(at(1000))
+	if s.Status != condition.Unknown || !*s.Ready() {
+		t.Errorf("got %+v", s.Result)
+	}
+}

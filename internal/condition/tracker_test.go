@@ -153,3 +153,10 @@ func TestASavedHistoryGivesTheSameStartsSentencesAndHolds(t *testing.T) {
 		}
 	})
 }
+
+func TestWhatIsSeenToBlockOutweighsADoubt(t *testing.T) {
+	table := Table[rune]{newTracked(Optional).row}
+	if _, result := table.Track(Tracker{}, 'B', Observation{Doubt: "a directory hangs"}); readyText(result) != "false" {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -20,13 +20,18 @@ import (
 	"yarn_health_exporter/internal/testenv"
 )
 
-func askOne(t *testing.T, server *httptest.Server, configFile string, node roster.Node) []Worker {
+func clientOf(t *testing.T, server *httptest.Server, configFile string) *Client {
 	t.Helper()
 	client, err := NewClient(configFile, "", uint16(server.Listener.Addr().(*net.TCPAddr).Port))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return client.Run(t.Context(), Round{Nodes: []roster.Node{node}}).Workers
+	return client
+}
+
+func askOne(t *testing.T, server *httptest.Server, configFile string, node roster.Node) []Worker {
+	t.Helper()
+	return clientOf(t, server, configFile).Run(t.Context(), Round{Nodes: []roster.Node{node}}).Workers
 }
 
 func running() roster.Node { return roster.Node{Host: "127.0.0.1", State: roster.Running} }
@@ -174,5 +179,25 @@ func TestSilentWorkersShareALine(t *testing.T) {
 	workers := slices.Concat(askOne(t, closed, "", running()), askOne(t, closed, "", roster.Node{Host: "127.0.0.2", State: roster.Running}))
 	if lines := Lines(workers); len(lines) != 1 || !lines[0].Varies {
 		t.Errorf("got %+v", lines)
+	}
+}
+
+func TestAWorkersEpisodesOutlastARound(t *testing.T) {
+	blocks := func(int) condition.Answer { return condition.Holds(condition.Condition{Blocks: true}) }
+	tracker, _ := condition.Table[int]{{Name: compare.FailHere, Episode: "containers", Check: blocks}}.Track(condition.Tracker{}, 0, condition.Observation{Time: time.Now()})
+	before := &View{Workers: []Worker{{Host: running().Host, Tracker: tracker}}}
+	view := clientOf(t, serving(t, ""), "").Run(t.Context(), Round{Nodes: []roster.Node{running()}, Before: before})
+	if worker := view.Workers[0]; len(worker.Episodes) != 1 || worker.Findings[0].IsSeen() {
+		t.Errorf("got %+v", worker)
+	}
+}
+
+func TestANodeManagerThatIsKnownToBeDownIsNotDialled(t *testing.T) {
+	for conditions, want := range map[string]int{`[]`: 1, `[{"name":"nodemanager_down","blocks":true}]`: 0} {
+		server, node := serving(t, `{"headline":"not ready","conditions":`+conditions+`}`), running()
+		node.ID = server.Listener.Addr().String()
+		if _, seen := clientOf(t, server, "").visit(t.Context(), node, Round{}); len(seen.Dials) != want {
+			t.Errorf("with %s: got %+v", conditions, seen.Dials)
+		}
 	}
 }

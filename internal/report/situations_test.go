@@ -110,7 +110,8 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 			view := OfNode(s)
 			expectShown(t, written(t, view.WriteText), written(t, view.WritePage), situation.shown...)
 			digest := written(t, func(out io.Writer) error { return WriteDigest(out, s) })
-			if strings.Contains(digest, judge.MendedText) != view.NodeManager.Mended {
+			tellsOfMaintenance := strings.Contains(digest, "maintenance_since")
+			if strings.Contains(digest, judge.MendedText) != view.NodeManager.Mended || tellsOfMaintenance == view.Maintenance.IsZero() {
 				t.Errorf("the cluster is told otherwise: %s", digest)
 			}
 		})

@@ -259,3 +259,10 @@ func TestABlackHoleIsAnEpisode(t *testing.T) {
 		t.Errorf("got %+v", episodes)
 	}
 }
+
+func TestAnEpisodeInMaintenanceIsNotCounted(t *testing.T) {
+	c := newCluster(3).run("ann bob cy", "xxxx", "....", "....").each(func(w *Worker) { w.Maintenance = epoch() }, 0)
+	if episodes := c.nextRound(0).Episodes; !episodes.Recent[0].Maintenance || len(episodes.Counts) > 0 {
+		t.Errorf("got %+v", episodes)
+	}
+}
