@@ -51,6 +51,18 @@ func exported(t *testing.T) schema {
 	for _, metric := range slices.Concat(collector.Node().Metrics(), collector.NewCluster().Metrics()) {
 		s[metric.Name] = target.with(metric.Labels...)
 	}
+	registry, setScheme := collector.Exporter(func() float64 { return 0 })
+	setScheme("http")
+	families, err := registry.Gather()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, family := range families {
+		s[family.GetName()] = target
+		for _, label := range family.GetMetric()[0].GetLabel() {
+			s[family.GetName()] = s[family.GetName()].with(label.GetName())
+		}
+	}
 	// Rules read each other and themselves, so repeat until no label is added.
 	all := rules(t)
 	for grown := true; grown; {
