@@ -11,7 +11,7 @@ import (
 
 // The other tests run the boards' queries, so this one extends them to the manual's.
 func TestTheManualsQueriesAreTheBoards(t *testing.T) {
-	manual, err := os.ReadFile("../docs/troubleshooting.md")
+	manual, err := os.ReadFile("../docs/history.md")
 	if err != nil {
 		t.Fatal(err)
 	}
