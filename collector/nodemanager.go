@@ -19,7 +19,7 @@ type nodeManager struct {
 	tasks                                                                    Metric
 	badDirs, containers, heapUsed, heapMax, gc                               Metric
 	ended, ends, launches, refused, openFDs, maxFDs                          Metric
-	shuffleBytes, shuffleOutputs, shuffleConnections                         Metric
+	shuffleBytes, shuffleOutputs                                             Metric
 	recovery, supervised, recoveryDir, expiry, stop                          Metric
 }
 
@@ -42,20 +42,19 @@ func newNodeManager(c *catalog) nodeManager {
 			"exit_code, signal, physical_memory, virtual_memory, log_size, download, launch, refused. Absent without the log, and in a single check.", "cause"),
 		tasks: c.counter("yarn_node_tasks_total", "Task attempts that the containers' own logs show to have ended. Frameworks: mapreduce, spark, tez, flink. Results: succeeded, failed. "+
 			"Absent without the NodeManager's log, under --no-collector.stderr, and in a single check.", "framework", "result"),
-		launches:           c.counter(p+"container_launches_total", "Containers whose start the NodeManager has accepted, or that it has recovered after a restart."),
-		refused:            c.counter(p+"container_starts_refused_total", "Requests to start a container that the NodeManager has refused, which no other counter shows. A lower bound, up to 30 s late."),
-		openFDs:            c.gauge(p+"open_fds", "The NodeManager's open file descriptors. Absent unless it runs under our uid."),
-		maxFDs:             c.gauge(p+"max_fds", "The NodeManager's limit on file descriptors."),
-		heapUsed:           c.gauge(p+"heap_used_bytes", "The NodeManager's heap in use."),
-		heapMax:            c.gauge(p+"heap_max_bytes", "The NodeManager's largest possible heap."),
-		gc:                 c.counter(p+"gc_seconds_total", "Time that the NodeManager has spent collecting garbage."),
-		shuffleBytes:       c.counter(p+"shuffle_output_bytes_total", "Bytes that the MapReduce shuffle has served."),
-		shuffleOutputs:     c.counter(p+"shuffle_outputs_total", "Requests that the MapReduce shuffle has answered (ok). The result failed is meaningless: Hadoop never counts one.", "result"),
-		shuffleConnections: c.gauge(p+"shuffle_connections", "Hadoop's ShuffleConnections. It is meaningless: it rises for each map output but falls for each request, and so drifts upwards."),
-		recovery:           c.gauge(p+"recovery_enabled", "Whether the NodeManager keeps its state across a restart."),
-		supervised:         c.gauge(p+"recovery_supervised", "Whether the NodeManager is set to expect a restart after a clean stop."),
-		recoveryDir:        c.gauge(p+"recovery_dir_usable", "Whether the NodeManager can write to its recovery directory. Absent without recovery."),
-		expiry:             c.gauge(p+"expiry_interval_seconds", "How long the ResourceManager waits before a silent node is LOST."),
+		launches:       c.counter(p+"container_launches_total", "Containers whose start the NodeManager has accepted, or that it has recovered after a restart."),
+		refused:        c.counter(p+"container_starts_refused_total", "Requests to start a container that the NodeManager has refused, which no other counter shows. A lower bound, up to 30 s late."),
+		openFDs:        c.gauge(p+"open_fds", "The NodeManager's open file descriptors. Absent unless it runs under our uid."),
+		maxFDs:         c.gauge(p+"max_fds", "The NodeManager's limit on file descriptors."),
+		heapUsed:       c.gauge(p+"heap_used_bytes", "The NodeManager's heap in use."),
+		heapMax:        c.gauge(p+"heap_max_bytes", "The NodeManager's largest possible heap."),
+		gc:             c.counter(p+"gc_seconds_total", "Time that the NodeManager has spent collecting garbage."),
+		shuffleBytes:   c.counter(p+"shuffle_output_bytes_total", "Bytes that the MapReduce shuffle has served."),
+		shuffleOutputs: c.counter(p+"shuffle_outputs_total", "Requests that the MapReduce shuffle has answered. The result is always ok, as Hadoop counts no other.", "result"),
+		recovery:       c.gauge(p+"recovery_enabled", "Whether the NodeManager keeps its state across a restart."),
+		supervised:     c.gauge(p+"recovery_supervised", "Whether the NodeManager is set to expect a restart after a clean stop."),
+		recoveryDir:    c.gauge(p+"recovery_dir_usable", "Whether the NodeManager can write to its recovery directory. Absent without recovery."),
+		expiry:         c.gauge(p+"expiry_interval_seconds", "How long the ResourceManager waits before a silent node is LOST."),
 		stop: c.gauge(p+"stop_outcome", "1 for what a clean stop leads to: shutdown (at once, containers killed) "+
 			"or lost (after the expiry interval).", "outcome"),
 	}
@@ -130,8 +129,6 @@ func (m nodeManager) updateJMX(metrics *api.NodeMetrics, ch chan<- prometheus.Me
 	if shuffle := metrics.Shuffle; shuffle != nil {
 		m.shuffleBytes.send(ch, shuffle.OutputBytes)
 		m.shuffleOutputs.send(ch, shuffle.OutputsOK, "ok")
-		m.shuffleOutputs.send(ch, shuffle.OutputsFailed, "failed")
-		m.shuffleConnections.send(ch, shuffle.Connections)
 	}
 }
 

@@ -168,7 +168,5 @@ func expectCountersUnmoved(t *testing.T, e *lab.Exporter) {
 	m := awaitAllUp(t, e)
 	expect(t,
 		m.Is(0, "yarn_nodemanager_shuffle_output_bytes_total"),
-		m.Is(0, "yarn_nodemanager_shuffle_outputs_total", "result", "ok"),
-		m.Is(0, "yarn_nodemanager_shuffle_outputs_total", "result", "failed"),
-		m.Is(0, "yarn_nodemanager_shuffle_connections"))
+		m.Is(0, "yarn_nodemanager_shuffle_outputs_total", "result", "ok"))
 }

@@ -92,17 +92,18 @@ type ContainerCounts struct {
 	Launched, Completed, Failed, Killed int
 }
 
-// ShuffleMetrics count what the MapReduce shuffle handler has served.
+// ShuffleMetrics count what the MapReduce shuffle handler has served. Two of Hadoop's figures are left out: ShuffleOutputsFailed never rises,
+// and ShuffleConnections rises for each map output but falls for each request, so it drifts upwards.
 type ShuffleMetrics struct {
-	OutputBytes, OutputsOK, OutputsFailed, Connections float64
+	OutputBytes, OutputsOK float64
 }
 
 type nodeBean struct {
 	jvmBean
-	BadLocalDirs, BadLogDirs, ContainersRunning                                    *float64
-	ShuffleOutputBytes, ShuffleOutputsOK, ShuffleOutputsFailed, ShuffleConnections *float64
-	ContainersLaunched                                                             *int
-	ContainersCompleted, ContainersFailed, ContainersKilled                        int
+	BadLocalDirs, BadLogDirs, ContainersRunning             *float64
+	ShuffleOutputBytes, ShuffleOutputsOK                    *float64
+	ContainersLaunched                                      *int
+	ContainersCompleted, ContainersFailed, ContainersKilled int
 }
 
 // Metrics reads three beans in one request, because recent releases log a line for each.
@@ -123,8 +124,8 @@ func (n NodeManager) Metrics(ctx context.Context) (NodeMetrics, error) {
 		case "JvmMetrics":
 			metrics.JVM = b.jvm()
 		case "ShuffleMetrics":
-			if b.ShuffleOutputBytes != nil && b.ShuffleOutputsOK != nil && b.ShuffleOutputsFailed != nil && b.ShuffleConnections != nil {
-				metrics.Shuffle = &ShuffleMetrics{*b.ShuffleOutputBytes, *b.ShuffleOutputsOK, *b.ShuffleOutputsFailed, *b.ShuffleConnections}
+			if b.ShuffleOutputBytes != nil && b.ShuffleOutputsOK != nil {
+				metrics.Shuffle = &ShuffleMetrics{*b.ShuffleOutputBytes, *b.ShuffleOutputsOK}
 			}
 		}
 	}

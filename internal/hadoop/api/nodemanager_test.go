@@ -50,7 +50,7 @@ func TestNodeMetrics(t *testing.T) {
 			BadLocalDirs: new(1.0), BadLogDirs: new(2.0), ContainersRunning: new(3.0),
 			Containers: &ContainerCounts{Launched: 9, Completed: 1, Failed: 2, Killed: 3},
 			JVM:        JVM{new(1572864.0), new(536870912.0), new(1.234), new(4.0), new(5.0), nil},
-			Shuffle:    &ShuffleMetrics{OutputBytes: 6, OutputsOK: 7, OutputsFailed: 8, Connections: 9},
+			Shuffle:    &ShuffleMetrics{OutputBytes: 6, OutputsOK: 7},
 		},
 		bean + `NodeManagerMetrics","ContainersRunning":0},` + bean + `JvmMetrics","MemHeapMaxM":-1,"MemHeapUsedM":-Infinity},` + bean + `ShuffleMetrics"}`: {
 			ContainersRunning: new(0.0),

@@ -106,7 +106,7 @@ func addNodeManager(seen *judge.Observed) {
 		BadLocalDirs: new(1.0), BadLogDirs: new(0.0), ContainersRunning: new(12.0),
 		Containers: &api.ContainerCounts{Launched: 40, Completed: 20, Failed: 3, Killed: 5},
 		JVM:        api.JVM{HeapUsedBytes: new(2e8), HeapMaxBytes: new(1e9), GCSeconds: new(3.5)},
-		Shuffle:    &api.ShuffleMetrics{OutputBytes: 4096, OutputsOK: 7, OutputsFailed: 1, Connections: 2},
+		Shuffle:    &api.ShuffleMetrics{OutputBytes: 4096, OutputsOK: 7},
 	}}
 	log := new(yarnlogtest.Log).At(seen.Time.Add(-70 * time.Second))
 	log.Accept("ann", 1).Run().Succeed().Accept("<b>etl", 2).Run().Exceed("PHYSICAL")
