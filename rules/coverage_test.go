@@ -72,8 +72,11 @@ func TestEveryAlertIsTestedAndDocumented(t *testing.T) {
 		need(strings.HasPrefix(runbooks[alert.Alert], "\n```sh"), "a runbook section that begins with what to run")
 		_, anchor, _ := strings.Cut(alert.Annotations["runbook_url"], "#")
 		need(strings.Contains(page, `<h2 id="`+anchor+`">`+alert.Alert+"<"), "a runbook_url that lands on its section")
-		row := "| `" + alert.Alert + "` | " + alert.Labels["severity"] + " |"
-		need(strings.Contains(manual, row), "the row "+row+" in docs/alerts.md")
+		if row := "| `" + alert.Alert + "` | "; alert.Labels["severity"] == "critical" {
+			need(strings.Contains(read(t, "../docs/paging.md"), "\n"+row), "a row in docs/paging.md")
+		} else {
+			need(strings.Contains(manual, row+alert.Labels["severity"]+" |"), "a row with its severity in docs/alerts.md")
+		}
 	}
 	for name := range runbooks {
 		quiet = append(quiet, name)
