@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -82,11 +83,12 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 
 	site := server.Site[cluster.Snapshot]{
 		Snapshot: monitor.Snapshot, Ready: monitor.Ready, Gather: collector.NewCluster().Gather,
-		Pages: []server.Page[cluster.Snapshot]{{Path: "/sd", ContentType: "application/json", Render: func(w io.Writer, s cluster.Snapshot) error {
+		Pages: []server.Page[cluster.Snapshot]{{Path: "/sd", ContentType: "application/json", Render: func(w io.Writer, s cluster.Snapshot, _ url.Values) error {
 			return report.WriteTargets(w, s, f.name, f.addresses.nodePort)
 		}}},
 	}
-	return serve(ctx, f.web, site, report.OfCluster, func() {}, f.options.Logger) // the configuration is read again at every poll
+	show := func(s cluster.Snapshot, _ url.Values) report.Cluster { return report.OfCluster(s) }
+	return serve(ctx, f.web, site, show, func() {}, f.options.Logger) // the configuration is read again at every poll
 }
 
 func (f *clusterFlags) printOnce(ctx context.Context, monitor *cluster.Monitor) (int, error) {

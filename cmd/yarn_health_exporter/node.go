@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
+	"net/url"
 	"runtime"
 	"time"
 
@@ -105,8 +107,10 @@ func addNode(app *kingpin.Application, shared *sharedFlags) command {
 		go monitor.Watch(ctx)
 		site := server.Site[*judge.Snapshot]{Snapshot: monitor.Snapshot, Ready: monitor.Ready, Gather: collector.Node().Gather}
 		site.Pages = append(site.Pages, server.Page[*judge.Snapshot]{
-			Path: digest.Path, ContentType: "application/json", Snapshot: monitor.SnapshotForFleet, Render: report.WriteDigest,
+			Path: digest.Path, ContentType: "application/json", Snapshot: monitor.SnapshotForFleet,
+			Render: func(w io.Writer, s *judge.Snapshot, _ url.Values) error { return report.WriteDigest(w, s) },
 		})
-		return serve(ctx, web, site, report.OfNode, monitor.Reload, options.Logger)
+		show := func(s *judge.Snapshot, _ url.Values) report.Node { return report.OfNode(s) }
+		return serve(ctx, web, site, show, monitor.Reload, options.Logger)
 	}
 }

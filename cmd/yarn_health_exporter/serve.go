@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"log/slog"
+	"net/url"
 	"os"
 	"os/signal"
 	"syscall"
@@ -42,7 +43,7 @@ type view interface {
 }
 
 // serve adds what both commands' sites have, calls reload on SIGHUP, and returns when the context ends.
-func serve[S any, V view](ctx context.Context, f webFlags, site server.Site[S], show func(S) V, reload func(), logger *slog.Logger) (int, error) {
+func serve[S any, V view](ctx context.Context, f webFlags, site server.Site[S], show func(S, url.Values) V, reload func(), logger *slog.Logger) (int, error) {
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	go func() {
@@ -53,9 +54,11 @@ func serve[S any, V view](ctx context.Context, f webFlags, site server.Site[S], 
 	site.Registry, site.SetScheme = collector.Exporter(f.stderr.Dropped)
 	site.MaxRequests = int(*f.maxRequests)
 	if *f.statusPage {
+		writePage := func(w io.Writer, s S, query url.Values) error { return show(s, query).WritePage(w) }
+		writeJSON := func(w io.Writer, s S, _ url.Values) error { return show(s, nil).WriteJSON(w) }
 		site.Pages = append(site.Pages,
-			server.Page[S]{Path: "/{$}", ContentType: "text/html; charset=utf-8", Render: func(w io.Writer, s S) error { return show(s).WritePage(w) }},
-			server.Page[S]{Path: "/status.json", ContentType: "application/json", Render: func(w io.Writer, s S) error { return show(s).WriteJSON(w) }})
+			server.Page[S]{Path: "/{$}", ContentType: "text/html; charset=utf-8", Render: writePage},
+			server.Page[S]{Path: "/status.json", ContentType: "application/json", Render: writeJSON})
 	}
 	logger.Info("Starting "+program, "version", version.Version, "uid", os.Geteuid())
 	if err := server.Run(ctx, site.Handler(), f.toolkit, logger); err != nil {

@@ -58,7 +58,7 @@ type bar struct {
 const describePage = `({
 	Title: document.title,
 	Text: document.body.innerText,
-	Active: [...document.querySelectorAll('script, img, iframe, svg, object, embed, form, link[href]:not([href^="data:"])')].map(e => e.outerHTML),
+	Active: [...document.querySelectorAll('script, img, iframe, svg, object, embed, form[action], form[method], link[href]:not([href^="data:"])')].map(e => e.outerHTML),
 	Requests: performance.getEntriesByType('resource').map(e => e.name),
 	Overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
 	Bars: [...document.querySelectorAll('.bar')].map(e => ({

@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -33,7 +34,8 @@ const (
 // Page is a route that shows a snapshot. An error from Render becomes a 503.
 type Page[Snapshot any] struct {
 	Path, ContentType string
-	Render            func(io.Writer, Snapshot) error
+	// Render gets the request's query, which may choose what to show of the snapshot but has no part in taking it.
+	Render func(io.Writer, Snapshot, url.Values) error
 	// Snapshot replaces the site's for this page, if it is set.
 	Snapshot func(context.Context) Snapshot
 }
@@ -140,7 +142,7 @@ func (s Site[Snapshot]) pageHandler(page Page[Snapshot], inFlight chan struct{})
 		select {
 		case inFlight <- struct{}{}:
 			defer func() { <-inFlight }()
-			err = page.Render(&body, snapshot)
+			err = page.Render(&body, snapshot, r.URL.Query())
 		case <-time.After(defaultScrapeTimeout):
 		}
 		if err != nil {
