@@ -22,7 +22,7 @@ func (c Condition) Sentence() string {
 		return shortSummary(summary, sentenceLength)
 	}
 	// The quote is the cause, so it gets at least half of the room.
-	quote := c.causeWithSubject()
+	quote := c.RootCause()
 	summary = shortSummary(summary, max(sentenceLength/2, sentenceLength-utf8.RuneCountInString(quote))-len(": ")) + ": "
 	return summary + escape.Gist(quote, sentenceLength-utf8.RuneCountInString(summary))
 }
@@ -36,8 +36,8 @@ func shortSummary(summary string, limit int) string {
 	return short
 }
 
-// causeWithSubject is the root cause. That may say no more than "Connection refused", and only a later quote by whom.
-func (c Condition) causeWithSubject() string {
+// RootCause is the first quote, which the condition must have. That may say no more than "Connection refused", and only a later quote by whom.
+func (c Condition) RootCause() string {
 	root := c.Quotes[0].Text
 	i := slices.IndexFunc(c.Quotes, func(quote Quote) bool { return escape.NamesSubject(quote.Text) })
 	if i <= 0 || escape.NamesSubject(c.Summary) {
