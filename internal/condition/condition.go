@@ -23,6 +23,8 @@ type Condition struct {
 	Blocks bool `json:"blocks"`
 	// Since is when it began, as far as the evidence shows, or else when it was first seen.
 	Since time.Time `json:"since"`
+	// SinceAtLeast is set if it may have begun before Since, because the exporter did not see it begin.
+	SinceAtLeast bool `json:"since_at_least,omitempty"`
 	// LastSeen is zero while the condition is seen to hold. It is set while its check answers unknown.
 	LastSeen time.Time `json:"last_seen,omitzero"`
 	// Summary is a sentence with the evidence, without a capital or a full stop.

@@ -19,7 +19,9 @@ type EpisodeCause string
 
 // Episode is a time of being unhealthy or not ready, with no breaks but short ones.
 type Episode struct {
-	Start           time.Time    `json:"start"`
+	Start time.Time `json:"start"`
+	// StartAtLeast is set if it may have begun before Start, because the exporter did not see it begin.
+	StartAtLeast    bool         `json:"start_at_least,omitempty"`
 	End             time.Time    `json:"end,omitzero"`
 	DurationSeconds float64      `json:"duration_seconds"`
 	Cause           EpisodeCause `json:"cause"`
@@ -53,7 +55,7 @@ type Episodes struct {
 // IsOpen reports whether the newest episode goes on.
 func (e Episodes) IsOpen() bool { return len(e.Recent) > 0 && e.Recent[0].End.IsZero() }
 
-func (e Episodes) next(conditions List, seen Observation, inDoubt bool) Episodes {
+func (e Episodes) next(conditions List, seen Observation, before History, inDoubt bool) Episodes {
 	e.Recent = slices.Clone(e.Recent)
 	e.addTimeOutsideMaintenance(seen)
 	blockingCounts := e.IsOpen() || !seen.AwayByPlan
@@ -62,7 +64,7 @@ func (e Episodes) next(conditions List, seen Observation, inDoubt bool) Episodes
 		return c.Episode == "" || !isTrouble
 	})
 	if len(troubles) > 0 && troubles[0].IsSeen() {
-		e.addTrouble(troubles, seen)
+		e.addTrouble(troubles, seen, before)
 	}
 	if !e.IsOpen() {
 		return e
@@ -93,7 +95,7 @@ func (e *Episodes) addTimeOutsideMaintenance(seen Observation) {
 }
 
 // addTrouble takes the worst first.
-func (e *Episodes) addTrouble(troubles List, seen Observation) {
+func (e *Episodes) addTrouble(troubles List, seen Observation, before History) {
 	worst := troubles[0]
 	switch {
 	case e.IsOpen():
@@ -101,6 +103,9 @@ func (e *Episodes) addTrouble(troubles List, seen Observation) {
 		e.beforeRelapse, e.relapsed = new(e.Recent[0]), seen.Time
 		e.Recent[0].End = time.Time{}
 		e.Recent[0].Relapses++
+	case len(e.Recent) == 0 && !before.hasAnswer(worst.Name):
+		e.begin(worst.Since, worst.Episode)
+		e.Recent[0].StartAtLeast = true
 	default:
 		e.begin(seen.Time, worst.Episode)
 	}

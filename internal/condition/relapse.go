@@ -20,8 +20,9 @@ type RelapseHold struct {
 // Life is what the tracker remembers of one condition.
 type Life struct {
 	// Since is the condition's start, and FirstSeen is when the tracker first saw it. Both are zero while it is clear.
-	Since     time.Time `json:"since,omitzero"`
-	FirstSeen time.Time `json:"first_seen,omitzero"`
+	Since        time.Time `json:"since,omitzero"`
+	FirstSeen    time.Time `json:"first_seen,omitzero"`
+	SinceAtLeast bool      `json:"since_at_least,omitempty"`
 	// Cleared is when it last cleared. It is zero once that is too long ago for a relapse.
 	Cleared time.Time `json:"cleared,omitzero"`
 	// HeldUntil is zero unless it has relapsed. Blocked is whether that relapse blocked work.
@@ -41,10 +42,10 @@ func (l Life) next(c *Condition, now time.Time, alertWait, hold time.Duration) L
 		if !l.FirstSeen.IsZero() && now.Sub(l.FirstSeen) >= shortestCounted {
 			l.Cleared = now
 		}
-		l.Since, l.FirstSeen = time.Time{}, time.Time{}
+		l.Since, l.SinceAtLeast, l.FirstSeen = time.Time{}, false, time.Time{}
 		return l
 	}
-	l.Since, l.FirstSeen = c.Since, cmp.Or(l.FirstSeen, now)
+	l.Since, l.SinceAtLeast, l.FirstSeen = c.Since, c.SinceAtLeast, cmp.Or(l.FirstSeen, now)
 	if !c.Blocks {
 		alertWait, hold = 0, 0
 	}

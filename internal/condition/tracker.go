@@ -19,9 +19,18 @@ type Tracker struct {
 
 // History is the part of a Tracker that a single check can save for the next one.
 type History struct {
-	Time    time.Time     `json:"time"`
-	Lives   map[Name]Life `json:"conditions,omitempty"`
-	Notices NoticeHistory `json:"notices,omitempty"`
+	// Started and Time are those of the first and the latest observation.
+	Started time.Time `json:"started,omitzero"`
+	Time    time.Time `json:"time"`
+	// Unanswered are the checks that have answered only unknown so far, as one does while a health script first runs.
+	Unanswered []Name        `json:"unanswered,omitempty"`
+	Lives      map[Name]Life `json:"conditions,omitempty"`
+	Notices    NoticeHistory `json:"notices,omitempty"`
+}
+
+// hasAnswer reports whether the check has ever answered holds or clear.
+func (h History) hasAnswer(name Name) bool {
+	return !h.Time.IsZero() && !slices.Contains(h.Unanswered, name)
 }
 
 // Last is the result of the latest observation.
@@ -89,7 +98,7 @@ func (table Table[Facts]) Track(t Tracker, facts Facts, seen Observation) (next 
 }
 
 func (table Table[Facts]) track(t Tracker, facts Facts, seen Observation) Tracker {
-	next := Tracker{History: History{Time: seen.Time}, last: Result{Doubt: seen.Doubt}}
+	next := Tracker{History: History{Started: cmp.Or(t.Started, t.Time, seen.Time), Time: seen.Time}, last: Result{Doubt: seen.Doubt}}
 	result := &next.last
 	for _, row := range table {
 		answer := row.Check(facts)
@@ -103,6 +112,9 @@ func (table Table[Facts]) track(t Tracker, facts Facts, seen Observation) Tracke
 		if answer.Gap != "" {
 			result.addGap(answer.Gap, row.Need, c)
 		}
+		if answer.Gap != "" && !t.hasAnswer(row.Name) {
+			next.Unanswered = append(next.Unanswered, row.Name)
+		}
 		if !row.Brief {
 			next.addLife(row.Name, t.Lives[row.Name].next(c, seen.Time, row.AlertWait, row.Hold))
 		}
@@ -114,7 +126,7 @@ func (table Table[Facts]) track(t Tracker, facts Facts, seen Observation) Tracke
 	inDoubt := result.Doubt != "" && !seen.ReadinessNotAsked
 	result.Status = result.status(cmp.Or(seen.Status, Healthy), inDoubt)
 	next.Notices, result.Notices = t.Notices.next(result.Conditions, seen.Time)
-	result.Episodes = t.last.Episodes.next(result.Conditions, seen, inDoubt)
+	result.Episodes = t.last.Episodes.next(result.Conditions, seen, t.History, inDoubt)
 	return next
 }
 
@@ -125,10 +137,14 @@ func (row Row[Facts]) condition(answer Answer, t Tracker, now time.Time) *Condit
 		c := *answer.Condition
 		c.Name, c.Episode = row.Name, cmp.Or(c.Episode, row.Episode)
 		if !life.Since.IsZero() {
-			c.Since = life.Since
-		} else if c.Since.IsZero() || c.Since.After(now) {
+			c.Since, c.SinceAtLeast = life.Since, life.SinceAtLeast
+			return &c
+		}
+		if c.Since.IsZero() || c.Since.After(now) {
 			c.Since = now
 		}
+		// Evidence from before the exporter's start, such as the end of a log, need not reach back to the trouble's start.
+		c.SinceAtLeast = c.SinceAtLeast || !t.hasAnswer(row.Name) || !c.Since.After(t.Started)
 		return &c
 	}
 	earlier := t.last.Conditions.Named(row.Name)

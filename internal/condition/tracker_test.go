@@ -141,7 +141,7 @@ func TestASavedHistoryGivesTheSameStartsSentencesAndHolds(t *testing.T) {
 		service, check := newTracked(Optional), newTracked(Optional)
 		for _, letter := range rapid.StringMatching(`(B{1,8}|W{1,8}|\.{1,20}){1,8}`).Draw(t, "minutes") {
 			want, got := service.minutes(string(letter)), check.minutes(string(letter))
-			sameStart := slices.EqualFunc(got.Conditions, want.Conditions, func(a, b Condition) bool { return a.Since.Equal(b.Since) })
+			sameStart := slices.EqualFunc(got.Conditions, want.Conditions, func(a, b Condition) bool { return a.Since.Equal(b.Since) && a.SinceAtLeast == b.SinceAtLeast })
 			if !sameStart || !slices.Equal(got.Holds, want.Holds) || !slices.Equal(got.Notices, want.Notices) {
 				t.Fatalf("got %+v, want %+v", got, want)
 			}
@@ -158,5 +158,33 @@ func TestWhatIsSeenToBlockOutweighsADoubt(t *testing.T) {
 	table := Table[rune]{newTracked(Optional).row}
 	if _, result := table.Track(Tracker{}, 'B', Observation{Doubt: "a directory hangs"}); readyText(result) != "false" {
 		t.Errorf("got %+v", result)
+	}
+}
+
+func TestAStartThatWasNotSeenIsOnlyABound(t *testing.T) {
+	for letters, want := range map[string]struct{ condition, episode bool }{
+		"B":      {true, true},
+		"BB?B":   {true, true},
+		"??B":    {true, true},
+		"!B":     {true, true},
+		"WB":     {true, false}, // it was seen to begin to block
+		".B":     {false, false},
+		".?B":    {false, false},
+		"B....B": {false, false},
+	} {
+		result := newTracked(Optional).minutes(letters)
+		if c, e := result.Conditions[0], result.Episodes.Recent[0]; c.SinceAtLeast != want.condition || e.StartAtLeast != want.episode {
+			t.Errorf("%s: got %v and %v, want %+v", letters, c.SinceAtLeast, e.StartAtLeast, want)
+		}
+	}
+}
+
+func TestAnEpisodeOlderThanTheExporterBeginsWithItsEvidence(t *testing.T) {
+	now := time.Unix(1e9, 0)
+	died := now.Add(-time.Hour)
+	down := func(int) Answer { return Holds(Condition{Blocks: true, Since: died}) }
+	_, result := Table[int]{{Name: "down", Check: down, Episode: "fault"}}.Track(Tracker{}, 0, Observation{Time: now})
+	if episode := result.Episodes.Recent[0]; !episode.Start.Equal(died) || episode.DurationSeconds != 3600 || result.Episodes.Seconds != 0 {
+		t.Errorf("got %+v", result.Episodes)
 	}
 }

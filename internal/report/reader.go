@@ -29,7 +29,9 @@ func (r reader) quote(quote condition.Quote) condition.Quote {
 func (r reader) conditions(conditions condition.List) []condition.Condition {
 	shown := make([]condition.Condition, len(conditions))
 	for i, c := range conditions {
-		shown[i] = condition.Condition{Name: c.Name, Blocks: c.Blocks, Since: c.Since, LastSeen: c.LastSeen, Summary: c.Headline(), Cure: c.Cure}
+		shown[i] = condition.Condition{
+			Name: c.Name, Blocks: c.Blocks, Since: c.Since, SinceAtLeast: c.SinceAtLeast, LastSeen: c.LastSeen, Summary: c.Headline(), Cure: c.Cure,
+		}
 		for _, quote := range c.Quotes {
 			shown[i].Quotes = append(shown[i].Quotes, r.quote(quote))
 		}

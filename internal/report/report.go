@@ -123,7 +123,19 @@ func age(now time.Time, cond condition.Condition) string {
 	if !cond.Since.Before(now) {
 		return ""
 	}
-	return fmt.Sprintf(", for %s, since %s", now.Sub(cond.Since).Round(time.Second), clock(cond.Since.In(now.Location())))
+	lasted := now.Sub(cond.Since).Round(time.Second).String()
+	if cond.SinceAtLeast {
+		lasted += " or more"
+	}
+	return fmt.Sprintf(", for %s, %s %s", lasted, sinceWords(cond.SinceAtLeast), clock(cond.Since.In(now.Location())))
+}
+
+// sinceWords comes before the time at which a trouble began, or was first seen.
+func sinceWords(atLeast bool) string {
+	if atLeast {
+		return "at least since"
+	}
+	return "since"
 }
 
 func (t *text) findings(list []Finding) {
