@@ -39,6 +39,7 @@ func scriptTrials() map[string]trial {
 }
 
 // startScripts starts a node on which only script runs move the time of the NodeManager's last check.
+// A run every 150 ms leaves an exporter no gap for its own. So one that sees no NodeManager runs the script, and a second one relays.
 func (c *cluster) startScripts(t *testing.T, site lab.Site) *node {
 	t.Helper()
 	n := c.configure(t, lab.Site{diskInterval: "3600000", scriptInterval: "150"}.With(site))

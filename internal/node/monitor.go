@@ -2,6 +2,7 @@
 //
 // A scrape runs the probes (observe.go) and hands what they saw to the goroutine that owns the state, which has package judge fold it in.
 // Between scrapes, watch.go samples the disks, and makes such an observation itself when something has changed.
+// The metrics, check and the status page only read the resulting snapshot, so they cannot disagree.
 package node
 
 import (

@@ -31,7 +31,8 @@ const (
 	ScrapeTimeout Cause = "scrape_timeout" // the scrape could not wait for the call to end
 )
 
-// Down reports whether the cause shows that the daemon does not answer. Any other leaves its state unknown.
+// Down reports whether the cause shows that the daemon does not answer. Any other leaves its state unknown,
+// so that an expired certificate or keytab never pages as an outage.
 func (c Cause) Down() bool { return c == Refused || c == Unreachable || c == Timeout }
 
 // Error is a failure whose cause is known.

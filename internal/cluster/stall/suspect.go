@@ -69,6 +69,7 @@ func (d *Detector) nameSuspect(head pending, surelyFirst bool, why explanation) 
 }
 
 // doubt returns why another write may be older than head, or "" if none can be.
+// Faults other than a write's size stall the store too, and then whoever is first in line is innocent.
 func (d *Detector) doubt(head pending, surelyFirst, retrying bool) string {
 	nearLimit, unreadable := d.queue.otherNearLimit(head.ID), d.queue.unreadable()
 	switch {

@@ -24,6 +24,7 @@ const (
 )
 
 // isHeld reports whether the wait is one that room alone will not end.
+// A limit that does its job is no incident, so an application at its limit counts only while it makes no progress.
 func (w Wait) isHeld() bool {
 	switch w.reason.Kind {
 	case wait.AtLimit, wait.NeverFits:

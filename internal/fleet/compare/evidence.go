@@ -8,6 +8,7 @@ import (
 	"yarn_health_exporter/internal/fleet/digest"
 )
 
+// These keep innocent nodes safe among flaky jobs. The price is that a fault which hits only some work takes longer to prove.
 const (
 	// skewed is the chance that an application fails on an innocent node for a reason of its own, as when its bad input is there.
 	// It caps what any one application can prove.
@@ -136,6 +137,7 @@ func (list samples) weigh() (evidence float64, accusers []*sample) {
 }
 
 // areIndependent reports whether an accusation rests on several applications, and on the word of two other workers.
+// A job can print any task's record, so one application must never be enough.
 func areIndependent(accusers []*sample) bool {
 	failures := failuresOf(accusers)
 	if applicationsIn(failures) < severalApplications {

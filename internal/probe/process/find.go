@@ -58,6 +58,7 @@ func (p Process) Exited() bool {
 // Found is the NodeManagers on this host.
 type Found struct {
 	// Own run under our uid. Foreign run under another uid, or we may not inspect them. Both have the oldest first.
+	// Any container can give itself a NodeManager's command line, so only Own are trusted.
 	Own     []Process
 	Foreign []Foreign
 	// OwnErr is why Own may be incomplete, and OthersHidden is set if Foreign may be.
