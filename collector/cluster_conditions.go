@@ -14,6 +14,7 @@ import (
 type clusterConditions struct {
 	ready, workers, compared, round, trouble, nodeTrouble, nodeEpisodes, filler Metric
 	conditions, nodeConditions                                                  conditionMetrics
+	incidents                                                                   incidents
 }
 
 func newClusterConditions(c *catalog) clusterConditions {
@@ -32,6 +33,7 @@ func newClusterConditions(c *catalog) clusterConditions {
 			"yarn_node", "condition", "summary", "first_step"),
 		filler: c.gauge("yarn_cluster_node_disk_filler_info", "With --workers, 1 while the worker names an application that fills a disk. The summary has its name, user and queue.",
 			"yarn_node", "application", "summary"),
+		incidents: newIncidents(c),
 	}
 }
 
@@ -56,6 +58,7 @@ func (m clusterConditions) Update(s cluster.Snapshot, ch chan<- prometheus.Metri
 		if summary := s.Fillers[worker.Filler]; summary != "" {
 			m.filler.send(ch, 1, worker.Host, worker.Filler, summary)
 		}
+		m.incidents.update(worker.Incidents, worker.Host, ch)
 		result := worker.Tracker.Last()
 		m.nodeConditions.update(result, ch, worker.Host)
 		for _, notice := range result.Notices {

@@ -16,7 +16,8 @@ import (
 func TestClusterOutput(t *testing.T) {
 	troubled := exposition(t, NewCluster().Gather, clustertest.Troubled())
 	testenv.Golden(t, "testdata/cluster.prom", troubled)
-	requireAll(t, NewCluster().Metrics(), troubled, exposition(t, NewCluster().Gather, clustertest.Locked()))
+	night := exposition(t, NewCluster().Gather, badNight())
+	requireAll(t, NewCluster().Metrics(), troubled, night, exposition(t, NewCluster().Gather, clustertest.Locked()))
 
 	unknown := cluster.Snapshot{ResourceManagers: ha.ResourceManagers{{ID: "rm"}}, Store: store.Store{MaxBuffer: 1}}
 	testenv.Golden(t, "testdata/cluster_unknown.prom", exposition(t, NewCluster().Gather, unknown))

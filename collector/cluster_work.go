@@ -9,8 +9,8 @@ import (
 
 // pendingWork is the capacity that is lost, and the work that waits.
 type pendingWork struct {
-	memory, used, cores, apps, containers, pendingMemory, oldest Metric
-	partition                                                    struct{ nodes, memory, cores, containers, pendingMemory, starved, full Metric }
+	memory, used, cores, apps, containers, pendingMemory, oldest, failed Metric
+	partition                                                            struct{ nodes, memory, cores, containers, pendingMemory, starved, full Metric }
 }
 
 func newWork(c *catalog) pendingWork {
@@ -24,6 +24,8 @@ func newWork(c *catalog) pendingWork {
 		pendingMemory: c.gauge("yarn_cluster_pending_memory_bytes", "Memory of the containers that were asked for and are not placed."),
 		oldest: c.gauge("yarn_cluster_oldest_accepted_application_seconds",
 			"Time since the submission of the oldest application that is not RUNNING yet; 0 if there is none. Absent if the exporter may not view it."),
+		failed: c.gauge("yarn_cluster_failed_application_info", "1 for 10 minutes after an application has failed, or has reported its own failure. "+
+			"Of those that end in FAILED, at most 20 are read in 30 seconds.", "application", "user"),
 	}
 	m.partition.nodes = c.gauge("yarn_partition_nodes", "Nodes with this label that are usable or lost. Those without a label are <DEFAULT_PARTITION>.", "partition", "state")
 	m.partition.memory = c.gauge("yarn_partition_memory_bytes", "Memory for containers on the nodes with this label.", "partition", "state")
@@ -47,6 +49,9 @@ func (m pendingWork) Update(s cluster.Snapshot, ch chan<- prometheus.Metric) {
 		} else if waiting.Applications == 0 && waiting.NotRunning == 0 {
 			m.oldest.send(ch, 0)
 		}
+	}
+	for application, user := range s.Waiting.FailedApplications() {
+		m.failed.send(ch, 1, application, user)
 	}
 	if total := s.Capacity; total != nil {
 		sendCapacity(ch, *total, m.memory, m.cores)

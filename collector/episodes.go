@@ -14,6 +14,7 @@ const lastEpisodeLife = 30 * time.Minute
 // episodes is the times that the node was unhealthy or not ready.
 type episodes struct {
 	count, seconds, killed, start, end, lastKilled, summary Metric
+	incidents                                               incidents
 }
 
 func newEpisodes(c *catalog) episodes {
@@ -27,6 +28,7 @@ func newEpisodes(c *catalog) episodes {
 		end:        c.gauge("yarn_node_last_episode_end_timestamp_seconds", "When the node's last episode ended. Absent until it has.", "cause"),
 		lastKilled: c.gauge("yarn_node_last_episode_containers_killed", "Containers that YARN killed in the node's last episode. Absent if YARN never saw it as unhealthy.", "cause"),
 		summary:    c.gauge("yarn_node_last_episode_info", "1 once the node's last episode is over: when it was and why, for a notification that comes after it.", "yarn_node", "cause", "summary"),
+		incidents:  newIncidents(c),
 	}
 }
 
@@ -39,6 +41,7 @@ func (m episodes) Update(s *judge.Snapshot, ch chan<- prometheus.Metric) {
 	}
 	m.seconds.send(ch, s.Episodes.Seconds)
 	m.killed.send(ch, float64(s.Episodes.ContainersKilled))
+	m.incidents.update(s.Episodes.Incidents, s.Host, ch)
 	if len(s.Episodes.Recent) == 0 {
 		return
 	}

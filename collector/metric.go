@@ -51,6 +51,12 @@ func (m Metric) sendBool(ch chan<- prometheus.Metric, value bool, labels ...stri
 	}
 }
 
+func (m Metric) sendUnlessZero(ch chan<- prometheus.Metric, count int, labels ...string) {
+	if count != 0 {
+		m.send(ch, float64(count), labels...)
+	}
+}
+
 // The rest send nothing for a value that is unknown.
 
 func (m Metric) sendKnown(ch chan<- prometheus.Metric, value *float64, labels ...string) {

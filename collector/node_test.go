@@ -57,6 +57,7 @@ func TestNodeOutput(t *testing.T) {
 	relaying := nodetest.Troubled(t, "../fixtures/troubled")
 	relaying.Scripts[0].NotRunReason = "the NodeManager is running it"
 	relaying.Conditions = append(relaying.Conditions, condition.Condition{Name: judge.ContainersFailing})
+	relaying.Episodes.Incidents = costlyIncidents()
 	requireAll(t, Node().Metrics(), troubled, unconfigured, exposition(t, Node().Gather, relaying))
 }
 

@@ -10,6 +10,7 @@ import (
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/compare"
 	"yarn_health_exporter/internal/fleet/digest"
+	"yarn_health_exporter/internal/incident"
 )
 
 // Plan is why a worker is out of service on purpose, so that its trouble does not count. It is empty for one that is in service.
@@ -74,6 +75,8 @@ type Worker struct {
 	Plan   Plan             `json:"-"`
 	// Tracker follows the findings.
 	Tracker condition.Tracker `json:"-"`
+	// Incidents are those that findings have caused.
+	Incidents incident.List `json:"-"`
 	// Proven and FailedApplications are for the gate; see digest.Details and compare.Outcome.
 	Proven             *int `json:"-"`
 	FailedApplications int  `json:"-"`

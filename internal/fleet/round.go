@@ -73,6 +73,7 @@ func (c *Client) Run(ctx context.Context, round Round) *View {
 		}
 	}
 	view := newView(began, workers, compare.Fleet(seen, began))
+	view.followIncidents(seen, before)
 	if round.Trace != "" {
 		view.Traced = new(compare.TraceOf(round.Trace, seen, began))
 	}

@@ -13,6 +13,7 @@ import (
 
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet/digest"
+	"yarn_health_exporter/internal/incident"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/webclient"
 )
@@ -42,6 +43,7 @@ func detailsOf(s *judge.Snapshot) digest.Details {
 	n := &s.NodeManager
 	work := s.ForComparison()
 	details := digest.Details{Batches: digest.Batches(work, s.Time), Fetches: digest.Fetches(work, s.Time), Filler: digest.Name(s.Filler())}
+	details.Failures = incident.FailuresIn(s.Containers.Recent, s.Time)
 	if s.Containers.Totals != nil {
 		details.Proven = &s.Containers.Proven
 	}

@@ -12,6 +12,7 @@ import (
 
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
+	"yarn_health_exporter/internal/incident"
 )
 
 const (
@@ -79,6 +80,8 @@ type Details struct {
 	Proven  *int    `json:"proven"`
 	Batches []Batch `json:"batches"`
 	Fetches []Fetch `json:"fetches,omitempty"`
+	// Failures are what an incident is charged with.
+	Failures []incident.Failures `json:"failures,omitempty"`
 	// Settings are keys and versions that workers should have alike.
 	Settings []Setting `json:"settings"`
 	// Filler is the id of the application that fills a disk which is past YARN's limit or heading there.
@@ -97,9 +100,9 @@ type Setting struct {
 // Check refuses what no exporter sends. It also keeps in memory only once each name that thousands of workers repeat.
 func (d *Details) Check() error {
 	switch {
-	case len(d.Batches) > MaxBatches, len(d.Fetches) > maxFetches, len(d.Settings) > maxSettings, len(d.ShufflePorts) > maxPorts:
+	case len(d.Batches) > MaxBatches, len(d.Fetches) > maxFetches, len(d.Settings) > maxSettings, len(d.ShufflePorts) > maxPorts, len(d.Failures) > incident.MaxMinutes:
 		return errors.New("a list is too long")
-	case slices.ContainsFunc(d.Batches, Batch.isAbsurd), d.Proven != nil && *d.Proven < 0:
+	case slices.ContainsFunc(d.Batches, Batch.isAbsurd), slices.ContainsFunc(d.Failures, incident.Failures.IsAbsurd), d.Proven != nil && *d.Proven < 0:
 		return errors.New("its figures on containers make no sense")
 	}
 	names := []*string{&d.Filler}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"yarn_health_exporter/internal/condition"
+	"yarn_health_exporter/internal/incident"
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/verdict"
 )
@@ -55,6 +56,7 @@ type Episodes struct {
 	// Recent has the same episodes as the tracker, newest first.
 	Recent           []Episode
 	ContainersKilled int
+	Incidents        incident.List
 
 	kills killCount
 }

@@ -147,7 +147,8 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 		Maintenance: st.maintenance, AwayByPlan: facts.isAwayByPlan(), OtherCulprit: st.episodes.hasOtherCulprit(s.fullDisk()),
 	})
 	st.lifecycle = st.lifecycle.after(s)
-	st.episodes = st.episodes.next(s, !st.maintenance.IsZero())
+	inMaintenance := !st.maintenance.IsZero()
+	st.episodes = st.episodes.next(s, inMaintenance).withIncidents(st.episodes, s, inMaintenance || st.lifecycle.isDecommissioned)
 	s.History, s.Episodes = History{st.tracker.History, st.outages}, new(st.episodes)
 	return st, s
 }
