@@ -55,12 +55,7 @@ func TestShortTroubleShowsOverALongRange(t *testing.T) {
 		`yarn_resourcemanager_active{rm_id="rm1"}`:                     falls,
 		`yarn_state_store_stalled{}`:                                   rises,
 		`yarn_cluster_condition_blocking{condition="scheduler_stuck"}`: appears,
-
-		`yarn_node_episodes_total{cause="within_the_step"}`:     "0x19 1x25",
-		`yarn_node_episodes_total{cause="at_its_first_scrape"}`: "0x15 1x29",
-		`yarn_node_episodes_total{cause="after_a_restart"}`:     "5x19 0x9 1x15",
-		`yarn_node_episodes_total{cause="in_the_step_before"}`:  "0x14 1x30",
-		`yarn_node_episodes_total{cause="before_a_gap"}`:        "7x9 stale _x9 7x25",
+		`yarn_incident_ongoing{yarn_node="w1", cause="disks"}`:         appears,
 	} {
 		series = strings.Replace(series, "{", `{job="workers", instance="w1", `, 1)
 		test.Input = append(test.Input, testenv.InputSeries{Series: series, Values: values})
@@ -75,7 +70,7 @@ func TestShortTroubleShowsOverALongRange(t *testing.T) {
 		"yarn-node/Local utilisation/A":                     1,
 		"yarn-resourcemanager/Who was active/A":             0,
 		"yarn-resourcemanager/Stalls/A":                     1,
-		"yarn-history/Episodes over time/A":                 3,
+		"yarn-history/Incidents over time/A":                1,
 		"yarn-history/The cluster's conditions over time/A": 1,
 	}
 	for _, q := range queries(t) {

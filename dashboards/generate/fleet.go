@@ -69,7 +69,7 @@ func fleetNow() row {
 		keys: []string{"severity", "alertname"}, sortBy: "Severity",
 		columns: []column{{title: "Count", expr: "count by (severity, alertname) (" + cluster("ALERTS", `alertname=~"Yarn.+"`, `alertstate="firing"`) + ")"}},
 	}.panel()
-	return row{"Now", slices.Concat(figures, withHeight(5, clusterConditions(16), containerFailures(8, recently)), withHeight(8, nodesInTrouble(16), alerts))}
+	return row{"Now", slices.Concat(figures, withHeight(5, clusterConditions(16), containerFailures(8)), withHeight(8, nodesInTrouble(16), alerts))}
 }
 
 func fleetHistory() row {

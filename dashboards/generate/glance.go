@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // The recorded series that several boards read.
 const (
@@ -11,18 +14,15 @@ const (
 // The counter of containers that have ended, and the matcher for those that failed.
 const containerEnds, failedEnds = "yarn_nodemanager_container_ends_total", `cause!~"succeeded|stopped"`
 
-// The windows over which containers are counted: on the boards of the present, and on that of the past.
-const recently, timeRange = "15m", "$__range"
-
-// glance is a row for the boards that are about something else: readiness, who is waiting, and why. Containers are counted over the window.
-func glance(window string) row {
+// glance is a row for the boards that are about something else: readiness, who is waiting, and why.
+func glance() row {
 	return row{"The cluster and its nodes, now", slices.Concat(
 		withHeight(5,
 			clusterReady(3), unhealthyNodes(2),
 			total(2, "Cannot work", "Nodes that are not ready, for any reason, outside maintenance.", noneIsGood(red),
 				"sum(1 - "+cluster("yarn_node_ready")+" and on (yarn_cluster, job, instance) "+cluster("yarn_node:yarn_watched:info")+")"),
 			waitingApplications(3), longestWait(2), clusterConditions(12)),
-		withHeight(6, nodesInTrouble(16), containerFailures(8, window)),
+		withHeight(6, nodesInTrouble(16), containerFailures(8)),
 	)}
 }
 
@@ -48,14 +48,12 @@ func clusterConditions(width uint32) panel {
 }
 
 // containerFailures is a table, as a graph would read a series for each cause on each node.
-func containerFailures(width uint32, window string) panel {
-	title := "Why containers died, last " + window
-	if window == timeRange {
-		title = "Why containers died in the time range"
-	}
-	failed := "round(increase(" + cluster(containerEnds, failedEnds) + "[" + window + "])) > 0"
+func containerFailures(width uint32) panel {
+	ends := cluster(containerEnds, failedEnds)
+	// An exporter that starts counts the end of the log again, which increase would take for new failures.
+	failed := fmt.Sprintf("(round(increase(%[1]s[15m])) unless resets(%[1]s[15m]) > 0 or %[1]s - min_over_time(%[1]s[15m])) > 0", ends)
 	return list{
-		width: width, title: title, empty: "None", keys: []string{"cause"}, sortBy: "Containers", descending: true,
+		width: width, title: "Why containers died, last 15m", empty: "None", keys: []string{"cause"}, sortBy: "Containers", descending: true,
 		help: "From the NodeManagers' logs. Failures on one node point at that node, and on many at a job or a rollout. The status pages name the applications and users.",
 		columns: []column{
 			{title: "Containers", expr: "sum by (cause) (" + failed + ")"},

@@ -31,12 +31,6 @@ func overStep(function, expr string) string {
 	return "(" + function + "(" + expr + window + ") or " + expr + ")" // a short step may hold no sample
 }
 
-// sinceLastPoint counts each rise of a counter at exactly one point of a graph.
-// increase alone would miss a rise between two steps' samples, but only it sees through a restart.
-func sinceLastPoint(counter string) string {
-	return anyOf(counter+" - "+counter+" offset $__interval > 0", "round(increase("+counter+"[$__interval]))", "0 * "+counter)
-}
-
 // merged keeps clusters apart and counts the replicas of a `cluster` exporter once.
 func merged(expr string, labels ...string) string {
 	return "max by (" + strings.Join(append([]string{"yarn_cluster"}, labels...), ", ") + ") (" + expr + ")"

@@ -4,7 +4,7 @@ func resourceManagerBoard() board {
 	return board{
 		uid: resourceManagerUID, title: "YARN / ResourceManager", help: "Whether work gets through, failovers, and the ZooKeeper state store. Needs the cluster command.",
 		clustersFrom: "yarn_cluster_info",
-		rows:         []row{glance(recently), resourceManagerNow(), resourceManagerFailover(), stateStore(), zooKeeper()},
+		rows:         []row{glance(), resourceManagerNow(), resourceManagerFailover(), stateStore(), zooKeeper()},
 	}
 }
 

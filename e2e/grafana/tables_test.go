@@ -63,6 +63,11 @@ yarn_cluster_node_state{yarn_node="w1",state="UNHEALTHY"} 1
 yarn_cluster_node_state{yarn_node="w2",state="RUNNING"} 1
 yarn_cluster_node_state{yarn_node="w3",state="RUNNING"} 1
 yarn_cluster_node_state{yarn_node="w4",state="LOST"} 1
+yarn_incident_start_timestamp_seconds{yarn_node="w3",cause="containers"} 1772366400
+yarn_incident_end_timestamp_seconds{yarn_node="w3",cause="containers"} 1772367000
+yarn_incident_duration_seconds{yarn_node="w3",cause="containers",summary="no libgomp"} 600
+yarn_incident_failed_containers{yarn_node="w3",cause="containers",period="1"} 100
+yarn_incident_failed_containers{yarn_node="w3",cause="containers",period="2"} 47
 `
 
 func serve(t *testing.T, address, metrics, targets string) {
@@ -188,6 +193,9 @@ func TestTables(t *testing.T) {
 		for _, board := range []string{"yarn-fleet", "yarn-node", "yarn-resourcemanager", "yarn-history"} {
 			want(board+"/The cluster's conditions", []string{"Condition", "Effect", "Cause"}, "queue_limit | Warning | -", "scheduler_stuck | Blocks work | no heartbeat is handled")
 		}
+		clock := func(unixTime int64) string { return time.Unix(unixTime, 0).Format(time.DateTime) }
+		want("yarn-history/Incidents", []string{"Host", "Cause", "From", "Until", "Why", "Failed containers"},
+			"w3 | containers | "+clock(1772366400)+" | "+clock(1772367000)+" | no libgomp | 147")
 		want("yarn-node/Against the other workers", []string{"Condition", "Cause"}, "slow | w1 is slow")
 		want("yarn-fleet/Filling soonest", []string{"Directory", "Time to full"}, "/d0 | 1 min | 127.0.0.1:10842", "/d0 | 10 mins | 127.0.0.2:10842")
 		want("yarn-node/Conditions", []string{"Condition", "Effect", "Cause"}, "unhealthy | Blocks work | a health script says: ERROR")

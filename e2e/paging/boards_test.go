@@ -83,8 +83,18 @@ func sights() map[string]sight {
 		"yarn-fleet/Unhealthy nodes, by who says so/C": only(0, 1),
 		"yarn-fleet/Disagreements/A":                   byChance,
 
-		"yarn-history/Episodes by node and cause/A":         names("cause=disks", "cause=nodemanager"),
-		"yarn-history/Episodes over time/A":                 reaches(1, 1),
+		"yarn-history/Incidents/C":                          names("yarn_node=localhost", "cause=disks", "cause=nodemanager"),
+		"yarn-history/Incidents/D":                          nothing, // no node fails work
+		"yarn-history/Incidents/E":                          nothing,
+		"yarn-history/Incidents/F":                          nothing, // no container runs while the disk is full
+		"yarn-history/Nodes with an incident/A":             reaches(1, 1),
+		"yarn-history/Failed containers/A":                  only(0),
+		"yarn-history/Failed tasks/A":                       only(0),
+		"yarn-history/Containers killed/A":                  only(0),
+		"yarn-history/Failed applications by user/A":        byChance, // the culprit may be given another attempt
+		"yarn-history/Repeat offenders/A":                   nothing,
+		"yarn-history/Incidents over time/A":                only(0, 1),
+		"yarn-history/The cluster's own trouble/A":          names("condition=state_store_stalled"),
 		"yarn-history/The cluster's conditions over time/A": names("condition=state_store_stalled"),
 		"yarn-history/Stalls/A":                             reaches(1, 1),
 		"yarn-history/Users who filled disks/A":             nothing, // the file that fills the disk is not YARN's
@@ -139,7 +149,7 @@ func sights() map[string]sight {
 		all[board+"/The cluster's conditions/B"] = names("condition=state_store_stalled")
 	}
 	// The one container that fails is the ApplicationMaster that the runbook kills.
-	for _, table := range []string{"yarn-fleet/Why containers died, last 15m", "yarn-resourcemanager/Why containers died, last 15m", "yarn-history/Why containers died in the time range"} {
+	for _, table := range []string{"yarn-fleet/Why containers died, last 15m", "yarn-resourcemanager/Why containers died, last 15m", "yarn-history/Why containers died, last 15m"} {
 		all[table+"/A"], all[table+"/B"] = something, only(1)
 	}
 	return all
