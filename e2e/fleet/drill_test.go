@@ -34,7 +34,7 @@ type fault struct {
 	stage func(*night) (phrases []string, cure func())
 }
 
-// BenchmarkDrill stages each fault on a cluster of its own, and times its way to a person and back.
+// BenchmarkDrill stages each fault on a cluster of its own, and times its way to a person and back. It ends with the morning after.
 // The exporters, YARN's timers, the rules and the routes are as shipped.
 func BenchmarkDrill(b *testing.B) {
 	const clustersPerCore = 3
@@ -87,6 +87,7 @@ func (f fault) drill(b *testing.B, n *night) {
 		report("shown-s", staged, n.shown[f.sign], 0)
 		b.ReportMetric(time.Since(staged).Round(time.Second).Seconds(), "silent-s")
 		n.expectSent()
+		n.morning(story{sign: f.sign, staged: staged})
 		return
 	}
 
@@ -114,4 +115,5 @@ func (f fault) drill(b *testing.B, n *night) {
 		b.Error("an alert outlasts the cure")
 	}
 	n.expectSent(firing.title(), firing.CommonLabels["alertname"]+" resolved")
+	n.morning(story{sign: f.sign, phrases: phrases, staged: staged, shown: n.shown[f.sign], cured: cured, gone: n.gone[f.sign]})
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/common/model"
+
 	"yarn_health_exporter/e2e/lab"
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/report"
@@ -123,16 +125,19 @@ func (w *watcher) readAlerts() {
 	}
 }
 
+func (w *watcher) samples(expression string) model.Vector {
+	w.Helper()
+	reply, err := lab.GetJSON[struct {
+		Data struct{ Result model.Vector }
+	}](w.PrometheusURL + "/api/v1/query?query=" + url.QueryEscape(expression))
+	lab.Must(w, err)
+	return reply.Data.Result
+}
+
 // query returns a few words for each series.
 func (w *watcher) query(expression string) (series []string) {
 	w.Helper()
-	reply, err := lab.GetJSON[struct {
-		Data struct {
-			Result []struct{ Metric map[string]string }
-		}
-	}](w.PrometheusURL + "/api/v1/query?query=" + url.QueryEscape(expression))
-	lab.Must(w, err)
-	for _, result := range reply.Data.Result {
+	for _, result := range w.samples(expression) {
 		labels := result.Metric
 		words := fmt.Sprintln(labels["alertname"], labels["yarn_node"], labels["condition"], labels["alertstate"])
 		series = append(series, strings.Join(strings.Fields(words), " "))
