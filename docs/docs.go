@@ -8,7 +8,7 @@ import _ "embed"
 //go:embed runbooks.md
 var Runbooks string
 
-// RunbooksPage is the same as HTML, in which an alert's section has its name in lower case as an anchor.
+// RunbooksPage is the same as HTML, in which an alert's section has its name in lower case as an anchor, and a condition's entry has the condition's name.
 // `make generate` renders it, which keeps a Markdown library out of the memory of every worker.
 //
 //go:embed runbooks.html

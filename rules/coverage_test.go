@@ -51,7 +51,9 @@ func TestEveryAlertIsTestedAndDocumented(t *testing.T) {
 	runbooks := map[string]string{}
 	for _, section := range strings.Split(read(t, "../docs/runbooks.md"), "\n## ")[1:] {
 		name, text, _ := strings.Cut(section, "\n")
-		runbooks[name] = text
+		if name != "Taking a node out and putting it back" {
+			runbooks[name] = text
+		}
 	}
 	var names []string
 	for _, alert := range shipped(t).alerts() {
