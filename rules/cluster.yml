@@ -69,7 +69,8 @@ groups:
             $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}}
             On {{ .Labels.yarn_node }}: {{ .Labels.summary }}.
             {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}}
-            Bring the nodes back. The cluster's page lists all that are unhealthy, not ready, down or lost.
+            Repair the nodes, and bring them back.
+            The cluster's page lists all that are unhealthy, not ready, down or lost.
           status_url: &status >-
             {{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}}
             {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/
@@ -106,7 +107,9 @@ groups:
             $labels.yarn_cluster | query | sortByLabel "yarn_node" -}}
             {{ if eq $i 0 }}; these were shut down: {{ .Labels.yarn_node }}
             {{- else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}
-          description: Start the missing ones, or lower the expected count if they left for good.
+          description: >-
+            Start the missing ones, or lower the expected count if they left for good.
+            If the cluster's page says that one was stopped with a fault, repair that first.
           status_url: *status
           runbook_url: >-
             {{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}}
@@ -223,6 +226,7 @@ groups:
           description: >-
             Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING.
             Start or restart their NodeManagers.
+            If the cluster's page says that one was stopped with a fault, repair that first.
           status_url: *status
           runbook_url: >-
             {{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}}

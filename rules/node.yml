@@ -44,12 +44,12 @@ groups:
             unless on (yarn_cluster, yarn_node) yarn_node_info
           )
 
-      # 0 while the exporter holds such a condition after a relapse.
+      # 0 while the exporter holds such a condition after a relapse that blocked work.
       - record: yarn_node:yarn_compared:held
         expr: |
           0 * group by (yarn_cluster, yarn_node, condition) (
-            yarn_cluster_node_condition_relapse_hold
-            or last_over_time(yarn_cluster_node_condition_relapse_hold[3m])
+            yarn_cluster_node_condition_relapse_hold == 1
+            or last_over_time(yarn_cluster_node_condition_relapse_hold[3m]) == 1
               unless on (yarn_cluster) yarn_cluster_workers
           )
 
@@ -231,7 +231,10 @@ groups:
           summary: The ResourceManager has lost {{ $labels.yarn_node }}
           description: >-
             Its heartbeats stopped without a clean shutdown.
-            Bring the host and its NodeManager back, or decommission it.
+            {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q,
+            condition=~'containers_fail_here|slow'})" $labels.yarn_cluster $labels.yarn_node | query -}}
+            Besides, {{ .Labels.summary }}. First step: {{ .Labels.first_step }}.{{ else -}}
+            Bring the host and its NodeManager back, or decommission it.{{ end }}
           status_url: *cluster_status
           runbook_url: >-
             {{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}}
@@ -247,13 +250,17 @@ groups:
           summary: "{{ $labels.yarn_node }} is missing from the ResourceManager's list"
           description: >-
             It has not registered since a failover or restart, and YARN will never call it LOST.
-            Start its NodeManager, or decommission it.
+            {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q,
+            condition=~'containers_fail_here|slow'})" $labels.yarn_cluster $labels.yarn_node | query -}}
+            Besides, {{ .Labels.summary }}. First step: {{ .Labels.first_step }}.{{ else -}}
+            Start its NodeManager, or decommission it.{{ end }}
           status_url: *cluster_status
           runbook_url: >-
             {{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}}
             {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemissing
 
-      # The wait is as long as a restart may take.
+      # The wait is as long as a restart may take. A node that was stopped for what the comparison had found keeps that
+      # finding, which then takes the place of the advice to start it.
       - alert: YarnNodeManagerDown
         expr: |
           yarn_node:yarn_watched:info * on (yarn_cluster, job, instance) group_left ()
@@ -267,8 +274,11 @@ groups:
             The NodeManager on {{ $labels.yarn_node }}
             {{ if $value }}is down{{ else }}was down, and is back for now{{ end }}
           description: >-
-            {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, instance=%q,
-            condition=~'nodemanager_down|restart_loop'})" $labels.yarn_cluster $labels.instance | query -}}
+            {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q,
+            condition=~'containers_fail_here|slow'})
+            or on () topk(1, yarn_node:yarn_notice:since{yarn_cluster=%[1]q, instance=%[3]q,
+            condition=~'nodemanager_down|restart_loop'})"
+            $labels.yarn_cluster $labels.yarn_node $labels.instance | query -}}
             {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}.
             {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ else -}}
             {{ if $value }}Start it, and read in its log why it stopped. {{ end }}{{ end -}}
@@ -322,7 +332,7 @@ groups:
               max by (yarn_cluster, job, instance) (
                 instance:yarn_not_ready:bool and on (condition) condition:yarn_own_alert:info{black_hole="true"}
               )
-            or yarn_node:yarn_compared:blocks{condition="containers_fail_here"}
+            or yarn_node:yarn_compared:blocks{condition="containers_fail_here"} == 1
             or yarn_node:yarn_compared:held{condition="containers_fail_here"}
           )
 
@@ -339,7 +349,7 @@ groups:
         annotations:
           summary: >-
             {{ $labels.yarn_node }} {{ if $value }}is a black hole: YARN keeps sending it containers, and they fail
-            {{- else }}has been a black hole more than once, and works for now{{ end }}
+            {{- else }}has been a black hole more than once, and fails no work for now{{ end }}
           description: >-
             {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q,
             condition=~'containers_cannot_start|starts_refused|containers_fail_here'})
@@ -419,6 +429,8 @@ groups:
             unless on (yarn_cluster, job, instance, condition) last_over_time(instance:yarn_warning_ignored:info[3m])
           or yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left (condition)
             topk by (yarn_cluster, yarn_node) (1, yarn_node:yarn_compared:blocks{condition="slow"})
+            unless on (yarn_cluster, job, instance) instance:yarn_nodemanager_down:info
+            and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
           or yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left (condition)
             topk by (yarn_cluster, yarn_node) (1, yarn_node:yarn_compared:blocks{condition="config_differs"})
         for: 12m

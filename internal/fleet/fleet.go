@@ -219,12 +219,18 @@ func (v *View) NotReady() map[string]string {
 	reasons := map[string]string{}
 	for _, w := range v.Workers {
 		// A worker that only fails its containers is still given them, so no work waits for it.
-		takesWork := slices.ContainsFunc(w.Conditions, func(name condition.Name) bool { return name == compare.FailHere || name == "containers_cannot_start" })
+		takesWork := w.isBlackHole() || slices.Contains(w.Conditions, "containers_cannot_start")
 		if w.Ready != nil && !*w.Ready && !takesWork {
 			reasons[w.Host] = cmp.Or(w.Why, w.Status)
 		}
 	}
 	return reasons
+}
+
+// isBlackHole is false once the worker is stopped, although it keeps the finding.
+func (w Worker) isBlackHole() bool {
+	finding := w.Findings.Named(compare.FailHere)
+	return finding != nil && finding.Blocks
 }
 
 // HostsWith lists those that have the condition. It may be called on nil.

@@ -8,7 +8,6 @@ import (
 
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/condition"
-	"yarn_health_exporter/internal/fleet/compare"
 	"yarn_health_exporter/internal/fleet/digest"
 )
 
@@ -76,7 +75,7 @@ func (g Gate) Judge(view *View) GateResult {
 			continue
 		}
 		fails := g.Proven && w.FailedApplications >= digest.Proof
-		result.Final = result.Final || fails || w.Findings.Named(compare.FailHere) != nil
+		result.Final = result.Final || fails || w.isBlackHole()
 		switch {
 		case w.Judged.InTrouble():
 			add(w.Host, w.Judged, "is "+w.Judged.Words()+": "+w.Why)

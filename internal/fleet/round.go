@@ -113,6 +113,7 @@ func hostsOf(nodes []roster.Node) (hosts []roster.Node) {
 func (c *Client) visit(ctx context.Context, node roster.Node, round Round) (Worker, compare.Worker) {
 	worker := Worker{Host: node.Host, Rack: node.Rack, State: node.State, URL: c.url(node.Host, "/")}
 	seen := compare.Worker{Host: node.Host, Kind: fmt.Sprint(node.Partition, node.Size), Partition: node.Partition, Status: condition.Unknown}
+	seen.IsDraining = node.State == roster.Decommissioning
 	reply, err := c.ask(ctx, node.Host)
 	isOtherVersion := errors.Is(err, errOtherVersion)
 	switch {

@@ -1,4 +1,4 @@
-// Package ledger records how a worker's containers and tasks ended in the last half hour. It does no I/O.
+// Package ledger records how a worker's containers and tasks ended in its last half hour of work. It does no I/O.
 package ledger
 
 import (
@@ -34,11 +34,12 @@ type TaskEnd struct {
 	Failed    bool
 }
 
-// Add takes single containers and tasks, and forgets what is older than the window.
+// Add takes single containers and tasks. It forgets what ended more than the window before the latest of them.
+// So the last work of a NodeManager that was stopped is kept for as long as that is down.
 func (l Ledger) Add(ended []Entry, now time.Time) Ledger {
 	// After the clock is stepped back, an entry can lie in the future. Its age is then unknown, so it is dropped.
-	isOutside := func(entry *Entry) bool { return now.Sub(entry.Last) > Window || entry.First.Sub(now) > entrySpan }
-	if len(ended) == 0 && !slices.ContainsFunc(l.Entries, isOutside) {
+	isInFuture := func(entry *Entry) bool { return entry.First.Sub(now) > entrySpan }
+	if len(ended) == 0 && !slices.ContainsFunc(l.Entries, isInFuture) {
 		return l
 	}
 	next := Ledger{Entries: slices.Clone(l.Entries), Totals: map[Cause]int{}, LastEnd: l.LastEnd, Tasks: map[TaskEnd]int{}}
@@ -59,7 +60,11 @@ func (l Ledger) Add(ended []Entry, now time.Time) Ledger {
 		}
 		next.Entries = next.Entries.with(one, lastStart)
 	}
-	next.Entries = slices.DeleteFunc(next.Entries, isOutside)
+	next.Entries = slices.DeleteFunc(next.Entries, isInFuture)
+	if len(next.Entries) > 0 {
+		latest := next.Entries.Latest().Last
+		next.Entries = slices.DeleteFunc(next.Entries, func(entry *Entry) bool { return latest.Sub(entry.Last) > Window })
+	}
 	slices.SortStableFunc(next.Entries, byFirst) // a task may be read later than others that ended after it
 	next.Entries = slices.Delete(next.Entries, 0, max(0, len(next.Entries)-maxEntries))
 	return next

@@ -25,9 +25,11 @@ func TestNoContainerIsLostOrCountedTwice(t *testing.T) {
 				t.Fatal("Add has changed the ledger that it was called on")
 			}
 		}
-		later := book.Add(nil, now.Add(Window+time.Second))
+		end := now.Add(Window + time.Second)
+		idle := book.Add(nil, end)
+		later := idle.Add([]Entry{{Application: "c", TaskOf: Spark, Cause: Succeeded, Last: end}}, end)
 		for cause, count := range want {
-			if book.Entries.Of(cause).Count() != count || later.Totals[cause] != count || len(later.Entries) > 0 {
+			if idle.Entries.Of(cause).Count() != count || later.Totals[cause] != count || len(later.Entries) != 1 {
 				t.Fatalf("%s: %d were added to %+v", cause, count, book)
 			}
 		}

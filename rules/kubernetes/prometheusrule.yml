@@ -206,7 +206,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: '{{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~''episode|cluster''} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1 unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}} On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}} Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+            description: '{{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~''episode|cluster''} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1 unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}} On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}} Repair the nodes, and bring them back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
             runbook_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarnclustercapacitylow'
             status_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/'
             summary: '{{ $value }} nodes cannot run containers'
@@ -232,7 +232,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: Start the missing ones, or lower the expected count if they left for good.
+            description: Start the missing ones, or lower the expected count if they left for good. If the cluster's page says that one was stopped with a fault, repair that first.
             runbook_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarntoofewnodes'
             status_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/'
             summary: 'Only {{ $value }} of the expected NodeManagers are accounted for {{- range $i, $node := printf "yarn_node:yarn_state:info{yarn_cluster=%q, state=''SHUTDOWN''}" $labels.yarn_cluster | query | sortByLabel "yarn_node" -}} {{ if eq $i 0 }}; these were shut down: {{ .Labels.yarn_node }} {{- else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}'
@@ -286,7 +286,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: '{{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~''episode|cluster''} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1 unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}} On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}} Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+            description: '{{ range $i, $node := printf "topk by (yarn_node) (1, yarn_node:yarn_notice:since{yarn_cluster=%q, from!~''episode|cluster''} and on (yarn_node) yarn_node:yarn_unusable:bool{yarn_cluster=%[1]q} == 1 unless on (instance, condition) instance:yarn_condition:blocks{yarn_cluster=%[1]q} == 0)" $labels.yarn_cluster | query | sortByLabel "yarn_node" }}{{ if lt $i 3 -}} On {{ .Labels.yarn_node }}: {{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ end }}{{ end -}} Repair the nodes, and bring them back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
             runbook_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarnworkstarving'
             status_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/'
             summary: Work is waiting because {{ if eq $labels.partition "<DEFAULT_PARTITION>" }}the cluster {{- else }}partition {{ printf "%q" $labels.partition }}{{ end }} has lost capacity
@@ -313,7 +313,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            description: Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers.
+            description: Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers. If the cluster's page says that one was stopped with a fault, repair that first.
             runbook_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarnshuffleoutage'
             status_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/'
             summary: 'Shuffle has been down on {{ $value }} nodes for long enough to fail fetches {{- range $i, $node := printf "yarn_node:yarn_fetches_fail:info{yarn_cluster=%q}" $labels.yarn_cluster | query | sortByLabel "yarn_node" -}} {{ if eq $i 0 }}: {{ .Labels.yarn_node }} {{- else if lt $i 5 }}, {{ .Labels.yarn_node }}{{ else if eq $i 5 }} and more{{ end }}{{ end }}'
@@ -878,8 +878,8 @@ spec:
         - record: yarn_node:yarn_compared:held
           expr: |
             0 * group by (yarn_cluster, yarn_node, condition) (
-              yarn_cluster_node_condition_relapse_hold
-              or last_over_time(yarn_cluster_node_condition_relapse_hold[3m])
+              yarn_cluster_node_condition_relapse_hold == 1
+              or last_over_time(yarn_cluster_node_condition_relapse_hold[3m]) == 1
                 unless on (yarn_cluster) yarn_cluster_workers
             )
         - record: yarn_node:yarn_notice:since
@@ -1010,7 +1010,7 @@ spec:
           labels:
             severity: warning
           annotations:
-            description: Its heartbeats stopped without a clean shutdown. Bring the host and its NodeManager back, or decommission it.
+            description: 'Its heartbeats stopped without a clean shutdown. {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~''containers_fail_here|slow''})" $labels.yarn_cluster $labels.yarn_node | query -}} Besides, {{ .Labels.summary }}. First step: {{ .Labels.first_step }}.{{ else -}} Bring the host and its NodeManager back, or decommission it.{{ end }}'
             runbook_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarnnodelost'
             status_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/'
             summary: The ResourceManager has lost {{ $labels.yarn_node }}
@@ -1022,7 +1022,7 @@ spec:
           labels:
             severity: warning
           annotations:
-            description: It has not registered since a failover or restart, and YARN will never call it LOST. Start its NodeManager, or decommission it.
+            description: 'It has not registered since a failover or restart, and YARN will never call it LOST. {{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~''containers_fail_here|slow''})" $labels.yarn_cluster $labels.yarn_node | query -}} Besides, {{ .Labels.summary }}. First step: {{ .Labels.first_step }}.{{ else -}} Start its NodeManager, or decommission it.{{ end }}'
             runbook_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemissing'
             status_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/'
             summary: '{{ $labels.yarn_node }} is missing from the ResourceManager''s list'
@@ -1036,7 +1036,7 @@ spec:
           labels:
             severity: warning
           annotations:
-            description: '{{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, instance=%q, condition=~''nodemanager_down|restart_loop''})" $labels.yarn_cluster $labels.instance | query -}} {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ else -}} {{ if $value }}Start it, and read in its log why it stopped. {{ end }}{{ end -}} While it is down, tasks cannot fetch its shuffle data, though the ResourceManager may still say RUNNING.'
+            description: '{{ range printf "topk(1, yarn_node:yarn_notice:since{yarn_cluster=%q, yarn_node=%q, condition=~''containers_fail_here|slow''}) or on () topk(1, yarn_node:yarn_notice:since{yarn_cluster=%[1]q, instance=%[3]q, condition=~''nodemanager_down|restart_loop''})" $labels.yarn_cluster $labels.yarn_node $labels.instance | query -}} {{ with .Value }}Since {{ (toTime .).Format "15:04" }} UTC: {{ end }}{{ .Labels.summary }}. {{ with .Labels.first_step }}First step: {{ . }}. {{ end }}{{ else -}} {{ if $value }}Start it, and read in its log why it stopped. {{ end }}{{ end -}} While it is down, tasks cannot fetch its shuffle data, though the ResourceManager may still say RUNNING.'
             recovered: '{{ eq $value 0.0 }}'
             runbook_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarnnodemanagerdown'
             status_url: '{{ range printf "topk(1, yarn_health_exporter_web_info{yarn_cluster=%q, instance=%q} or on () last_over_time(yarn_health_exporter_web_info{yarn_cluster=%[1]q, instance=%[2]q}[1d]))" $labels.yarn_cluster $labels.instance | query -}} {{ .Labels.scheme }}{{ else }}http{{ end }}://{{ $labels.instance }}/'
@@ -1066,7 +1066,7 @@ spec:
                 max by (yarn_cluster, job, instance) (
                   instance:yarn_not_ready:bool and on (condition) condition:yarn_own_alert:info{black_hole="true"}
                 )
-              or yarn_node:yarn_compared:blocks{condition="containers_fail_here"}
+              or yarn_node:yarn_compared:blocks{condition="containers_fail_here"} == 1
               or yarn_node:yarn_compared:held{condition="containers_fail_here"}
             )
         - alert: YarnNodeBlackHole
@@ -1084,7 +1084,7 @@ spec:
             recovered: '{{ eq $value 0.0 }}'
             runbook_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q}" $labels.yarn_cluster | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ end }}/runbooks#yarnnodeblackhole'
             status_url: '{{ range printf "yarn_cluster:yarn_link:info{yarn_cluster=%q} and on (yarn_cluster) yarn_node:yarn_compared:blocks{yarn_node=%q, condition=''containers_fail_here''} or on () topk(1, yarn_health_exporter_web_info{instance=%q})" $labels.yarn_cluster $labels.yarn_node $labels.instance | query -}} {{ .Labels.scheme }}://{{ .Labels.instance }}{{ else }}http://{{ $labels.instance }}{{ end }}/'
-            summary: '{{ $labels.yarn_node }} {{ if $value }}is a black hole: YARN keeps sending it containers, and they fail {{- else }}has been a black hole more than once, and works for now{{ end }}'
+            summary: '{{ $labels.yarn_node }} {{ if $value }}is a black hole: YARN keeps sending it containers, and they fail {{- else }}has been a black hole more than once, and fails no work for now{{ end }}'
     - name: yarn-node-slow
       rules:
         - alert: YarnNodeNotReady
@@ -1127,6 +1127,8 @@ spec:
               unless on (yarn_cluster, job, instance, condition) last_over_time(instance:yarn_warning_ignored:info[3m])
             or yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left (condition)
               topk by (yarn_cluster, yarn_node) (1, yarn_node:yarn_compared:blocks{condition="slow"})
+              unless on (yarn_cluster, job, instance) instance:yarn_nodemanager_down:info
+              and on (yarn_cluster, yarn_node) yarn_node:yarn_state:info{state=~"RUNNING|UNHEALTHY"}
             or yarn_node:yarn_watched:info * on (yarn_cluster, yarn_node) group_left (condition)
               topk by (yarn_cluster, yarn_node) (1, yarn_node:yarn_compared:blocks{condition="config_differs"})
           for: 12m

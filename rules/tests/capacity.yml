@@ -36,7 +36,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: '3 nodes cannot run containers'
-              description: 'On a: The ResourceManager lists it as UNHEALTHY. On b: The ResourceManager lists it as LOST. On c: The ResourceManager lists it as MISSING. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+              description: 'On a: The ResourceManager lists it as UNHEALTHY. On b: The ResourceManager lists it as LOST. On c: The ResourceManager lists it as MISSING. Repair the nodes, and bring them back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclustercapacitylow
     promql_expr_test:
@@ -115,7 +115,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: 'Only 1 of the expected NodeManagers are accounted for; these were shut down: b, c'
-              description: Start the missing ones, or lower the expected count if they left for good.
+              description: Start the missing ones, or lower the expected count if they left for good. If the cluster's page says that one was stopped with a fault, repair that first.
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarntoofewnodes
     promql_expr_test:
@@ -158,7 +158,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: 'Shuffle has been down on 3 nodes for long enough to fail fetches: a, b, c'
-              description: Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers.
+              description: Queries stall and can fail, while the ResourceManager may still call these nodes RUNNING. Start or restart their NodeManagers. If the cluster's page says that one was stopped with a fault, repair that first.
               status_url: http://a:1/
               runbook_url: http://a:1/runbooks#yarnshuffleoutage
     promql_expr_test:

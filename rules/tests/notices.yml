@@ -78,7 +78,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: '2 nodes cannot run containers'
-              description: 'On a: the NodeManager is down: BindException. First step: fix what has ended it. On b: the NodeManager is down: BindException. First step: fix what has ended it. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+              description: 'On a: the NodeManager is down: BindException. First step: fix what has ended it. On b: the NodeManager is down: BindException. First step: fix what has ended it. Repair the nodes, and bring them back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnclustercapacitylow
     promql_expr_test:

@@ -248,7 +248,7 @@ tests:
           - exp_labels: {partition: gpu, severity: critical}
             exp_annotations:
               summary: 'Work is waiting because partition "gpu" has lost capacity'
-              description: 'On a: The ResourceManager lists it as LOST. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+              description: 'On a: The ResourceManager lists it as LOST. Repair the nodes, and bring them back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnworkstarving
     promql_expr_test:
@@ -279,7 +279,7 @@ tests:
           - exp_labels: {partition: <DEFAULT_PARTITION>, severity: critical}
             exp_annotations:
               summary: Work is waiting because the cluster has lost capacity
-              description: 'On a: The ResourceManager lists it as UNHEALTHY. Bring the nodes back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
+              description: 'On a: The ResourceManager lists it as UNHEALTHY. Repair the nodes, and bring them back. The cluster''s page lists all that are unhealthy, not ready, down or lost.'
               status_url: http://m:2/
               runbook_url: http://m:2/runbooks#yarnworkstarving
     promql_expr_test:

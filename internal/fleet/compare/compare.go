@@ -25,8 +25,8 @@ const severalApplications = 3
 func Conditions() condition.Table[Facts] {
 	return condition.Table[Facts]{
 		{Name: Unreachable, Check: unreachable, Episode: "unreachable", AlertWait: 2 * time.Minute, Help: "its name or one of its ports does not answer, or tasks cannot fetch its output, while other workers are fine"},
-		{Name: FailHere, Check: failHere, Episode: "containers", AlertWait: 2 * time.Minute, Help: "tasks or containers fail here, and the same applications fail far less often on other workers"},
-		{Name: "slow", Check: slow, Help: "the same applications' tasks take far less time on other workers"},
+		{Name: FailHere, Check: outlivingStop(FailHere, "a black hole", failHere), Episode: "containers", AlertWait: 2 * time.Minute, Help: "tasks or containers fail here, and the same applications fail far less often on other workers"},
+		{Name: "slow", Check: outlivingStop("slow", "slow", slow), Help: "the same applications' tasks take far less time on other workers"},
 		{Name: "config_differs", Check: configDiffers, Help: "a setting or a version differs from that of other workers"},
 	}
 }
@@ -47,7 +47,9 @@ type Worker struct {
 	Own         condition.List
 	// IsAway is set if the NodeManager is known to be stopped or down, so that there is nothing to compare.
 	IsAway bool
-	Dials  []Dial
+	// IsDraining is set while it is DECOMMISSIONING.
+	IsDraining bool
+	Dials      []Dial
 	// Tracker is from the last round.
 	Tracker condition.Tracker
 

@@ -15,7 +15,7 @@ import (
 
 func failHere(f Facts) condition.Answer {
 	// YARN sends no work to a node that it finds unhealthy. It does to one that only fails a script which YARN ignores.
-	if unhealthy := f.worker.Own.Named("unhealthy"); f.worker.Own.Named("nodemanager_down") != nil || unhealthy != nil && unhealthy.Blocks {
+	if unhealthy := f.worker.Own.Named("unhealthy"); unhealthy != nil && unhealthy.Blocks {
 		return condition.Clear()
 	}
 	outage := f.everywhere.Condition
@@ -137,7 +137,7 @@ func failsHere(w *Worker, accusers []*sample) *condition.Condition {
 	}
 	return &condition.Condition{
 		Blocks: true, Since: first.run.endOf(first.Batch), Quotes: quotes, Summary: digest.Sentence(summary),
-		Cure: "stop its NodeManager; then find what this host lacks: its own page has the failures; " +
+		Cure: "stop its NodeManager, and leave it down until the host is repaired; find what this host lacks: its own page has the failures; " +
 			"this clears when work succeeds there, at a restart, or after 15 minutes without such a failure",
 	}
 }

@@ -23,7 +23,7 @@ const (
 )
 
 func containersCannotStart(f Facts) condition.Answer {
-	if !f.NodeManager.running() {
+	if !f.hasContainers() {
 		return condition.ClearUnless(f.noInfo())
 	}
 	if cond := noWritableDir(f); cond != nil {
@@ -103,6 +103,9 @@ func failedStarts(f Facts) *condition.Condition {
 		ofNode := group[0].Origin == ledger.OfNode && group.Count() >= inARow
 		if ofNode || ofSeveralOwners(group) {
 			cure := "stop its NodeManager, unless you can fix what is quoted at once"
+			if f.asOfStop {
+				cure = "fix what is quoted"
+			}
 			if quotes := group.Latest().Quotes; len(quotes) > 0 && shortage.MatchString(quotes[0].Text) {
 				cure = f.shortageCure(quotes[0].Text)
 			}
@@ -124,10 +127,10 @@ func quotesOf(group ledger.Entries) []condition.Quote {
 // containersFailing is for failures that do not prove the node broken. It never blocks.
 func containersFailing(f Facts) condition.Answer {
 	c := f.Containers
-	if !f.NodeManager.running() || containersCannotStart(f).Condition != nil {
+	if !f.hasContainers() || containersCannotStart(f).Condition != nil {
 		return condition.ClearUnless(f.noInfo())
 	}
-	const compare = "see whether the same jobs fail on other nodes too, as it may be these jobs' own fault; "
+	const compare = "look at the cluster's status page, as only it can tell whether this node or the jobs are at fault; "
 	if c.unexplained >= inARow {
 		return condition.Holds(condition.Condition{
 			Summary: fmt.Sprintf("%d containers in a row have failed, which may be the jobs' fault or the node's", c.unexplained),

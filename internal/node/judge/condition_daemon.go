@@ -24,6 +24,9 @@ const (
 	errorTime = 2 * time.Minute
 )
 
+// The causes of a NodeManager's end that may have been an operator's doing.
+const wasStopped, wasDecommissioned, wasKilled = "stopped", "decommissioned", "killed"
+
 // recentStarts goes by the source that shows the most, as any of them may have missed some.
 func (f Facts) recentStarts() (starts []time.Time) {
 	sources := [][]time.Time{f.seen.Config.StartTimes, f.NodeManager.Log.Starts}
@@ -123,14 +126,14 @@ func (f Facts) explainExit(cond *condition.Condition) {
 		cond.Cause, cond.Cure = "gave up", f.linkCure()+"; then start it"
 	case log.Decommissioned:
 		cond.Summary += ", as the ResourceManager has decommissioned the node"
-		cond.Cause, cond.Cure = "decommissioned", "if the node is to come back, take it out of the exclude file, run yarn rmadmin -refreshNodes and start it"
+		cond.Cause, cond.Cure = wasDecommissioned, "if the node is to come back, take it out of the exclude file, run yarn rmadmin -refreshNodes and start it"
 	case f.hasNeverStarted():
 		cond.Cause, cond.Cure = "not started", "start it, or wait for the host's set-up to do so; "+f.logAdvice()
 	case log.Signalled:
-		cond.Cure = "start it again, unless somebody has stopped it on purpose; " + f.logAdvice()
+		cond.Cause, cond.Cure = wasStopped, "start it again, unless somebody has stopped it on purpose; "+f.logAdvice()
 	case cond.Quotes == nil && log.Logged && log.Stopped.IsZero():
 		cond.Summary += ", and its log ends without a shutdown message"
-		cond.Cause, cond.Cure = "killed", "start it again, and look for the kernel's OOM killer or a reboot in journalctl -k, as it was probably killed"
+		cond.Cause, cond.Cure = wasKilled, "start it again, and look for the kernel's OOM killer or a reboot in journalctl -k, as it was probably killed"
 	}
 }
 

@@ -13,14 +13,14 @@ func startsRefused(f Facts) condition.Answer {
 	n := &f.NodeManager
 	recent := f.fresh(f.Containers.evidence.Containers())
 	logged, unanswered := recent.Of(ledger.Refused), f.fresh(n.Log.Unanswered)
-	refused, accepted, isDated := f.counters.recentRequests(f.Time, n.Started)
+	refused, accepted, isDated := f.counters.recentRequests(f.Containers.until, n.Started)
 	if isOld := !isDated && n.Log.Detailed && len(unanswered) == 0; isOld || logged.Count() > refused {
 		refused, accepted = logged.Count(), recent.Count()-logged.Count()
 	}
 	sinceLastAccepted := logged.After(n.Log.LastAccepted)
 	skew := clockSkewOf(sinceLastAccepted)
 	isNotable := float64(refused) >= notableShare*float64(refused+accepted) || f.counters.refusedInARow() >= inARow || skew != 0
-	if !n.running() || refused < inARow || !isNotable {
+	if !f.hasContainers() || refused < inARow || !isNotable {
 		return condition.ClearUnless(f.noInfo())
 	}
 	cond := condition.Condition{

@@ -20,7 +20,7 @@ const (
 func Conditions() condition.Table[Facts] {
 	return condition.Table[Facts]{
 		{Name: "restart_loop", Check: quotingExhaustion(restartLoop), Episode: CauseNodeManager, Help: "the NodeManager starts again and again"},
-		{Name: NodeManagerDown, Check: quotingExhaustion(nodeManagerDown), Episode: CauseNodeManager, Help: "the NodeManager's web server does not answer"},
+		{Name: NodeManagerDown, Check: withLastFault(quotingExhaustion(nodeManagerDown)), Episode: CauseNodeManager, Help: "the NodeManager's web server does not answer"},
 		{Name: NodeUnhealthy, Check: nodeUnhealthy, Episode: CauseNodeManager, Help: "the NodeManager or the exporter finds the node unhealthy"},
 		{Name: "not_heartbeating", Check: quotingExhaustion(notHeartbeating), Episode: CauseLink, Help: "the NodeManager does not reach the ResourceManager"},
 		{Name: "loopback_address", Check: loopbackAddress, Episode: CauseLink, Help: "the NodeManager has an address that no other host can reach"},
@@ -51,6 +51,8 @@ type Facts struct {
 	lifecycle lifecycle
 	// before are the conditions of the last observation.
 	before condition.List
+	// asOfStop is set to ask what a NodeManager that is down did to its containers until then.
+	asOfStop bool
 }
 
 // logAdvice says where the NodeManager's log is, or why it cannot be quoted.

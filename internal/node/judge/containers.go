@@ -15,7 +15,7 @@ const inARow = 3
 
 // Containers is the ledger, and what the conditions make of it.
 type Containers struct {
-	// Recent are the ends of the last half hour.
+	// Recent are the ends of the last half hour. While the NodeManager is down, that is the half hour before its end.
 	Recent ledger.Entries
 	// Totals is nil unless the log shows containers.
 	Totals map[ledger.Cause]int
@@ -26,6 +26,8 @@ type Containers struct {
 	// FailureHistory is from the NodeManager's counters.
 	FailureHistory FailureHistory
 
+	// until is the present, or the end of a NodeManager that is down. No evidence expires after that, as no work could refute it.
+	until time.Time
 	// evidence is the part of Recent since the NodeManager's start and the last gap in its log, without the failures whose cause has been mended.
 	evidence  ledger.Entries
 	running   ledger.Entries
@@ -39,13 +41,14 @@ type Containers struct {
 }
 
 // addContainers takes refused, the count of refused starts over all of the NodeManager's starts.
-func (s *Snapshot) addContainers(seen Observed, selfTests []SelfTest, counters counters, refused int) {
+func (s *Snapshot) addContainers(seen Observed, selfTests []SelfTest, counters counters, refused int, until time.Time) {
 	n, c := &s.NodeManager, &s.Containers
 	var book ledger.Ledger
 	if seen.Log != nil {
 		book, c.running = seen.Log.Value.Ledger, seen.Log.Value.Log.Running
 	}
-	c.Recent, c.selfTests = book.Entries.After(s.Time.Add(-ledger.Window)), selfTests
+	c.until, c.selfTests = until, selfTests
+	c.Recent = book.Entries.After(until.Add(-ledger.Window))
 	if n.Log.Detailed || len(book.Totals) > 0 {
 		c.Totals = map[ledger.Cause]int{}
 		for _, cause := range ledger.Causes() {
@@ -57,7 +60,7 @@ func (s *Snapshot) addContainers(seen Observed, selfTests []SelfTest, counters c
 		c.Totals[ledger.Refused] = max(c.Totals[ledger.Refused], refused)
 	}
 	// The containers that ended well may be in a gap. So the failures before one prove nothing together with those after it.
-	unbroken := c.Recent.After(n.Started).Where(func(entry *ledger.Entry) bool { return !entry.First.Before(n.Log.AfterGap) })
+	unbroken := c.Recent.After(n.evidenceBegins()).Where(func(entry *ledger.Entry) bool { return !entry.First.Before(n.Log.AfterGap) })
 	c.evidence, c.lastStart = withoutMended(unbroken, selfTests), unbroken.LastStart()
 	if n.Log.LastRunning.After(c.lastStart) {
 		c.lastStart = n.Log.LastRunning
@@ -65,11 +68,11 @@ func (s *Snapshot) addContainers(seen Observed, selfTests []SelfTest, counters c
 
 	failures := counters.failures
 	c.FailureHistory = failures
-	hasRecentGap := n.Log.AfterGap.After(n.Started) && s.Time.Sub(n.Log.AfterGap) < condition.EvidenceTime
+	hasRecentGap := n.Log.AfterGap.After(n.Started) && until.Sub(n.Log.AfterGap) < condition.EvidenceTime
 	ends := unbroken.Containers()
 	showsTooLittle := hasRecentGap && ends.Count() == ends.Failures().Count() && ends.Count() < inARow
 	logKeepsUp := book.LastEnd.After(n.Started) && book.LastEnd.After(failures.FailedAfter) && !showsTooLittle
-	if logKeepsUp || s.Time.Sub(failures.FailedBefore) >= condition.EvidenceTime {
+	if logKeepsUp || until.Sub(failures.FailedBefore) >= condition.EvidenceTime {
 		return
 	}
 	c.unexplained = failures.InARow
@@ -101,7 +104,7 @@ func (s *Snapshot) addProof(proven []string) []string {
 
 // ForComparison is the containers and tasks that show how the node works now: those that still count as evidence, and those that run.
 func (s *Snapshot) ForComparison() ledger.Entries {
-	entries := slices.Concat(s.Containers.evidence, s.Containers.running)
+	entries := slices.Concat(s.Containers.evidence.After(s.Time.Add(-ledger.Window)), s.Containers.running)
 	if s.Conditions.Named(StartsRefused) != nil && len(entries.Of(ledger.Refused)) == 0 { // the log has no line on these
 		entries = append(entries, s.NodeManager.Log.Unanswered...)
 	}
@@ -115,7 +118,7 @@ func (c Containers) noStartSince(failures ledger.Entries) ledger.Entries {
 
 // fresh keeps the entries that still count as evidence.
 func (f Facts) fresh(entries ledger.Entries) ledger.Entries {
-	return entries.After(f.Time.Add(-condition.EvidenceTime))
+	return entries.After(f.Containers.until.Add(-condition.EvidenceTime))
 }
 
 // ofSeveralOwners is true for three applications of two users, which do not make the same mistake by chance.

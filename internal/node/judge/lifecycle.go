@@ -18,6 +18,8 @@ const (
 // lifecycle follows a node into the cluster, and out of it.
 type lifecycle struct {
 	firstObserved time.Time
+	// lastRunning is when the NodeManager was last seen to run.
+	lastRunning time.Time
 	// hasBeenReady is of the NodeManager's present start.
 	hasBeenReady bool
 	// isDecommissioned lasts until the node is ready again, as a supervisor may go on starting a NodeManager that is refused.
@@ -28,7 +30,34 @@ type lifecycle struct {
 func (l lifecycle) next(s *Snapshot) lifecycle {
 	l.firstObserved = cmp.Or(l.firstObserved, s.Time)
 	l.isDecommissioned = l.isDecommissioned || s.NodeManager.Log.Decommissioned
+	if s.NodeManager.running() {
+		l.lastRunning = s.Time
+	}
 	return l
+}
+
+// runningUntil is the present, unless the NodeManager is down. Then it is the last sign of life.
+func (l lifecycle) runningUntil(s *Snapshot, seen Observed) time.Time {
+	last := l.lastRunning
+	if seen.Log != nil && seen.Log.Value.Log.LastRecord.After(last) {
+		last = seen.Log.Value.Log.LastRecord
+	}
+	if s.NodeManager.Liveness != Down || last.IsZero() || last.After(s.Time) {
+		return s.Time
+	}
+	return last
+}
+
+// evidenceBegins goes by the log too while the NodeManager is down, as the exporter may never have seen its process.
+func (n *NodeManager) evidenceBegins() time.Time {
+	if n.Liveness != Down {
+		return n.Started
+	}
+	return n.lastKnownStart()
+}
+
+func (n *NodeManager) lastKnownStart() time.Time {
+	return slices.MaxFunc(append([]time.Time{n.Started}, n.Log.Starts...), time.Time.Compare)
 }
 
 // after takes the snapshot with its conditions.
@@ -49,9 +78,8 @@ func (f Facts) hasNeverStarted() bool {
 // isStarting goes by the log too, which can show a start before the process has been found.
 func (f Facts) isStarting() bool {
 	n := &f.NodeManager
-	started := slices.MaxFunc(append([]time.Time{n.Started}, n.Log.Starts...), time.Time.Compare)
 	hasEnded := n.Log.End != nil || f.seen.Config.Process != nil && !f.seen.alive()
-	return !f.lifecycle.hasBeenReady && !hasEnded && f.Time.Sub(started) < passingTime
+	return !f.lifecycle.hasBeenReady && !hasEnded && f.Time.Sub(n.lastKnownStart()) < passingTime
 }
 
 // isAwayByPlan reports whether a sound node would take no work now either.

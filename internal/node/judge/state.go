@@ -134,7 +134,7 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 	st = st.addVerdict(s, seen)
 	var selfTests []SelfTest
 	st.exec, selfTests = st.exec.next(s, seen)
-	s.addContainers(seen, selfTests, st.counters, st.refused)
+	s.addContainers(seen, selfTests, st.counters, st.refused, st.lifecycle.runningUntil(s, seen))
 	st.proven = s.addProof(st.proven)
 	if s.MaintenanceErr == nil {
 		st.maintenance = s.Maintenance

@@ -85,7 +85,8 @@ func (f *Follower) Read(logged Work, dirs Dirs, now time.Time) Work {
 	budget, left := readBudget, min(len(logged.Ended), maxContainers)
 	for i, entry := range slices.Backward(logged.Ended) {
 		c := f.containers[idOf(entry)]
-		if c == nil && entry.Ran && left > 0 && now.Sub(entry.Last) < ledger.Window {
+		staysInLedger := logged.Ended[len(logged.Ended)-1].Last.Sub(entry.Last) < ledger.Window
+		if c == nil && entry.Ran && left > 0 && staysInLedger {
 			c = f.newContainer(entry)
 		}
 		if c == nil {
