@@ -16,6 +16,7 @@ import (
 
 	"yarn_health_exporter/collector"
 	"yarn_health_exporter/internal/logging"
+	"yarn_health_exporter/internal/report"
 	"yarn_health_exporter/internal/server"
 )
 
@@ -57,7 +58,7 @@ func serve[S any, V view](ctx context.Context, f webFlags, site server.Site[S], 
 		writePage := func(w io.Writer, s S, query url.Values) error { return show(s, query).WritePage(w) }
 		writeJSON := func(w io.Writer, s S, _ url.Values) error { return show(s, nil).WriteJSON(w) }
 		site.Pages = append(site.Pages,
-			server.Page[S]{Path: "/{$}", ContentType: "text/html; charset=utf-8", Render: writePage},
+			server.Page[S]{Path: "/{$}", ContentType: "text/html; charset=utf-8", Render: writePage, Script: report.PageScript},
 			server.Page[S]{Path: "/status.json", ContentType: "application/json", Render: writeJSON})
 	}
 	logger.Info("Starting "+program, "version", version.Version, "uid", os.Geteuid())

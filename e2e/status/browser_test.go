@@ -43,7 +43,7 @@ func openBrowser(t *testing.T) browser {
 // page is what Chromium made of a page.
 type page struct {
 	Title, Text string
-	Active      []string // elements that run or fetch something
+	Active      []string // elements that run or fetch something, but for the page's own script
 	Requests    []string // also those that were blocked or failed
 	Overflow    int      // pixels to scroll sideways
 	Bars        []bar
@@ -58,8 +58,8 @@ type bar struct {
 const describePage = `({
 	Title: document.title,
 	Text: document.body.innerText,
-	Active: [...document.querySelectorAll('script, img, iframe, svg, object, embed, form[action], form[method], link[href]:not([href^="data:"])')].map(e => e.outerHTML),
-	Requests: performance.getEntriesByType('resource').map(e => e.name),
+	Active: [...document.querySelectorAll('script:not(head > :last-child), img, iframe, svg, object, embed, form[action], form[method], link[href]:not([href^="data:"])')].map(e => e.outerHTML),
+	Requests: performance.getEntriesByType('resource').map(e => e.name).filter(url => url != location.href),
 	Overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
 	Bars: [...document.querySelectorAll('.bar')].map(e => ({
 		Row: e.closest('tr').innerText,
@@ -68,7 +68,7 @@ const describePage = `({
 	})),
 })`
 
-// visit requires, on a phone and then on a desktop, that a page shows every text, fits the width, and runs and fetches nothing.
+// visit requires, on a phone and then on a desktop, that a page shows every text, fits the width, and runs and fetches nothing but its own refresh.
 func (b browser) visit(t *testing.T, name, url string, texts ...string) (seen page) {
 	t.Helper()
 	for _, width := range []int64{phoneWidth, desktopWidth} {
@@ -92,6 +92,24 @@ func (b browser) wantOnFirstScreen(t *testing.T, selector string) {
 	if bottom == 0 || bottom > screenHeight {
 		t.Errorf("%s ends at %v px, which is not on the first screen", selector, bottom)
 	}
+}
+
+// await waits until a JavaScript expression is true of the open page.
+func (b browser) await(t *testing.T, expression string) {
+	t.Helper()
+	lab.Eventually(t, expression, func() error {
+		if holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); err != nil || holds {
+			return err
+		}
+		seen := run(t, b, chromedp.Evaluate[page](describePage))
+		return fmt.Errorf("%s\n%s", seen.Title, seen.Text)
+	})
+}
+
+// do runs JavaScript statements on the open page.
+func (b browser) do(t *testing.T, statements string) {
+	t.Helper()
+	run(t, b, chromedp.Evaluate[bool]("{"+statements+"}; true"))
 }
 
 // saveTop saves a picture of the open page down to the given heading.

@@ -8,7 +8,7 @@ import (
 	"yarn_health_exporter/internal/escape"
 )
 
-// Quote is Hadoop's or a job's own words on one line, with secrets masked. Time is as the log has it, so that it can be searched for.
+// Quote is Hadoop's or a job's own words on one line, with secrets masked. Time is when it was logged.
 type Quote struct {
 	Time time.Time `json:"time"`
 	Text string    `json:"text"`

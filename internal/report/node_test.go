@@ -30,8 +30,11 @@ func TestNodeReports(t *testing.T) {
 		text, json, page := written(t, view.WriteText), written(t, view.WriteJSON), written(t, view.WritePage)
 		testenv.Golden(t, "testdata/"+name+".txt", text)
 		testenv.Golden(t, "testdata/"+name+".json", json)
-		if strings.Contains(text+json+page, "hunter2") || strings.Contains(text+page, "\x1b") || !utf8.ValidString(text+page) || strings.Contains(page, "<script") || strings.Contains(page, "ZgotmplZ") {
+		if strings.Contains(text+json+page, "hunter2") || strings.Contains(text+page, "\x1b") || !utf8.ValidString(text+page) || strings.Count(page, "<script") != 1 || strings.Contains(page, "ZgotmplZ") {
 			t.Errorf("%s: a secret or unescaped text got out:\n%s", name, page)
+		}
+		if !strings.Contains(page, ">"+PageScript+"</script>") {
+			t.Errorf("%s: the script has been changed on its way, so its hash is wrong and no browser runs it", name)
 		}
 		if !strings.Contains(page, html.EscapeString(view.HeadlineReason)) {
 			t.Errorf("%s: the page lacks %q", name, view.HeadlineReason)

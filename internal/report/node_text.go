@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"yarn_health_exporter/internal/node/diskuse"
 	"yarn_health_exporter/internal/probe/disk"
@@ -71,9 +70,9 @@ func (t *text) containers(containers *Containers) {
 	t.heading("Containers")
 	t.linef("  %s", containers.Summary)
 	for _, group := range containers.LatestFirst() {
-		t.linef("  %s  %s", group.Last.Format(time.TimeOnly), group.Summary)
+		t.linef("  %s  %s", group.Last.UTC().Format("15:04:05 MST"), group.Summary)
 		if group.Reason != "" {
-			t.linef("            %s", group.Reason)
+			t.linef("                %s", group.Reason)
 		}
 	}
 }

@@ -23,6 +23,11 @@ import (
 //go:embed *.html
 var pages embed.FS
 
+// PageScript is the only script on the status pages. It refreshes them.
+//
+//go:embed refresh.js
+var PageScript string
+
 // Finding is a finding as every format shows it.
 type Finding struct {
 	Kind    string `json:"kind"`
@@ -53,6 +58,7 @@ func writePage[View any](w io.Writer, page string, now time.Time, view View) err
 		"age": age, "bytes": bytesText, "clock": clock, "seconds": secondsText, "usageTotals": usageTotals, "usageGaps": usageGaps, "usedKinds": usedKinds,
 		"consumers": func(usage diskuse.Usage) []diskuse.Share { return diskuse.Consumers([]diskuse.Usage{usage}) },
 		"now":       func() time.Time { return now },
+		"script":    func() template.JS { return template.JS(PageScript) },
 		"version":   func() string { return version.Version },
 	}).ParseFS(pages, "layout.html", page)
 	if err != nil {
@@ -109,7 +115,7 @@ func (t *text) conditions(list []condition.Condition, now time.Time) {
 		t.heading(fmt.Sprintf("%s (%s%s)", cond.Name, cond.Effect(), age(now, cond)))
 		t.linef("  cause:   %s", cond.Summary)
 		for _, quote := range cond.Quotes {
-			t.linef("  log:     %s  %s", quote.Time.Format(time.DateTime), quote.Text)
+			t.linef("  log:     %s  %s", clock(quote.Time), quote.Text)
 		}
 		t.linef("  cure:    %s", cond.Cure)
 	}
@@ -118,7 +124,7 @@ func (t *text) conditions(list []condition.Condition, now time.Time) {
 // age is empty for a condition that has only now been seen.
 func age(now time.Time, cond condition.Condition) string {
 	if !cond.IsSeen() {
-		return ", last seen " + clock(cond.LastSeen.In(now.Location()))
+		return ", last seen " + clock(cond.LastSeen)
 	}
 	if !cond.Since.Before(now) {
 		return ""
@@ -127,7 +133,7 @@ func age(now time.Time, cond condition.Condition) string {
 	if cond.SinceAtLeast {
 		lasted += " or more"
 	}
-	return fmt.Sprintf(", for %s, %s %s", lasted, sinceWords(cond.SinceAtLeast), clock(cond.Since.In(now.Location())))
+	return fmt.Sprintf(", for %s, %s %s", lasted, sinceWords(cond.SinceAtLeast), clock(cond.Since))
 }
 
 // sinceWords comes before the time at which a trouble began, or was first seen.
@@ -187,4 +193,5 @@ func secondsText(seconds float64) string {
 	return strings.TrimSuffix(length.Round(time.Minute).String(), "0s")
 }
 
-func clock(moment time.Time) string { return moment.Format("2006-01-02 15:04:05 MST") }
+// clock is always in UTC, as the sentences and the notifications are, whatever zones the hosts and their logs have.
+func clock(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04:05 MST") }

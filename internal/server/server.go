@@ -4,6 +4,8 @@ package server
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -36,6 +38,8 @@ type Page[Snapshot any] struct {
 	Path, ContentType string
 	// Render gets the request's query, which may choose what to show of the snapshot but has no part in taking it.
 	Render func(io.Writer, Snapshot, url.Values) error
+	// Script is the text of the one inline script that a browser may run on the page, if it has one.
+	Script string
 	// Snapshot replaces the site's for this page, if it is set.
 	Snapshot func(context.Context) Snapshot
 }
@@ -78,6 +82,7 @@ func (s Site[Snapshot]) Handler() http.Handler {
 // serveRunbooks gives a browser HTML, as only there can a link land on a section. A terminal gets the Markdown.
 func serveRunbooks(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Vary", "Accept")
+	w.Header().Set("Content-Security-Policy", policy(""))
 	if strings.Contains(r.Header.Get("Accept"), "text/html") {
 		send(w, "text/html; charset=utf-8", []byte(docs.RunbooksPage))
 		return
@@ -136,6 +141,8 @@ func (s Site[Snapshot]) pageHandler(page Page[Snapshot], inFlight chan struct{})
 		s.Snapshot = page.Snapshot
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store") // or Back would show an old status as the present one
+		w.Header().Set("Content-Security-Policy", policy(page.Script))
 		snapshot := s.snapshot(r)
 		var body bytes.Buffer
 		err := errors.New("too many pages are being sent; try again")
@@ -153,10 +160,19 @@ func (s Site[Snapshot]) pageHandler(page Page[Snapshot], inFlight chan struct{})
 	}
 }
 
+// policy lets a page run only the given script, and talk only to the exporter. So outside text can do no harm even if it were taken for HTML.
+func policy(script string) string {
+	const tight = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'self'"
+	if script == "" {
+		return tight
+	}
+	hash := sha256.Sum256([]byte(script))
+	return tight + "; connect-src 'self'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+}
+
 func send(w http.ResponseWriter, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
 	_, _ = w.Write(body) // a client that has left needs no error
 }
 

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -176,6 +177,24 @@ func TestTheSchemeIsThatOfTheScrape(t *testing.T) {
 		site.Handler().ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, want+"://w1/metrics", nil))
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAPageIsNeverCachedAndRunsOnlyItsOwnScript(t *testing.T) {
+	renders := func(err error) func(io.Writer, struct{}, url.Values) error {
+		return func(io.Writer, struct{}, url.Values) error { return err }
+	}
+	site := siteOf()
+	site.Pages = []Page[struct{}]{
+		{Path: "/page", Render: renders(nil), Script: "alert('Hello, world.');"}, {Path: "/json", Render: renders(nil)}, {Path: "/error", Render: renders(io.EOF)},
+	}
+	for path, wantScripts := range map[string]string{"/page": "'sha256-qznLcsROx4GACP2dm0UCKCzCG+HiZ1guq6ZZDob/Tng='", "/json": "", "/error": ""} {
+		reply := httptest.NewRecorder()
+		site.Handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, path, nil))
+		others, scripts, _ := strings.Cut(reply.Header().Get("Content-Security-Policy"), "script-src ")
+		if reply.Header().Get("Cache-Control") != "no-store" || scripts != wantScripts || !strings.HasPrefix(others, "default-src 'none'") {
+			t.Errorf("%s: %v", path, reply.Header())
 		}
 	}
 }

@@ -180,7 +180,11 @@ func (p *Parser) alignTo(modified time.Time) {
 		p.shift, p.aligned = p.shiftFor(modified), p.open
 	}
 	for i := range p.fresh {
-		p.fresh[i].time = p.fresh[i].time.Add(-p.shift)
+		e := &p.fresh[i]
+		e.time = e.time.Add(-p.shift)
+		for j := range e.quotes {
+			e.quotes[j].Time = e.quotes[j].Time.Add(-p.shift)
+		}
 	}
 	// When the clock is stepped back, older records lie in the future, and would pass for recent until it has caught up.
 	next := modified

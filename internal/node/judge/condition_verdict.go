@@ -115,7 +115,7 @@ func (s *Snapshot) NextCheck() string {
 	if left <= 0 {
 		return "any moment now"
 	}
-	return fmt.Sprintf("within about %s, by %s", left, s.Time.Add(left).Format("15:04:05 MST"))
+	return fmt.Sprintf("within about %s, by %s", left, s.Time.Add(left).UTC().Format("15:04:05 MST"))
 }
 
 // EnforcedScript is zero if the NodeManager runs none.

@@ -133,7 +133,7 @@ func (s *Snapshot) addLog(reply Reply[LogReading], alive bool) {
 	n, reading := &s.NodeManager, reply.Value
 	if skipped := reading.Skipped; s.Time.Sub(skipped.Last) < condition.EvidenceTime {
 		n.LogSkipped = fmt.Errorf("%s were skipped between %s and %s, as it grew by more than %s between two reads",
-			humanize.IBytes(uint64(skipped.Bytes)), skipped.First.Format(time.TimeOnly), skipped.Last.Format(time.TimeOnly), humanize.IBytes(logfile.MaxRead))
+			humanize.IBytes(uint64(skipped.Bytes)), skipped.First.UTC().Format(time.TimeOnly), skipped.Last.UTC().Format("15:04:05 MST"), humanize.IBytes(logfile.MaxRead))
 	}
 	s.addCollector("log", reply.Took, cmp.Or(reply.Err, n.LogSkipped))
 	n.LogFile, n.LogErr = reading.Path, reply.Err
