@@ -26,14 +26,14 @@ const (
 )
 
 type clusterFlags struct {
-	shared       *sharedFlags
-	web          webFlags
-	workers      workerFlags
-	options      cluster.Options
-	addresses    addressFlags
-	logFiles     []string
-	once         bool
-	output, name string
+	shared    *sharedFlags
+	web       webFlags
+	workers   workerFlags
+	options   cluster.Options
+	addresses addressFlags
+	logFiles  []string
+	once      bool
+	output    string
 }
 
 func addCluster(app *kingpin.Application, shared *sharedFlags) command {
@@ -60,7 +60,7 @@ func addCluster(app *kingpin.Application, shared *sharedFlags) command {
 		PlaceHolder("FILE").StringVar(&source.IncludeFile)
 	cmd.Flag("nodes.forget-after", "Makes the cluster elastic, for autoscaled and spot workers: it may be empty, and a departed host is dropped after this long. Default: never.").
 		PlaceHolder("DURATION").DurationVar(&f.options.ForgetAfter)
-	cmd.Flag("sd.cluster-name", "The label yarn_cluster in /sd. Default: yarn.resourcemanager.cluster-id.").PlaceHolder("NAME").StringVar(&f.name)
+	cmd.Flag("sd.cluster-name", "The label yarn_cluster in /sd. Default: yarn.resourcemanager.cluster-id.").PlaceHolder("NAME").StringVar(&f.options.Name)
 	return f.run
 }
 
@@ -84,10 +84,12 @@ func (f *clusterFlags) run(ctx context.Context) (int, error) {
 	site := server.Site[cluster.Snapshot]{
 		Snapshot: monitor.Snapshot, Ready: monitor.Ready, Gather: collector.NewCluster().Gather,
 		Pages: []server.Page[cluster.Snapshot]{{Path: "/sd", ContentType: "application/json", Render: func(w io.Writer, s cluster.Snapshot, _ url.Values) error {
-			return report.WriteTargets(w, s, f.name, f.addresses.nodePort)
+			return report.WriteTargets(w, s, f.options.Name, f.addresses.nodePort)
 		}}},
 	}
-	show := func(s cluster.Snapshot, _ url.Values) report.Cluster { return report.OfCluster(s) }
+	show := func(s cluster.Snapshot, query url.Values) report.Cluster {
+		return report.OfCluster(s).WithSearch(query.Get("host"))
+	}
 	return serve(ctx, f.web, site, show, func() {}, f.options.Logger) // the configuration is read again at every poll
 }
 
@@ -129,6 +131,7 @@ func (f *clusterFlags) newMonitor() (*cluster.Monitor, error) {
 	case options.ExpectedNodes < 0 || options.ForgetAfter < 0:
 		return nil, errors.New("--nodes.expected and --nodes.forget-after cannot be negative")
 	}
+	options.Hostname, _ = os.Hostname() // without it, a cluster on this host goes by its address
 	options.LogFiles = parseLogFiles(f.logFiles)
 	if err := f.addresses.connect(options, f.shared, &f.workers, f.once); err != nil {
 		return nil, err

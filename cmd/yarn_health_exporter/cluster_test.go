@@ -14,7 +14,7 @@ func TestClusterOnce(t *testing.T) {
 	url := "--resourcemanager.url=" + stranger.URL
 	expectRun(t, exitUnknown, `"healthy": null`, "cluster", "--once", "--output=json", url)
 	stranger.Close()
-	expectRun(t, exitUnhealthy, "ResourceManager east is down", "cluster", "--once", "--resourcemanager.url=east="+stranger.URL)
+	expectRun(t, exitUnhealthy, "east             down", "cluster", "--once", "--resourcemanager.url=east="+stranger.URL)
 	log := testenv.WriteFile(t, filepath.Join(t.TempDir(), "a=b.log"), "2026-03-01 12:00:00,000 FATAL x.ResourceManager: Error starting ResourceManager\n", 0o644)
 	expectRun(t, exitUnhealthy, "Error starting ResourceManager", "cluster", "--once", url, "--resourcemanager.log-file="+log)
 	expectRun(t, exitUnhealthy, "west, which is no ResourceManager's id", "cluster", "--once", url, "--resourcemanager.log-file=west="+log)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"yarn_health_exporter/internal/cluster/ha"
@@ -108,10 +109,14 @@ func (s Snapshot) Unseen() (lines []string) {
 			lines = append(lines, fmt.Sprintf("%s: --resourcemanager.log-file gives it to %s, which is no ResourceManager's id", s.logFiles[id], id))
 		}
 	}
+	idsByError := map[string][]string{}
 	for _, rm := range s.ResourceManagers {
-		if rm.Log.Err != nil {
-			lines = append(lines, fmt.Sprintf("the log of %s: %v", rm.ID, rm.Log.Err))
+		if err := rm.Log.Err; err != nil {
+			idsByError[err.Error()] = append(idsByError[err.Error()], rm.ID)
 		}
+	}
+	for _, err := range slices.Sorted(maps.Keys(idsByError)) {
+		lines = append(lines, fmt.Sprintf("the log of %s: %s", strings.Join(idsByError[err], " and "), err))
 	}
 	if err := s.scheduler.StacksErr; err != nil {
 		lines = append(lines, fmt.Sprintf("the scheduler's thread: %v", lackingRight(err)))

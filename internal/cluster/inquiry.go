@@ -37,7 +37,7 @@ func Inquire(ctx context.Context, options Options, id string) (explain.Facts, er
 	seen := p.daemons(false, false)
 	s.afterDaemons(result[daemons]{value: seen, asked: time.Now()})
 	if !s.active.isActive() {
-		return explain.Facts{}, errors.Join(append([]error{errNoActive}, seen.errs...)...)
+		return explain.Facts{}, errors.Join(append([]error{ErrNoActive}, seen.errs...)...)
 	}
 	rm := s.ResourceManagers.Active()
 	facts := explain.Facts{ID: id, Now: time.Now(), ResourceManager: rm.ID, Info: *rm.Info}

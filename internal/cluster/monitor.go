@@ -17,6 +17,9 @@ import (
 
 // Options are the cluster command's settings.
 type Options struct {
+	// Name is the operator's for the cluster, and Hostname is this host's. Either may be empty.
+	Name, Hostname string
+
 	Source             settings.ClusterSource
 	Client             *webclient.Client
 	Identity           *auth.Identity // for ZooKeeper; nil without Kerberos

@@ -112,7 +112,7 @@ func (s *state) afterNodes(active target, counts *api.NodeCounts, r result[nodeL
 		nodes = append(nodes, neverListed...)
 		slices.SortFunc(nodes, roster.Compare)
 	}
-	s.Nodes = nodes
+	s.Nodes, s.Read.Nodes = nodes, r.asked
 	if s.Waiting != nil && s.Waiting.Nodes == nil {
 		s.explainWaits()
 	}

@@ -155,7 +155,7 @@ func (p *poller) readElection() {
 	read := func(probes *probes) (ha.ElectionReading, error) { return probes.election(path, managers), nil }
 	step(p, &p.poll, read, func(r result[ha.ElectionReading]) {
 		p.state.afterElection(r.value)
-		p.recheckHead(0, errNoActive)
+		p.recheckHead(0, ErrNoActive)
 	})
 }
 
@@ -239,8 +239,8 @@ func (p *poller) readNodes() {
 }
 
 func (p *poller) askWorkers() {
-	if nodes, before := p.state.knownNodes(), p.state.Fleet; p.state.workersAreDue(time.Now()) {
-		step(p, &p.workers, func(probes *probes) (*fleet.View, error) { return probes.workers(nodes, before), nil }, func(r result[*fleet.View]) {
+	if nodes, listed, before := p.state.KnownNodes(), p.state.Read.Nodes, p.state.Fleet; p.state.workersAreDue(time.Now()) {
+		step(p, &p.workers, func(probes *probes) (*fleet.View, error) { return probes.workers(nodes, listed, before), nil }, func(r result[*fleet.View]) {
 			p.state.Fleet = r.value
 			p.state.explainWaits()
 			p.notePanic(r.value.Panic)

@@ -40,7 +40,7 @@ func (p *probes) log(index int, rm ha.ResourceManager) ha.Log {
 	if clues.File != "" {
 		return p.logFile(index, clues, rm)
 	}
-	overHTTP := errors.New("it is down")
+	var overHTTP error
 	if !rm.IsDown() {
 		text, err := p.logOverHTTP(index, rm.Process.LogName)
 		if err == nil {
@@ -61,6 +61,9 @@ func (p *probes) log(index int, rm ha.ResourceManager) ha.Log {
 		} else if !errors.Is(reading.Err, logfile.ErrNotFound) {
 			onThisHost = reading.Err
 		}
+	}
+	if overHTTP == nil { // it is down, which its condition says
+		return ha.Log{Err: onThisHost}
 	}
 	return ha.Log{Err: fmt.Errorf("%w; %w", lackingRight(overHTTP), onThisHost)}
 }

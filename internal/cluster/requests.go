@@ -42,7 +42,8 @@ const (
 	apiState      = "state"
 )
 
-var errNoActive = errors.New("no ResourceManager says that it is active")
+// ErrNoActive is why a collector fails while there is nobody to ask.
+var ErrNoActive = errors.New("no ResourceManager says that it is active")
 
 // question is what a request asks, and of whom. Its subject is an application, a bean or nothing.
 type question struct {
@@ -122,7 +123,7 @@ func (r *backOff) end(q question, asked time.Time, err error) {
 // ask makes one request inside the budget, and reports how it went.
 func ask[Reply any](p *probes, q question, request func(api.ResourceManager, context.Context) (Reply, error)) (reply Reply, err error) {
 	if !q.to.isActive() && q.kind != apiInfo && q.kind != apiJMX && q.kind != apiLogs {
-		return reply, errNoActive
+		return reply, ErrNoActive
 	}
 	defer func() { p.report(p.ctx, requestOutcome{q.to, q.kind, err}) }()
 	rest, patience, err := p.backOff.admit(q)

@@ -31,8 +31,10 @@ const (
 
 // Snapshot is the cluster as last seen. A nil field is unknown.
 type Snapshot struct {
-	Time       time.Time
-	ID         string
+	Time time.Time
+	Read ReadTimes
+	// ID is yarn.resourcemanager.cluster-id. Name is what people call the cluster, and is empty only without a configuration.
+	ID, Name   string
 	Config     settings.Status
 	Collectors []probe.CollectorResult
 
@@ -73,6 +75,29 @@ type Snapshot struct {
 	starvation work.Starvation
 	walked     bool // a walk of the store has ended, or none can be made
 	suspicious bool // there is some sign of a stall
+}
+
+// ReadTimes says when each part of a snapshot was asked for. A time is zero before the first answer.
+type ReadTimes struct {
+	// Poll is for the ResourceManagers' states, the store and ZooKeeper. Nodes is for KnownNodes.
+	Poll, Nodes, Waiting time.Time
+}
+
+// KnownNodes is the last list that could be read, or nil. By it the workers are asked while no ResourceManager answers.
+func (s Snapshot) KnownNodes() []roster.Node {
+	if s.Nodes != nil {
+		return s.Nodes
+	}
+	return s.LastNodes
+}
+
+// KnownCapacity is that of KnownNodes.
+func (s Snapshot) KnownCapacity() (*work.Capacity, []work.Partition) {
+	if s.Nodes != nil {
+		return s.Capacity, s.Partitions
+	}
+	s.Nodes = s.LastNodes
+	return work.CapacityOf(s.nodesThatCount(), nil)
 }
 
 // NoActive is nil if a ResourceManager is active, or if no standby explains why none is.

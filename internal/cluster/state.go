@@ -41,7 +41,6 @@ type state struct {
 type sinceConfig struct {
 	active        target
 	activeSeen    time.Time // when active was first seen
-	polled        time.Time
 	jvmsRead      time.Time // the poll after which they were last read
 	nodeCounts    *api.NodeCounts
 	appCounts     *api.AppCounts
@@ -56,6 +55,7 @@ type sinceConfig struct {
 
 func newState(options Options) *state {
 	s := &state{options: options}
+	s.Name = options.Name
 	s.Elastic, s.AsksWorkers, s.logFiles = options.ForgetAfter > 0, options.Workers != nil, options.LogFiles
 	s.store.Store.MaxBuffer = options.Source.MaxBuffer
 	s.judge(time.Time{})
@@ -92,7 +92,7 @@ func (s *state) afterConfig(l loaded) (otherDaemons bool) {
 	}
 	old := s.settings
 	s.settings, s.siteFiles = l.settings, l.status.SiteFiles
-	s.ID = s.settings.ID
+	s.ID, s.Name = s.settings.ID, cmp.Or(s.options.Name, s.settings.ID, nameByHosts(s.settings.ResourceManagers, s.options.Hostname))
 	if s.LastNodes == nil && s.Nodes == nil { // from then on, the node list tells which names in the files are the same host
 		_, _, wanted := new(roster.Roster).Against(roster.HostsFiles{HostsFiles: s.settings.Hosts})
 		s.setExpectedNodes(wanted)
@@ -100,7 +100,7 @@ func (s *state) afterConfig(l loaded) (otherDaemons bool) {
 	if old != nil && slices.Equal(old.ResourceManagers, s.settings.ResourceManagers) && reflect.DeepEqual(old.Store, s.settings.Store) {
 		return false
 	}
-	s.sinceConfig = sinceConfig{}
+	s.sinceConfig, s.Read.Poll = sinceConfig{}, time.Time{}
 	s.store.ForSettings(s.settings, s.options.Interval)
 	s.ResourceManagers, s.Collectors, s.Nodes, s.Waiting = nil, nil, nil, nil
 	s.scheduler, s.Election = work.Scheduler{}, ha.Election{}
@@ -172,7 +172,7 @@ func (s *state) afterDaemons(r result[daemons]) {
 		s.noteLoss(r.asked)
 		s.lastTerm = active.term
 	}
-	s.active, s.polled = active, r.asked
+	s.active, s.Read.Poll = active, r.asked
 	if !s.ResourceManagers.AwaitElection() {
 		s.Election = ha.Election{}
 	}
@@ -192,9 +192,9 @@ func (s *state) afterElection(reading ha.ElectionReading) {
 
 // jvmsAreDue reads them at every second poll, as their figures are cached for that long. A new process is read at once.
 func (s *state) jvmsAreDue() bool {
-	isDue := s.polled.Sub(s.jvmsRead) > s.options.Interval*3/2 || slices.ContainsFunc(s.ResourceManagers, mayBeNewProcess)
+	isDue := s.Read.Poll.Sub(s.jvmsRead) > s.options.Interval*3/2 || slices.ContainsFunc(s.ResourceManagers, mayBeNewProcess)
 	if isDue {
-		s.jvmsRead = s.polled
+		s.jvmsRead = s.Read.Poll
 	}
 	return isDue
 }
@@ -246,7 +246,7 @@ func (s *state) afterWaiting(active target, r result[*work.Waiting]) {
 		return
 	}
 	s.setCollector(collectorWaiting, r.received.Sub(r.asked), r.err)
-	s.Waiting = r.value
+	s.Waiting, s.Read.Waiting = r.value, r.asked
 	if s.Waiting == nil || s.Waiting.Backlog == nil {
 		s.clearFailures(active.index, apiScheduler) // it is no longer asked
 	}

@@ -30,16 +30,16 @@ func (s *state) afterSigns(r result[store.Signs]) {
 	if r.err == nil {
 		s.clearFailures(s.active.index, apiMetrics) // it was answered, or the decision can do without it
 	}
-	s.store.ObserveSigns(s.ResourceManagers[s.active.index], s.polled, r.received, r.value, r.err == nil)
+	s.store.ObserveSigns(s.ResourceManagers[s.active.index], s.Read.Poll, r.received, r.value, r.err == nil)
 }
 
 // endPoll takes the error of the poll's last request.
 func (s *state) endPoll(now time.Time, err error) {
 	detector := &s.store.Detector
-	s.store.Decide(s.polled, s.active.term, err == nil)
+	s.store.Decide(s.Read.Poll, s.active.term, err == nil)
 	s.suspicious = err == nil && detector.Suspicious()
-	s.failovers.NoteStore(s.polled, s.active.term.ID, s.store.Store.Writes, s.NoActive(), s.inTerm(s.active) && detector.LargeWriteWaits())
-	s.setCollector(collectorStateStore, now.Sub(s.polled), cmp.Or(err, s.scanErr))
+	s.failovers.NoteStore(s.Read.Poll, s.active.term.ID, s.store.Store.Writes, s.NoActive(), s.inTerm(s.active) && detector.LargeWriteWaits())
+	s.setCollector(collectorStateStore, now.Sub(s.Read.Poll), cmp.Or(err, s.scanErr))
 }
 
 // inTerm is false for what was learnt from an active whose term has ended.

@@ -22,8 +22,10 @@ const (
 	maxHolders         = 50
 )
 
-func (p *probes) workers(nodes []roster.Node, before *fleet.View) *fleet.View {
-	return p.options.Workers.Run(p.ctx, fleet.Round{Nodes: nodes, IsElastic: p.options.ForgetAfter > 0, Before: before, HeldBy: p.heldBy, Progress: p.options.Progress})
+func (p *probes) workers(nodes []roster.Node, listed time.Time, before *fleet.View) *fleet.View {
+	return p.options.Workers.Run(p.ctx, fleet.Round{
+		Nodes: nodes, Listed: listed, IsElastic: p.options.ForgetAfter > 0, Before: before, HeldBy: p.heldBy, Progress: p.options.Progress,
+	})
 }
 
 // heldBy asks the NodeManager, as neither the ResourceManager's REST API nor the log has this. The node drains all the same if it does not say.
@@ -41,16 +43,8 @@ func (p *probes) heldBy(ctx context.Context, node roster.Node) []string {
 	return ids[:min(len(ids), maxHolders)]
 }
 
-// knownNodes lets the workers be asked while no ResourceManager answers.
-func (s *state) knownNodes() []roster.Node {
-	if s.Nodes != nil {
-		return s.Nodes
-	}
-	return s.LastNodes
-}
-
 func (s *state) workersAreDue(now time.Time) bool {
-	nodes := s.knownNodes()
+	nodes := s.KnownNodes()
 	if !s.AsksWorkers || nodes == nil {
 		return false
 	}

@@ -4,6 +4,8 @@ package fleet
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"yarn_health_exporter/internal/cluster/roster"
@@ -36,8 +38,8 @@ func Statuses() (statuses []string) {
 
 // View is one round's result. It is immutable.
 type View struct {
-	// Time is when the round began.
-	Time time.Time
+	// Time is when the round began, and Listed when the ResourceManager gave the workers' states.
+	Time, Listed time.Time
 	// Workers has the worst first.
 	Workers []Worker
 	// Everywhere says whether work fails on most workers.
@@ -61,9 +63,12 @@ type Worker struct {
 	Healthy *bool        `json:"healthy"`
 	Ready   *bool        `json:"ready"`
 	Since   time.Time    `json:"since,omitzero"`
-	Why     string       `json:"why"`
-	// Conditions names its own and those that only the fleet can see. Findings has the latter in full.
+	// SinceAtLeast is set if the trouble may have begun before Since.
+	SinceAtLeast bool   `json:"since_at_least,omitempty"`
+	Why          string `json:"why"`
+	// Conditions names those of Own, as its digest has them, and of Findings, which only the fleet can see.
 	Conditions []condition.Name `json:"conditions,omitempty"`
+	Own        condition.List   `json:"own_conditions,omitempty"`
 	Findings   condition.List   `json:"findings,omitempty"`
 	// Episodes are those that findings have caused. The worker's own page has the others.
 	Episodes []condition.Episode `json:"episodes,omitempty"`
@@ -85,11 +90,17 @@ type Worker struct {
 	// Filler is the id of the application that fills one of its disks, by its own word.
 	Filler string `json:"-"`
 
+	// Lead is the condition that Why tells of, or nil. Others are the rest.
+	Lead   *digest.Condition  `json:"-"`
+	Others []digest.Condition `json:"-"`
+	// Remark is what no condition says, such as that it is in maintenance or that its exporter is silent.
+	Remark string `json:"-"`
+
 	maintenance time.Time
-	// cause is what Why is about. Workers share a line by it.
-	cause string
-	// blocksItself is set if one of its own conditions blocks work, and whyIsFinding if Why tells of the first finding.
-	blocksItself, whyIsFinding bool
+	// remarkCause is Remark without what is particular to this host.
+	remarkCause string
+	// lastFailure is the kind of the latest failure that may be the node's.
+	lastFailure uint32
 }
 
 // Application is one whose tasks or containers fail.
@@ -139,17 +150,21 @@ func newView(now time.Time, workers []Worker, result compare.Result) *View {
 
 // addOwnAnswers also gives the comparison its part of the reply.
 func (w *Worker) addOwnAnswers(reply *digest.Digest, seen *compare.Worker) {
-	seen.Status, seen.Own = condition.ParseStatus(reply.Headline), digest.Conditions(reply.Conditions)
-	seen.Details, seen.Maintenance = &reply.Details, reply.Maintenance
-	w.Healthy, w.Ready, w.maintenance, w.cause = reply.Healthy, reply.Ready, reply.Maintenance, digest.Name(reply.Cause)
-	w.Proven, w.Filler, w.blocksItself = reply.Details.Proven, reply.Details.Filler, seen.Own.Block()
-	for _, c := range seen.Own {
-		w.Conditions = append(w.Conditions, c.Name)
+	w.Others = digest.Bounded(reply.Conditions)
+	for _, c := range w.Others {
+		w.Own, w.Conditions = append(w.Own, c.Condition), append(w.Conditions, c.Name)
 	}
-	if len(seen.Own) > 0 && seen.Status != condition.Unknown {
-		w.Since, w.Why = seen.Own[0].Since, seen.Own[0].Summary
-	} else if seen.Status != condition.Healthy {
-		w.Why = digest.Sentence(reply.HeadlineReason)
+	seen.Status, seen.Own = condition.ParseStatus(reply.Headline), w.Own
+	seen.Details, seen.Maintenance = &reply.Details, reply.Maintenance
+	w.Healthy, w.Ready, w.maintenance = reply.Healthy, reply.Ready, reply.Maintenance
+	w.Proven, w.Filler = reply.Details.Proven, reply.Details.Filler
+	for _, batch := range reply.Details.Batches {
+		if batch.Failed > 0 && batch.Origin.MayBeTheNode() {
+			w.lastFailure = batch.Kind
+		}
+	}
+	if seen.Status == condition.Unknown || seen.Status != condition.Healthy && w.Own == nil {
+		w.Remark, w.remarkCause = digest.Sentence(reply.HeadlineReason), digest.Name(reply.Cause)
 	}
 }
 
@@ -158,30 +173,28 @@ func (w *Worker) addFindings(outcome compare.Outcome) {
 	w.Findings, w.Episodes = outcome.Conditions, outcome.Episodes.Recent
 	for _, finding := range w.Findings {
 		w.Conditions = append(w.Conditions, finding.Name)
+		w.Others = append(w.Others, digest.Condition{Condition: finding, Group: w.groupOf(finding)})
 	}
-	// A fault that the worker has found itself says more than the comparison does.
-	w.whyIsFinding = w.Findings.Block() && !w.blocksItself || len(w.Findings) > 0 && w.Why == ""
-	if w.whyIsFinding {
-		worst := w.Findings[0]
-		w.Since, w.Why, w.cause = worst.Since, worst.Summary, worst.Key()
-		if len(worst.Quotes) > 0 {
-			w.Why += ": " + worst.Quotes[0].Text
-		}
-		if !worst.IsSeen() {
-			w.Why = "last seen at " + worst.LastSeen.Format("15:04:05 MST") + ": " + w.Why
-		}
-	}
+	w.chooseLead()
 	// It is ready only if both it and the comparison say so, and not ready if either does.
-	if ready := outcome.Ready(); ready != nil && !*ready || ready == nil && !w.blocksItself {
+	if ready := outcome.Ready(); ready != nil && !*ready || ready == nil && !w.Own.Block() {
 		w.Ready = ready
 	}
+}
+
+// groupOf tells black holes apart by their failures if they have no line to quote.
+func (w *Worker) groupOf(finding condition.Condition) string {
+	if finding.Name == compare.FailHere && finding.Quotes == nil {
+		finding.Culprit = strconv.Itoa(int(w.lastFailure))
+	}
+	return digest.GroupOf(finding, w.Host)
 }
 
 func (w *Worker) addPlan() {
 	switch {
 	case w.Plan == Stopped:
 	case !w.maintenance.IsZero():
-		w.Plan, w.Since = Maintenance, w.maintenance
+		w.Plan, w.Since, w.SinceAtLeast = Maintenance, w.maintenance, false
 		w.Explain("in maintenance")
 	case w.State == roster.Decommissioning:
 		w.Plan, w.Ready = Draining, new(false)
@@ -194,12 +207,10 @@ func (w *Worker) addPlan() {
 	w.Status = cmp.Or(string(w.Plan), w.Judged.Words())
 }
 
-// Explain puts a sentence before Why. Only workers with the same sentence then share a line.
+// Explain puts a sentence before Why and Remark. Only workers with the same sentence then share a line.
 func (w *Worker) Explain(sentence string) {
-	if w.Why != "" {
-		w.Why = "; " + w.Why
-	}
-	w.Why, w.cause = sentence+w.Why, sentence+w.cause
+	before := func(text string) string { return strings.TrimSuffix(sentence+"; "+text, "; ") }
+	w.Why, w.Remark, w.remarkCause = before(w.Why), before(w.Remark), before(w.remarkCause)
 }
 
 func severity(state roster.State) int {
@@ -251,12 +262,4 @@ func Count(workers []Worker, status string) (count int) {
 		}
 	}
 	return count
-}
-
-// OtherFindings are those that Why does not tell of.
-func (w Worker) OtherFindings() condition.List {
-	if w.whyIsFinding {
-		return w.Findings[1:]
-	}
-	return w.Findings
 }

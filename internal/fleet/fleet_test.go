@@ -99,7 +99,7 @@ func TestABlockingFindingMakesAWorkerNotReady(t *testing.T) {
 			reply := &digest.Digest{Headline: "healthy", Ready: new(true)}
 			batch := digest.Batch{User: "ann", Starts: 1, StartAge: 10, EndAge: 10, Good: 4}
 			if i == 2 {
-				reply.Headline, reply.Conditions, reply.Ready = test.headline, test.own, new(!test.own.Block())
+				reply.Headline, reply.Conditions, reply.Ready = test.headline, digest.Conditions(test.own, ""), new(!test.own.Block())
 				batch.Good, batch.Failed = 0, 4
 			}
 			for _, batch.Application = range []string{"a", "b", "c"} {
@@ -110,12 +110,36 @@ func TestABlockingFindingMakesAWorkerNotReady(t *testing.T) {
 		}
 		worst := newView(now, workers, compare.Fleet(seen, now)).Workers[0]
 		finding := ""
-		if worst.whyIsFinding {
-			finding = string(worst.Findings[0].Name)
+		if worst.Findings.Named(worst.Lead.Name) != nil {
+			finding = string(worst.Lead.Name)
 		}
 		if got := fmt.Sprint(worst.Status, " ", *worst.Ready, " ", finding); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
+	}
+}
+
+func TestBlackHolesWithoutAQuoteShareALineOnlyForFailuresAlike(t *testing.T) {
+	now, kinds := time.Now(), []uint32{7, 7, 8}
+	workers, seen := make([]Worker, 12), make([]compare.Worker, 12)
+	for i := range workers {
+		reply := &digest.Digest{Headline: "healthy", Ready: new(true)}
+		batch := digest.Batch{User: "ann", Starts: 1, StartAge: 10, EndAge: 10, Good: 8}
+		if i < len(kinds) {
+			batch.Good, batch.Failed, batch.Kind = 0, 8, kinds[i]
+		}
+		for _, batch.Application = range strings.Fields("a b c d e f") {
+			reply.Details.Batches = append(reply.Details.Batches, batch)
+		}
+		seen[i].Answered = now
+		workers[i].addOwnAnswers(reply, &seen[i])
+	}
+	var sizes []int
+	for _, line := range Lines(newView(now, workers, compare.Fleet(seen, now)).Workers) {
+		sizes = append(sizes, len(line.Members))
+	}
+	if !slices.Equal(sizes, []int{2, 1, 9}) {
+		t.Errorf("the lines have %v workers", sizes)
 	}
 }
 
@@ -165,7 +189,7 @@ func TestTheSameCauseSharesALine(t *testing.T) {
 		"w0: application_1_0007 holds 1.5 GiB", "w1: application_1_0007 holds 20 GiB", "w2: application_1_0008 holds 20 GiB", "/data1 is full", "/data2 is full",
 	} {
 		cause := []string{"a", "a", "b", "c", "d"}[i]
-		workers = append(workers, Worker{Host: fmt.Sprint("w", i), Status: "unhealthy", Why: why, cause: cause, Since: time.Unix(int64(100-i), 0)})
+		workers = append(workers, Worker{Host: fmt.Sprint("w", i), Status: "unhealthy", Why: why, Lead: &digest.Condition{Group: cause}, Since: time.Unix(int64(100-i), 0)})
 	}
 	lines := Lines(workers)
 	if first := lines[0]; len(lines) != 4 || len(first.Members) != 2 || !first.Varies || first.Since.Unix() != 99 {

@@ -7,36 +7,43 @@ import (
 	"yarn_health_exporter/internal/verdict"
 )
 
-// Line is the workers that have the same answers for the same cause. Its Worker is the first, with the earliest Since of all.
+// Line is the workers that are in trouble for the same cause, or in none. Its Worker is the first, with the earliest Since of all.
 type Line struct {
 	Worker
 	Members []*Worker
-	// Varies is set if the others' sentences differ from Why in figures or names of hosts.
+	// Varies is set if the others' sentences or quotes differ from the first's in figures or names of hosts.
 	Varies bool
 	// SharedRack is set if they are several, and all in one of the cluster's several racks.
 	SharedRack string
 }
 
+// lineKey is the same for the members of a line.
+type lineKey struct {
+	plan          Plan
+	group, remark string
+	state         roster.State
+	status        string
+	ready         verdict.Verdict
+}
+
+// lineKey has the ResourceManager's state only if no condition says more. NodeManagers that die of one error turn LOST one by one.
+func (w *Worker) lineKey() lineKey {
+	if w.Lead != nil {
+		return lineKey{plan: w.Plan, group: w.Lead.Group, remark: w.remarkCause}
+	}
+	return lineKey{remark: w.remarkCause, state: w.State, status: w.Status, ready: verdict.IfKnown(w.Ready)}
+}
+
 // Lines keeps the workers' order.
 func Lines(workers []Worker) (lines []Line) {
-	type key struct {
-		state          roster.State
-		status         string
-		healthy, ready verdict.Verdict
-		cause          string
-	}
-	positions := map[key]int{}
+	positions := map[lineKey]int{}
 	for i := range workers {
 		w := &workers[i]
-		k := key{w.State, w.Status, verdict.IfKnown(w.Healthy), verdict.IfKnown(w.Ready), w.cause}
-		if _, seen := positions[k]; !seen {
-			positions[k], lines = len(lines), append(lines, Line{Worker: *w})
+		key := w.lineKey()
+		if _, seen := positions[key]; !seen {
+			positions[key], lines = len(lines), append(lines, Line{Worker: *w})
 		}
-		line := &lines[positions[k]]
-		line.Members, line.Varies = append(line.Members, w), line.Varies || w.Why != line.Why
-		if line.Since.IsZero() || !w.Since.IsZero() && w.Since.Before(line.Since) {
-			line.Since = w.Since
-		}
+		lines[positions[key]].add(w)
 	}
 	hasRacks := slices.ContainsFunc(workers, func(w Worker) bool { return w.Rack != "" && w.Rack != workers[0].Rack })
 	for i, line := range lines {
@@ -46,4 +53,19 @@ func Lines(workers []Worker) (lines []Line) {
 		}
 	}
 	return lines
+}
+
+func (l *Line) add(w *Worker) {
+	l.Members = append(l.Members, w)
+	l.Varies = l.Varies || w.Why != l.Why || w.Remark != l.Remark || w.leadQuote() != l.leadQuote()
+	if l.Since.IsZero() || !w.Since.IsZero() && w.Since.Before(l.Since) {
+		l.Since, l.SinceAtLeast = w.Since, w.SinceAtLeast
+	}
+}
+
+func (w *Worker) leadQuote() string {
+	if w.Lead == nil || len(w.Lead.Quotes) == 0 {
+		return ""
+	}
+	return w.Lead.Quotes[0].Text
 }

@@ -23,8 +23,9 @@ const mostAtOnce = 200
 
 // Round is one pass over all workers.
 type Round struct {
-	// Nodes are in the roster's order.
-	Nodes []roster.Node
+	// Nodes are in the roster's order. Listed is when the ResourceManager gave them.
+	Nodes  []roster.Node
+	Listed time.Time
 	// IsElastic is set if hosts vanish without that being a fault.
 	IsElastic bool
 	// Before is the last round's result, or nil.
@@ -74,6 +75,7 @@ func (c *Client) Run(ctx context.Context, round Round) *View {
 	}
 	view := newView(began, workers, compare.Fleet(seen, began))
 	view.followIncidents(seen, before)
+	view.Listed = round.Listed
 	if round.Trace != "" {
 		view.Traced = new(compare.TraceOf(round.Trace, seen, began))
 	}
@@ -121,16 +123,16 @@ func (c *Client) visit(ctx context.Context, node roster.Node, round Round) (Work
 		seen.Answered, worker.HasAnswered = time.Now(), true
 		worker.addOwnAnswers(reply, &seen)
 	case isOtherVersion:
-		worker.cause = err.Error()
-		worker.Why = fmt.Sprintf("%v, so it is not compared; upgrade whichever is older: the cluster's exporter is %s", err, version.Version)
+		worker.remarkCause = err.Error()
+		worker.Remark = fmt.Sprintf("%v, so it is not compared; upgrade whichever is older: the cluster's exporter is %s", err, version.Version)
 	case node.State == roster.Shutdown:
-		worker.Plan, worker.Why = Stopped, "it was shut down, and its exporter gives no answer"
+		worker.Plan, worker.Remark = Stopped, "it was shut down, and its exporter gives no answer"
 	case round.IsElastic && node.State.Vanished():
-		worker.Plan, worker.Why = Stopped, "it has left this elastic cluster, and its exporter gives no answer"
+		worker.Plan, worker.Remark = Stopped, "it has left this elastic cluster, and its exporter gives no answer"
 	default:
-		worker.cause, worker.Why = err.Error(), digest.Sentence("its exporter gives no answer: "+err.Error())
+		worker.remarkCause, worker.Remark = err.Error(), digest.Sentence("its exporter gives no answer: "+err.Error())
 		if failure, namesHost := errors.AsType[*webclient.Error](err); namesHost {
-			worker.cause = string(failure.Cause)
+			worker.remarkCause = string(failure.Cause)
 		}
 	}
 	// A node that has left says why itself, if it can. Of one that cannot, we keep asking whether its host is dead.

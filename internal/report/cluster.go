@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -9,17 +10,20 @@ import (
 
 	"yarn_health_exporter/internal/cluster"
 	"yarn_health_exporter/internal/cluster/ha"
+	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/cluster/store"
 	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/journal"
+	"yarn_health_exporter/internal/probe"
 )
 
 // Cluster is a cluster's snapshot as every format shows it.
 type Cluster struct {
 	Time             time.Time             `json:"time"`
 	ID               string                `json:"cluster_id"`
+	Name             string                `json:"cluster_name,omitempty"`
 	Status           condition.Status      `json:"status"`
 	Ready            *bool                 `json:"ready"`
 	Healthy          *bool                 `json:"healthy"`
@@ -31,6 +35,8 @@ type Cluster struct {
 	RecentFailovers  []ha.Failover         `json:"recent_failovers"`
 	NoActive         *ha.Obstacle          `json:"no_active,omitempty"`
 	Nodes            *ClusterNodes         `json:"nodes"`
+	NodesListed      time.Time             `json:"nodes_listed,omitzero"`
+	WorkersAsked     time.Time             `json:"workers_asked,omitzero"`
 	Workers          []fleet.Worker        `json:"workers,omitzero"`
 	AsksWorkers      bool                  `json:"asks_workers"`
 	Conditions       []condition.Condition `json:"conditions"`
@@ -46,8 +52,17 @@ type Cluster struct {
 	Findings         []Finding             `json:"findings"`
 	Changes          []journal.Change      `json:"changes"`
 
-	// lines are the Problems that are not shown as conditions.
-	lines            []string
+	// Search is the text by which the page's hosts were chosen, or empty.
+	Search string `json:"-"`
+	Ages   Ages   `json:"-"`
+
+	// lines are the Problems that are not shown as conditions, and shownErrors the Errors that no condition implies.
+	lines, shownErrors []string
+	// These outlast the ResourceManager, unlike Nodes, Capacity and Partitions.
+	lastNodes        []roster.Node
+	lastCapacity     *work.Capacity
+	lastPartitions   []work.Partition
+	expectedNodes    int
 	namedWorkersOnly bool
 }
 
@@ -59,36 +74,56 @@ func OfClusterOnce(s cluster.Snapshot) Cluster { return clusterFor(localUser, s)
 
 func clusterFor(to reader, s cluster.Snapshot) Cluster {
 	view := Cluster{
-		Time: s.Time, ID: s.ID, Status: s.Status, Healthy: s.Status.IsHealthy(), Ready: s.Ready(),
-		Problems: listed(s.Problems()), Errors: []string{}, Unseen: s.Unseen(), Conditions: to.conditions(s.Conditions),
+		Time: s.Time, ID: s.ID, Name: s.Name, Status: s.Status, Healthy: s.Status.IsHealthy(), Ready: s.Ready(),
+		Problems: listed(s.Problems()), Unseen: s.Unseen(), Conditions: to.conditions(s.Conditions),
 		ResourceManagers: listed(s.ResourceManagers), Failovers: s.Failovers, RecentFailovers: listed(s.RecentFailovers), NoActive: s.NoActive(),
 		Nodes: nodesOf(s), Capacity: s.Capacity, Partitions: listed(s.Partitions), Waiting: s.Waiting,
 		Store: s.Store, RecentStalls: listed(s.Stalls.Recent), ZooKeeper: listed(s.ZooKeeper), Findings: findings(s.Config), Changes: listed(s.Changes),
 	}
 	view.AsksWorkers, view.RecentFailures = s.AsksWorkers, recentFailuresOf(s.Waiting, to)
+	view.Ages, view.NodesListed, view.lastNodes, view.expectedNodes = agesOf(s), s.Read.Nodes, s.KnownNodes(), s.ExpectedNodes
+	view.lastCapacity, view.lastPartitions = s.KnownCapacity()
 	for _, line := range s.Lines {
-		view.lines = append(view.lines, line.Summary)
+		if line.Name != ha.SomeDown || !s.ResourceManagers.AreAllDown() { // that none answers is a condition
+			view.lines = append(view.lines, line.Summary)
+		}
 	}
 	if to == anybody { // a single run has no history
 		view.Episodes = s.Episodes.Recent
 	}
 	if s.Fleet != nil {
-		view.Workers, view.Failing = workersOf(s), s.Fleet.Failing
+		view.Workers, view.WorkersAsked, view.Failing = workersOf(s), s.Fleet.Time, s.Fleet.Failing
 	}
 	view.Store.Missing = listed(s.Store.Missing)
-	if s.Config.Err != nil {
-		view.Errors = append(view.Errors, "configuration: "+s.Config.Err.Error())
+	view.Errors = listed(slices.Concat(errorsOf(s, s.Collectors), s.Gaps))
+	// Each collector fails when no ResourceManager is active, and the workers cannot be asked before one has listed them.
+	view.shownErrors = errorsOf(s, slices.DeleteFunc(slices.Clone(s.Collectors), lacksActive))
+	if s.Fleet != nil || !view.isNoneActive() {
+		view.shownErrors = append(view.shownErrors, s.Gaps...)
 	}
-	for _, part := range s.Collectors {
+	return view
+}
+
+func lacksActive(part probe.CollectorResult) bool { return errors.Is(part.Err, cluster.ErrNoActive) }
+
+func errorsOf(s cluster.Snapshot, collectors []probe.CollectorResult) (lines []string) {
+	if s.Config.Err != nil {
+		lines = append(lines, "configuration: "+s.Config.Err.Error())
+	}
+	for _, part := range collectors {
 		if part.Err != nil {
-			view.Errors = append(view.Errors, part.Name+": "+strings.ReplaceAll(part.Err.Error(), "\n", "; "))
+			lines = append(lines, part.Name+": "+strings.ReplaceAll(part.Err.Error(), "\n", "; "))
 		}
 	}
-	if s.Doubt != "" && (len(view.Errors) == 0 || s.Panic != nil) { // an error above says more
-		view.Errors = append(view.Errors, s.Doubt)
+	if s.Doubt != "" && (lines == nil || s.Panic != nil) { // an error above says more
+		lines = append(lines, s.Doubt)
 	}
-	view.Errors = append(view.Errors, s.Gaps...)
-	return view
+	return lines
+}
+
+func (c Cluster) isNoneActive() bool {
+	noneActive := condition.List(c.Conditions).Named(ha.NoneActive)
+	return noneActive != nil && noneActive.IsSeen()
 }
 
 // listed makes JSON say [] rather than null.
@@ -108,25 +143,20 @@ func (c Cluster) WriteText(w io.Writer) error {
 	for _, line := range slices.Concat(lead.Reasons, lead.Errors) {
 		t.linef("  %s", line)
 	}
-	if lead.OtherAnswer != "" {
-		t.linef("%s", lead.OtherAnswer)
-	}
-	if lead.Scope != "" {
-		t.linef("%s", lead.Scope)
+	for _, line := range withoutEmpty(lead.OtherAnswer, c.Ages.OfStatus(), lead.Scope) {
+		t.linef("%s", line)
 	}
 	t.conditions(c.Conditions, c.Time)
 	t.suspect(c)
 	t.section("Also wrong", lead.Besides)
 	t.section("Could not be read", c.Unseen)
-	t.table(c.workerRows())
-	t.section("Applications that fail most", c.failingLines())
-	nodes := c.ShownNodes()
-	if c.Nodes != nil {
-		t.section("Nodes", []string{c.Nodes.Summary()})
-	}
-	t.table(nodeRows(nodes.Present))
-	t.section("Capacity and pending work", slices.Concat(c.WorkLines(), c.unregisteredLines()))
-	t.section("Why work waits", c.waitLines())
+	t.workers(c)
+	t.section(c.Ages.Workers.after("Applications that fail most"), c.failingLines())
+	presentNodes, removedNodes := c.nodeCards()
+	t.section(c.Ages.Nodes.after("Nodes"), withoutEmpty(c.NodesSummary()))
+	t.nodes(presentNodes)
+	t.section(c.Ages.Work().after("Capacity and pending work"), slices.Concat(c.WorkLines(), c.unregisteredLines()))
+	t.section(c.Ages.Waiting.after("Why work waits"), c.waitLines())
 	t.section("Applications that have failed in the last 10 minutes", c.recentFailureLines())
 	t.table(c.managerRows())
 	t.section("State store", c.StoreLines())
@@ -134,10 +164,13 @@ func (c Cluster) WriteText(w io.Writer) error {
 	t.findings(c.Findings)
 	var failovers []string
 	for _, failover := range c.RecentFailovers {
-		failovers = append(failovers, failover.Time.UTC().Format(time.RFC3339)+"  "+c.Describe(failover))
+		failovers = append(failovers, clock(failover.Time)+"  "+c.Describe(failover))
 	}
 	t.section("Recent failovers", failovers)
-	t.table(nodeRows(nodes.Removed))
+	if removedNodes != nil {
+		t.heading(c.Ages.Nodes.after("Stopped or decommissioned"))
+	}
+	t.nodes(removedNodes)
 	return t.writeTo(w)
 }
 
@@ -156,9 +189,9 @@ type Lead struct {
 // Lead is the same for the page and the text.
 func (c Cluster) Lead() Lead {
 	isBlocked := condition.List(c.Conditions).Block() && !c.namedWorkersOnly
-	lead := Lead{Reasons: c.lines, Errors: c.Errors}
+	lead := Lead{Reasons: c.lines, Errors: c.shownErrors}
 	if isBlocked {
-		lead = Lead{Besides: slices.Concat(c.lines, c.Errors)}
+		lead = Lead{Besides: slices.Concat(c.lines, c.shownErrors)}
 	}
 	switch {
 	case isBlocked && c.Status == condition.Unhealthy:
@@ -166,14 +199,17 @@ func (c Cluster) Lead() Lead {
 	case c.Status.InTrouble() && c.Ready != nil && *c.Ready:
 		lead.OtherAnswer = "Work still gets through the ResourceManager."
 	}
-	if !c.AsksWorkers {
+	switch {
+	case !c.AsksWorkers:
 		lead.Scope = "The workers were not looked at, so one that fails all its work goes unseen. Add --workers for that."
+	case c.lastNodes == nil && c.isNoneActive():
+		lead.Scope = "The workers were not asked, as the exporter has no list of them yet."
 	}
 	return lead
 }
 
 // Title names the cluster.
-func (c Cluster) Title() string { return strings.TrimSpace("Cluster " + c.ID) }
+func (c Cluster) Title() string { return strings.TrimSpace("Cluster " + c.Name) }
 
 // Describe puts a failover in words.
 func (Cluster) Describe(f ha.Failover) string {

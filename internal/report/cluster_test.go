@@ -52,12 +52,12 @@ func TestTargets(t *testing.T) {
 
 func TestTheWorkersTable(t *testing.T) {
 	view := Cluster{Workers: []fleet.Worker{
-		{Host: "w1", State: "RUNNING", Status: "not ready", Healthy: new(true), Ready: new(false), Since: time.Unix(0, 0), Why: "down\n\x1b[2J"},
+		{Host: "w1", State: "RUNNING", Status: "not ready", Healthy: new(true), Ready: new(false), Since: time.Unix(0, 0), Why: "down", Remark: "down\n\x1b[2J"},
 		{Host: "w2", State: "RUNNING", Status: "healthy", Healthy: new(true), Ready: new(true)},
 	}}
 	const want = `
-NODE  STATE    VERDICT  READY  SINCE           WHY
-w1    RUNNING  healthy  NO     Jan 1 00:00:00  down\n\x1b[2J
+NODE  STATE    VERDICT  READY  SINCE               WHY
+w1    RUNNING  healthy  NO     Jan 1 00:00:00 UTC  down\n\x1b[2J
 w2    RUNNING  healthy  yes    -
 `
 	if text := written(t, view.WriteText); !strings.Contains(text, want) {

@@ -13,8 +13,8 @@ import (
 
 // WorkLines says how much capacity is lost, and who waits.
 func (c Cluster) WorkLines() (lines []string) {
-	if c.Capacity != nil {
-		lines = append(lines, capacityText(*c.Capacity)+".")
+	if c.lastCapacity != nil {
+		lines = append(lines, capacityText(*c.lastCapacity)+".")
 	}
 	if waiting := c.Waiting; waiting != nil {
 		applications := max(waiting.Applications, int64(waiting.NotRunning))
@@ -23,8 +23,8 @@ func (c Cluster) WorkLines() (lines []string) {
 		} else {
 			lines = append(lines, fmt.Sprintf("Pending: %s, %s.", counted(applications, "application"), pendingText(waiting.Pending)))
 		}
-		if len(c.Partitions) == 1 && isFull(c.Partitions[0]) {
-			lines = append(lines, "The cluster is full"+scarceResource(c.Partitions[0].Capacity)+".")
+		if len(c.lastPartitions) == 1 && isFull(c.lastPartitions[0]) {
+			lines = append(lines, "The cluster is full"+scarceResource(c.lastPartitions[0].Capacity)+".")
 		}
 		if oldest := waiting.Oldest; oldest != nil && oldest.Seconds != nil {
 			lines = append(lines, fmt.Sprintf("The oldest, %s of user %s, is %s, and was submitted %s ago.%s",
@@ -34,8 +34,8 @@ func (c Cluster) WorkLines() (lines []string) {
 				oldest.Application, oldest.User, oldest.State, yarnSays(oldest.Reason)))
 		}
 	}
-	for _, partition := range c.Partitions {
-		if len(c.Partitions) == 1 {
+	for _, partition := range c.lastPartitions {
+		if len(c.lastPartitions) == 1 {
 			break
 		}
 		line := "Partition " + partition.Name + ". " + capacityText(partition.Capacity)

@@ -8,15 +8,12 @@ import (
 	"strings"
 
 	"yarn_health_exporter/internal/cluster"
+	"yarn_health_exporter/internal/cluster/ha"
 	"yarn_health_exporter/internal/cluster/roster"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
 	"yarn_health_exporter/internal/node/judge"
-	"yarn_health_exporter/internal/verdict"
 )
-
-// namedHosts is how many of a line's hosts the table names, and linkedHosts how many the page does. The JSON has them all.
-const namedHosts, linkedHosts = 3, 8
 
 // workersOf explains a worker that is sound while the ResourceManager lists it as UNHEALTHY.
 // A worker's State is older than its answer, so a fault that has only just begun cannot pass for one that is mended.
@@ -44,34 +41,24 @@ func (c Cluster) WithGate(gate fleet.Gate, result fleet.GateResult) Cluster {
 	if result.ClusterProblems == nil {
 		c.lines = nil
 	}
-	c.lines = slices.Concat(c.lines, result.Reasons)
+	if !c.isNoneActive() { // the gate could only say that again
+		c.lines = slices.Concat(c.lines, result.Reasons)
+	}
 	if gate.Only != nil {
 		c.Workers = slices.DeleteFunc(slices.Clone(c.Workers), func(w fleet.Worker) bool { return !gate.Judges(w) })
-		c.Errors, c.namedWorkersOnly = []string{}, true
+		c.Errors, c.shownErrors, c.namedWorkersOnly = []string{}, nil, true
 	}
 	return c
 }
 
-// WorkerLine is some workers that are in the same trouble.
-type WorkerLine struct {
-	fleet.Line
-	// Linked are the first of them, and More the rest.
-	Linked, More []*fleet.Worker
-}
-
-// WorkersInTrouble leaves out those with nothing to say.
-func (c Cluster) WorkersInTrouble() (lines []WorkerLine) {
-	for _, line := range fleet.Lines(c.Workers) {
-		if first := min(len(line.Members), linkedHosts); line.Why != "" && len(lines) < maxShownNodes {
-			lines = append(lines, WorkerLine{line, line.Members[:first], line.Members[first:]})
+// SoundWorkers have nothing to say. A search gives them cards instead.
+func (c Cluster) SoundWorkers() (hosts Hosts) {
+	for i := range c.Workers {
+		if w := &c.Workers[i]; w.Why == "" && c.Search == "" {
+			hosts = append(hosts, Host{w.Host, w.URL})
 		}
 	}
-	return lines
-}
-
-// SoundWorkers have nothing to say.
-func (c Cluster) SoundWorkers() []fleet.Worker {
-	return slices.DeleteFunc(slices.Clone(c.Workers), func(w fleet.Worker) bool { return w.Why != "" })
+	return hosts
 }
 
 // WorkersSummary counts them by status.
@@ -112,39 +99,6 @@ func (c Cluster) failingLines() (lines []string) {
 	return lines
 }
 
-func hostsText(line fleet.Line) string {
-	var hosts []string
-	for _, worker := range line.Members[:min(len(line.Members), namedHosts)] {
-		hosts = append(hosts, worker.Host)
-	}
-	if more := len(line.Members) - namedHosts; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(hosts, ","), more)
-	}
-	return strings.Join(hosts, ",")
-}
-
-func (c Cluster) workerRows() [][]string {
-	rows := [][]string{{"NODE", "STATE", "VERDICT", "READY", "SINCE", "WHY"}}
-	for _, line := range fleet.Lines(c.Workers) {
-		since, why := "-", line.Why
-		if !line.Since.IsZero() {
-			since = line.Since.In(c.Time.Location()).Format("Jan 2 15:04:05")
-		}
-		if line.Varies {
-			why = "on " + line.Host + ", and alike on the others: " + why
-		}
-		if line.SharedRack != "" {
-			why += "; all are in rack " + line.SharedRack
-		}
-		ready := either(line.Ready, "yes", "NO", "unknown")
-		if line.Plan == fleet.Draining {
-			ready = string(fleet.Draining)
-		}
-		rows = append(rows, []string{hostsText(line), string(line.State), string(verdict.IfKnown(line.Healthy)), ready, since, why})
-	}
-	return rows
-}
-
 // HostEpisode is one of a worker, or of the cluster if Host is empty.
 type HostEpisode struct {
 	condition.Episode
@@ -155,6 +109,9 @@ type HostEpisode struct {
 func (c Cluster) AllEpisodes() (all []HostEpisode) {
 	const shown = 20
 	for _, episode := range c.Episodes {
+		if episode.End.IsZero() && c.isNoneActive() && episode.Cause == ha.Episode {
+			episode.Why = "" // the first card has it
+		}
 		all = append(all, HostEpisode{Episode: episode})
 	}
 	for _, worker := range c.Workers {

@@ -22,21 +22,17 @@ import (
 func WriteDigest(w io.Writer, s *judge.Snapshot) error {
 	return json.NewEncoder(w).Encode(digest.Digest{
 		Version: version.Version, Healthy: s.Decision.Verdict.IsHealthy(), Ready: s.Ready(),
-		Headline: s.Status.Words(), HeadlineReason: digest.Sentence(statusReason(s)), Cause: causeOfStatus(s),
-		Maintenance: s.Maintenance, Conditions: digest.Conditions(s.Conditions), Details: detailsOf(s),
+		Headline: s.Status.Words(), HeadlineReason: digest.Sentence(statusReason(s)), Cause: causeOfUnknown(s),
+		Maintenance: s.Maintenance, Conditions: digest.Conditions(s.Conditions, s.Host), Details: detailsOf(s),
 	})
 }
 
-// causeOfStatus leaves out all that is particular to this host.
-func causeOfStatus(s *judge.Snapshot) string {
-	switch {
-	case s.Status == condition.Unknown:
-		return fmt.Sprint(s.Decision.Reasons, webclient.CauseOf(s.NodeManager.InfoErr), s.HasUnresponsiveDir())
-	case len(s.Conditions) > 0:
-		worst := s.Conditions[0]
-		return condition.Key(string(worst.Name), worst.Cause, worst.Culprit)
+// causeOfUnknown leaves out all that is particular to this host.
+func causeOfUnknown(s *judge.Snapshot) string {
+	if s.Status != condition.Unknown {
+		return ""
 	}
-	return ""
+	return fmt.Sprint(s.Decision.Reasons, webclient.CauseOf(s.NodeManager.InfoErr), s.HasUnresponsiveDir())
 }
 
 func detailsOf(s *judge.Snapshot) digest.Details {

@@ -14,6 +14,7 @@ import (
 	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
+	"yarn_health_exporter/internal/fleet/digest"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/settings"
 	"yarn_health_exporter/internal/node/diskuse"
@@ -109,10 +110,10 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 			s := w.observe()
 			view := OfNode(s)
 			expectShown(t, written(t, view.WriteText), written(t, view.WritePage), situation.shown...)
-			digest := written(t, func(out io.Writer) error { return WriteDigest(out, s) })
-			tellsOfMaintenance := strings.Contains(digest, "maintenance_since")
-			if strings.Contains(digest, judge.MendedText) != view.NodeManager.Mended || tellsOfMaintenance == view.Maintenance.IsZero() {
-				t.Errorf("the cluster is told otherwise: %s", digest)
+			sent := written(t, func(out io.Writer) error { return WriteDigest(out, s) })
+			tellsOfMaintenance := strings.Contains(sent, "maintenance_since")
+			if strings.Contains(sent, judge.MendedText) != view.NodeManager.Mended || tellsOfMaintenance == view.Maintenance.IsZero() {
+				t.Errorf("the cluster is told otherwise: %s", sent)
 			}
 		})
 	}
@@ -135,7 +136,7 @@ func TestWhatAClusterSaysFirst(t *testing.T) {
 		status := condition.StatusOf(healthy)
 		s.Fleet = &fleet.View{Workers: []fleet.Worker{{Host: "w1", State: then, Status: status.Words(), Judged: status, Healthy: healthy, Ready: healthy}}}
 		if healthy == nil {
-			s.Fleet.Workers[0].Why = "its exporter gives no answer"
+			s.Fleet.Workers[0].Explain("its exporter gives no answer")
 		}
 	}
 	for name, situation := range map[string]struct {
@@ -210,7 +211,7 @@ func TestWorkersShareALineOnlyForTheSameCause(t *testing.T) {
 	cause := func(stage func(*worker)) string {
 		w := newWorker(t)
 		stage(w)
-		return causeOfStatus(w.observe())
+		return digest.Conditions(w.observe().Conditions, "w1")[0].Group
 	}
 	says := func(line string) func(*worker) {
 		return func(w *worker) {

@@ -13,6 +13,7 @@ import (
 	"yarn_health_exporter/internal/cluster/work"
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/fleet"
+	"yarn_health_exporter/internal/fleet/digest"
 	"yarn_health_exporter/internal/hadoop/api"
 	"yarn_health_exporter/internal/hadoop/conf"
 	"yarn_health_exporter/internal/hadoop/settings"
@@ -41,10 +42,10 @@ func Troubled() cluster.Snapshot {
 		AsksWorkers: true,
 		Fillers:     map[string]string{"application_1_0002": `application_1_0002 is "<i>load" of user etl in queue root.batch`},
 		Fleet: &fleet.View{
-			Time: now, Workers: []fleet.Worker{slowWorker(now)}, Everywhere: condition.Holds(everywhere),
+			Time: now, Listed: now, Workers: []fleet.Worker{slowWorker(now)}, Everywhere: condition.Holds(everywhere),
 			Failing: []fleet.Application{{ID: "application_1_0009", User: "<u>cy", How: "died with exit code 1", Unit: "containers", Failed: 3, Total: 4, Reached: 1, FailsOn: 1, Hosts: []string{"w1"}}},
 		},
-		Time: now, ID: "prod",
+		Time: now, ID: "prod", Name: "prod", Read: cluster.ReadTimes{Poll: now, Nodes: now.Add(-3 * time.Second), Waiting: now},
 		Config: settings.Status{Err: &conf.Error{Source: conf.Source{File: "yarn-site.xml", Line: 7}, Cause: conf.Malformed, Err: errors.New("unexpected EOF")},
 			Findings: []settings.Finding{{Kind: settings.ZnodeGuard, Key: "yarn.resourcemanager.zk-max-znode-size.bytes", Message: "too high"}}},
 		Collectors: []probe.CollectorResult{{Name: "nodes", Duration: time.Second}},
@@ -107,6 +108,7 @@ func slowWorker(now time.Time) fleet.Worker {
 	}
 	result := w.Tracker.Last()
 	w.Findings, w.Episodes, w.Why, w.Conditions = result.Conditions, result.Episodes.Recent, result.Conditions[0].Summary, []condition.Name{"slow"}
+	w.Lead = &digest.Condition{Condition: result.Conditions[0]}
 	return w
 }
 

@@ -12,18 +12,23 @@ import (
 	"yarn_health_exporter/internal/hadoop/gc"
 )
 
-// NoneActive is asked for by name by other code.
-const NoneActive condition.Name = "no_active_resourcemanager"
+// The rows that other code asks for by name.
+const (
+	NoneActive condition.Name = "no_active_resourcemanager"
+	SomeDown   condition.Name = "resourcemanager_down"
+)
+
+// Episode is the cause of the episodes that these conditions begin.
+const Episode condition.EpisodeCause = "resourcemanager"
 
 // Conditions is the table of what can be wrong with the ResourceManagers themselves.
 func Conditions() condition.Table[Facts] {
-	const episode = "resourcemanager"
 	return condition.Table[Facts]{
-		{Name: NoneActive, Check: noneActive, Need: condition.ForReadiness, Episode: episode, Help: "no ResourceManager is active"},
-		{Name: "multiple_active_resourcemanagers", Check: severalActive, Episode: episode, Help: "several ResourceManagers say that they are active"},
+		{Name: NoneActive, Check: noneActive, Need: condition.ForReadiness, Episode: Episode, Help: "no ResourceManager is active"},
+		{Name: "multiple_active_resourcemanagers", Check: severalActive, Episode: Episode, Help: "several ResourceManagers say that they are active"},
 		{Name: "garbage_collection", Check: garbageCollection, Help: "the active ResourceManager spends over half of its time collecting garbage"},
 		{Name: "standby_down", Check: standbyDown, Help: "a ResourceManager does not answer while another is active"},
-		{Name: "resourcemanager_down", Check: downWithoutActive, Need: condition.ForStatus, Brief: true},
+		{Name: SomeDown, Check: downWithoutActive, Need: condition.ForStatus, Brief: true},
 	}
 }
 
@@ -65,7 +70,7 @@ func noneActive(f Facts) condition.Answer {
 	case f.Election.last.ZooKeeperIsDown:
 		cond.Summary += ", as ZooKeeper grants no session"
 		cond.Cure = "restore ZooKeeper's quorum; a ResourceManager then takes over within seconds"
-	case !slices.ContainsFunc(f.Managers, func(rm ResourceManager) bool { return !rm.IsDown() }):
+	case f.Managers.AreAllDown():
 		cond.Summary = "no ResourceManager answers"
 		cond.Cure = "start it; if it runs, this host is cut off from it"
 		if cond.Quotes != nil {

@@ -84,6 +84,11 @@ func (l ResourceManagers) NoneIsActive() bool {
 	return known && count == 0
 }
 
+// AreAllDown is false if one refuses us.
+func (l ResourceManagers) AreAllDown() bool {
+	return !slices.ContainsFunc(l, func(rm ResourceManager) bool { return !rm.IsDown() })
+}
+
 // AwaitElection reports whether a standby is up, and none is active.
 func (l ResourceManagers) AwaitElection() bool {
 	return l.NoneIsActive() && slices.ContainsFunc(l, ResourceManager.IsStandby)

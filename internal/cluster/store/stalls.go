@@ -11,7 +11,9 @@ const recentStalls = 20
 
 // Stall is an unbroken time in which one ResourceManager's state store was stalled.
 type Stall struct {
-	Start           time.Time      `json:"start"` // when its oldest write was queued
+	Start time.Time `json:"start"` // when its oldest write was queued
+	// StartAtLeast is set if it may have begun before Start, because the exporter had not yet seen the store work.
+	StartAtLeast    bool           `json:"start_at_least,omitempty"`
 	End             time.Time      `json:"end,omitzero"`
 	DurationSeconds float64        `json:"duration_seconds"`
 	ResourceManager string         `json:"rm_id"`
@@ -26,6 +28,8 @@ type Stalls struct {
 	Recent  []Stall // newest first
 	Count   int
 	Seconds float64
+
+	hasWorked bool
 }
 
 // next takes nil writes if the store could not be judged. That ends no stall, but the end of its ResourceManager's term does.
@@ -37,12 +41,13 @@ func (s Stalls) next(now time.Time, term stall.Term, writes *stall.Writes) Stall
 		s.Recent[0].End = s.Recent[0].Start.Add(time.Duration(s.Recent[0].DurationSeconds * float64(time.Second)))
 	}
 	if !stalled {
+		s.hasWorked = s.hasWorked || writes != nil && writes.Settled
 		return s
 	}
 	if !isOpen() {
 		start := now.Add(-time.Duration(writes.OldestPendingSeconds * float64(time.Second)))
 		kept := s.Recent[:min(len(s.Recent), recentStalls-1)]
-		s.Recent = slices.Insert(kept, 0, Stall{Start: start, ResourceManager: term.ID, term: term})
+		s.Recent = slices.Insert(kept, 0, Stall{Start: start, StartAtLeast: !s.hasWorked && s.Count == 0, ResourceManager: term.ID, term: term})
 		s.Count++
 	}
 	open := &s.Recent[0]

@@ -23,6 +23,16 @@ func TestStalls(t *testing.T) {
 	}
 }
 
+func TestAStallThatWasThereAtTheStartMayBeOlder(t *testing.T) {
+	term, stalled := stall.Term{ID: "a"}, &stall.Writes{Stalled: true}
+	for first, want := range map[*stall.Writes]bool{nil: true, {}: true, {Settled: true}: false} {
+		s := Stalls{}.next(at(0), term, first).next(at(30), term, stalled)
+		if s.Recent[0].StartAtLeast != want {
+			t.Errorf("after %+v: got %+v", first, s.Recent)
+		}
+	}
+}
+
 func TestTheListingLimitIsThatOfTheResourceManagersClient(t *testing.T) {
 	for _, test := range []struct {
 		version         string

@@ -8,9 +8,7 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
-	"unique"
 
-	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/escape"
 	"yarn_health_exporter/internal/incident"
 )
@@ -51,25 +49,11 @@ type Digest struct {
 	Ready          *bool  `json:"ready"`
 	Headline       string `json:"headline"`
 	HeadlineReason string `json:"headline_reason"`
-	// Cause is the same for workers that have their headline for the same reason.
-	Cause       string         `json:"cause"`
-	Maintenance time.Time      `json:"maintenance_since,omitzero"`
-	Conditions  condition.List `json:"conditions"`
-	Details     Details        `json:"details"`
-}
-
-// Conditions keeps no more of each condition than a notification has, as this route is served without the status page too.
-func Conditions(list condition.List) (kept condition.List) {
-	for _, c := range list[:min(len(list), maxConditions)] {
-		brief := condition.Condition{
-			Name: condition.Name(Name(string(c.Name))), Blocks: c.Blocks, Since: c.Since, LastSeen: c.LastSeen, Summary: Sentence(c.Headline()),
-		}
-		if len(c.Quotes) > 0 {
-			brief.Quotes = []condition.Quote{{Time: c.Quotes[0].Time, Text: escape.Gist(escape.Secrets(c.Quotes[0].Text), maxSentence)}}
-		}
-		kept = append(kept, brief)
-	}
-	return kept
+	// Cause is the same for workers whose status is unknown for the same reason.
+	Cause       string      `json:"cause"`
+	Maintenance time.Time   `json:"maintenance_since,omitzero"`
+	Conditions  []Condition `json:"conditions"`
+	Details     Details     `json:"details"`
 }
 
 // Details is what workers are compared by. Its times are ages, so that a worker's clock does not matter.
@@ -119,7 +103,7 @@ func (d *Details) Check() error {
 		if utf8.RuneCountInString(*name) > maxName {
 			return errors.New("a name is too long")
 		}
-		*name = unique.Make(*name).Value()
+		*name = once(*name)
 	}
 	return nil
 }
