@@ -15,8 +15,7 @@ type Cause string
 // The causes.
 const (
 	Succeeded Cause = "succeeded"
-	// Stopped is a stop by the ApplicationMaster, which is how Spark and Tez end their containers.
-	// A preemption, a NodeManager restart and the loss of the ApplicationMaster count too.
+	// Stopped is an end on somebody's order, which is how Spark and Tez end their containers. Stopper says whose.
 	Stopped        Cause = "stopped"
 	ExitCode       Cause = "exit_code"
 	Signal         Cause = "signal"
@@ -43,6 +42,21 @@ func (c Cause) IsFailure() bool { return c != Succeeded && c != Stopped && c != 
 
 // BeforeCommand is true if the NodeManager had accepted the container, but its command never ran.
 func (c Cause) BeforeCommand() bool { return c == Download || c == Launch }
+
+// Stopper is who has ended a container whose cause is Stopped.
+type Stopper uint8
+
+// The stoppers.
+const (
+	// NotLogged is usually the ResourceManager, whose orders leave no line in the log: for a release, a preemption or an application's end.
+	NotLogged Stopper = iota
+	// ByAM is a request from the ApplicationMaster to the NodeManager.
+	ByAM
+	// ByRestart is the NodeManager's own stop or restart.
+	ByRestart
+	// ByYARN is the kill of every container on a node whose disks have failed.
+	ByYARN
+)
 
 // Origin says whether the job or the node caused a failure. One failure rarely shows that, so it is usually Unknown.
 type Origin uint8
@@ -106,8 +120,9 @@ type Entry struct {
 	Ran     bool
 	RunTime time.Duration
 	// Start counts the NodeManager's starts, so that no entry spans a restart.
-	Start  int
-	Origin Origin
+	Start   int
+	Origin  Origin
+	Stopper Stopper
 	// Quotes are from the NodeManager's log, the root cause first.
 	Quotes []condition.Quote
 	// Output is the error line from the container's own files. It is private to the job's owner: show it to others only through Entries.QuoteOutput.

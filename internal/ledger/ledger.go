@@ -99,7 +99,7 @@ func (e Entries) with(one *Entry, lastStart time.Time) Entries {
 
 func (e *Entry) mergesWith(one *Entry) bool {
 	return e.Application == one.Application && e.Start == one.Start && e.Cause == one.Cause && e.failure.key == one.failure.key &&
-		e.TaskOf == one.TaskOf && e.IsAM == one.IsAM && e.Ran == one.Ran && e.Inconclusive == one.Inconclusive && e.Origin == one.Origin
+		e.TaskOf == one.TaskOf && e.IsAM == one.IsAM && e.Ran == one.Ran && e.Inconclusive == one.Inconclusive && e.Origin == one.Origin && e.Stopper == one.Stopper
 }
 
 // merged leaves the earlier entry as it is, since older ledgers share it.

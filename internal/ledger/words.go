@@ -28,7 +28,7 @@ func (e *Entry) What() string {
 	case Succeeded:
 		return "succeeded"
 	case Stopped:
-		return "stopped by the ApplicationMaster"
+		return e.Stopper.What()
 	case ExitCode:
 		return fmt.Sprintf("died with exit code %d", e.ExitCode)
 	case Signal:
@@ -49,6 +49,19 @@ func (e *Entry) What() string {
 		return "failed to launch"
 	}
 	return "refused"
+}
+
+// What follows a count, as Entry.What does.
+func (s Stopper) What() string {
+	switch s {
+	case ByAM:
+		return "stopped by their ApplicationMasters"
+	case ByRestart:
+		return "ended by the NodeManager's stop"
+	case ByYARN:
+		return "killed by YARN when the node became unhealthy"
+	}
+	return "stopped"
 }
 
 // Unit is what they are, in the plural.

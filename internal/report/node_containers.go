@@ -71,7 +71,9 @@ func containersOf(s *judge.Snapshot, to reader) *Containers {
 		}
 	}
 	add(view.Ends[ledger.Succeeded], "succeeded")
-	add(view.Ends[ledger.Stopped], "stopped by their ApplicationMasters")
+	for _, by := range []ledger.Stopper{ledger.ByYARN, ledger.ByRestart, ledger.ByAM, ledger.NotLogged} {
+		add(containers.Of(ledger.Stopped).Where(func(entry *ledger.Entry) bool { return entry.Stopper == by }).Count(), by.What())
+	}
 	add(containers.Failures().Count(), "failed")
 	view.Summary = "In the last " + secondsText(max(1, s.Time.Sub(view.Since).Seconds()))
 	if len(containers) > 0 {

@@ -22,7 +22,9 @@ const (
 	// lostInRestart is the code of a recovered container whose process the NodeManager cannot find.
 	lostInRestart = 154
 	// recoveryTime is how long a restarted NodeManager takes to fail the containers that its last stop interrupted.
-	recoveryTime  = time.Minute
+	recoveryTime = time.Minute
+	// stopTime is how long after its reason a kill may begin. The ResourceManager's order takes a few heartbeats.
+	stopTime      = 30 * time.Second
 	maxComplaints = 8
 )
 
@@ -57,6 +59,9 @@ type containerRecord struct {
 	state, files                  string
 	entered                       time.Time
 	isOpportunistic, isRelaunched bool
+	// stopper is who was seen to have a reason to stop it, at stopExpected.
+	stopper      ledger.Stopper
+	stopExpected time.Time
 }
 
 func (s *containerRecord) add(e event) {
@@ -98,6 +103,24 @@ func (s *containerRecord) add(e event) {
 	case nodeDisabled: // the NodeManager logs this for exit codes 22 to 37, without naming the container
 		s.disabledNode = s.cause.number >= 22 && s.cause.number <= 37
 	}
+}
+
+// expectStop keeps the first of two reasons, as an ApplicationMaster also asks to stop the containers that it has just lost.
+func (s *containerRecord) expectStop(by ledger.Stopper, now time.Time) {
+	if s.killing.IsZero() && now.Sub(s.stopExpected) > stopTime {
+		s.stopper, s.stopExpected = by, now
+	}
+}
+
+// stoppedBy is for a container that was killed, or else cut off by a restart.
+func (s *containerRecord) stoppedBy() ledger.Stopper {
+	switch {
+	case s.killing.IsZero():
+		return ledger.ByRestart
+	case s.killing.Sub(s.stopExpected) > stopTime:
+		return ledger.NotLogged
+	}
+	return s.stopper
 }
 
 func (s *containerRecord) addExecutorLine(line condition.Quote) {
@@ -146,6 +169,7 @@ func (s *containerRecord) entry(done time.Time) (entry ledger.Entry, known bool)
 	case !s.killing.IsZero(), cutOff && !s.failed.IsZero():
 		// If a signal ended the container, its command was running.
 		entry.Cause, entry.Ran = ledger.Stopped, entry.RunTime >= provenAfter || ledger.CauseOfExit(s.cause.number) == ledger.Signal
+		entry.Stopper = s.stoppedBy()
 	case s.failed.IsZero(), s.cause.kind == none && s.accepted.IsZero():
 		return entry, false
 	default:

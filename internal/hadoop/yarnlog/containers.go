@@ -75,9 +75,13 @@ func (t *tracker) add(e event) {
 		t.calls = append(t.calls[max(0, len(t.calls)-maxEvents):], e)
 		caller := t.application(e.name, e.time)
 		caller.called, caller.unanswered = e.time, caller.unanswered+1
+	case e.kind == disksFailed:
+		t.expectStopOfAll(ledger.ByYARN, e.time)
+	case e.kind == signalled:
+		t.expectStopOfAll(ledger.ByRestart, e.time)
 	case e.kind == startRefused:
 		t.addRefusal(e)
-	case e.container != "" && (e.kind == ownerNamed || e.kind == requestServed || e.kind == containerRequested):
+	case e.container != "" && (e.kind == ownerNamed || e.kind == requestServed || e.kind == stopRequested || e.kind == containerRequested):
 		t.addMention(e)
 	case e.kind == executorLine || e.kind == nodeDisabled:
 		t.reporting = slices.DeleteFunc(t.reporting, func(s *containerRecord) bool { return !s.failed.IsZero() || e.time.Sub(s.cause.time) > causeTime })
@@ -91,6 +95,12 @@ func (t *tracker) add(e event) {
 	}
 }
 
+func (t *tracker) expectStopOfAll(by ledger.Stopper, now time.Time) {
+	for _, s := range t.containers {
+		s.expectStop(by, now)
+	}
+}
+
 // addMention takes a record that may name the container's user.
 func (t *tracker) addMention(e event) {
 	owner := t.application(applicationOf(e.container), e.time)
@@ -99,7 +109,10 @@ func (t *tracker) addMention(e event) {
 	if e.kind == containerRequested && owner.lastDone != e.container {
 		t.follow(e)
 	}
-	if e.kind == requestServed {
+	if s := t.containers[e.container]; s != nil && e.kind == stopRequested {
+		s.expectStop(ledger.ByAM, e.time)
+	}
+	if e.kind == requestServed || e.kind == stopRequested {
 		owner.unanswered = max(0, owner.unanswered-1)
 		t.calls = slices.DeleteFunc(t.calls, func(call event) bool { return call.name == applicationOf(e.container) })
 	}

@@ -280,3 +280,33 @@ func TestAPublicFilesErrorMayFollowTheFailuresThatItCauses(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAStopperThatWasSeenIsNamed(t *testing.T) {
+	type container = yarnlogtest.Container
+	restart := func(c container) {
+		c.Start().Add("INFO", "ContainerManagerImpl", "Recovering %s in state LAUNCHED with exit code -1000", c.ID)
+		c.Move("NEW", "SCHEDULED").Run()
+	}
+	for name, test := range map[string]struct {
+		stage func(container)
+		want  ledger.Stopper
+	}{
+		"the ResourceManager's order":  {func(c container) { c.Kill() }, ledger.NotLogged},
+		"a request":                    {func(c container) { c.AskToStop().Kill() }, ledger.ByAM},
+		"a request that comes late":    {func(c container) { c.Move("RUNNING", "KILLING").AskToStop().End("CONTAINER_CLEANEDUP_AFTER_KILL") }, ledger.NotLogged},
+		"a request for another":        {func(c container) { c.Accept("ann", 1).AskToStop(); c.Kill() }, ledger.NotLogged},
+		"failed disks":                 {func(c container) { c.FailDisks().Wait(time.Second); c.Kill() }, ledger.ByYARN},
+		"failed disks, then a request": {func(c container) { c.FailDisks(); c.AskToStop().Kill() }, ledger.ByYARN},
+		"disks that failed long ago":   {func(c container) { c.FailDisks().Wait(time.Minute); c.Kill() }, ledger.NotLogged},
+		"accepted after they failed":   {func(c container) { c.FailDisks().Accept("ann", 1).Run().Kill() }, ledger.NotLogged},
+		"the NodeManager's stop":       {func(c container) { c.Add("ERROR", "NodeManager", "RECEIVED SIGNAL 15: SIGTERM"); c.Kill() }, ledger.ByRestart},
+		"lost in a restart":            {func(c container) { restart(c); c.Exit(154, "").Fail() }, ledger.ByRestart},
+		"a request after a restart":    {func(c container) { restart(c); c.AskToStop().Kill() }, ledger.ByAM},
+	} {
+		one := new(yarnlogtest.Log).Accept("ann", 1).Run()
+		test.stage(one)
+		if _, ended := one.Parsed(); len(ended) != 1 || ended[0].Cause != ledger.Stopped || ended[0].Stopper != test.want {
+			t.Errorf("%s: got %+v, want one %s", name, ended, test.want.What())
+		}
+	}
+}

@@ -67,6 +67,7 @@ const (
 	ownerNamed
 	amConnected
 	requestServed
+	stopRequested
 	startRefused
 	statusBegan
 	statusEnded
@@ -174,7 +175,7 @@ func (r *record) event() event {
 		for _, match := range gcMillis.FindAllStringSubmatch(r.trace.outer, -1) {
 			e.number += number(match[1])
 		}
-	case ownerNamed, requestServed, containerRequested:
+	case ownerNamed, requestServed, stopRequested, containerRequested:
 		e.name = ownerIn(r.message)
 	case amConnected:
 		e.name = "application_" + attemptID.FindStringSubmatch(r.message)[1]

@@ -102,7 +102,9 @@ func (r *record) containerKind() kind {
 	case r.says("NMAuditLogger", "USER=") && strings.Contains(r.message, "OPERATION=Container Finished"),
 		r.says("DefaultContainerExecutor", "launchContainer: "), r.says("DefaultContainerExecutor", "Copying from "):
 		return ownerNamed
-	case r.says("ContainerManagerImpl", "Start request for "), r.says("ContainerManagerImpl", "Stopping container with"), r.says("ContainerManagerImpl", "Getting container-status"):
+	case r.says("ContainerManagerImpl", "Stopping container with"):
+		return stopRequested
+	case r.says("ContainerManagerImpl", "Start request for "), r.says("ContainerManagerImpl", "Getting container-status"):
 		return requestServed
 	case r.says("Server", "Auth successful for appattempt_") && attemptID.MatchString(r.message):
 		return amConnected

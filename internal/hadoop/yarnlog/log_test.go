@@ -150,10 +150,10 @@ func TestALogInAnotherZoneIsPutOnOurClock(t *testing.T) {
 		{true, 48 * time.Hour, 48 * time.Hour},
 		{false, 5 * time.Hour, 5 * time.Hour}, // a copy of an old log
 	} {
-		log := new(yarnlogtest.Log).Accept("ann", 1).Run().Succeed()
+		log := new(yarnlogtest.Log).Accept("ann", 1).Run().Exit(1, "").Fail()
 		parser, modified := &yarnlog.Parser{Zone: time.UTC, IsDaemonsFile: test.isDaemonsFile}, log.Now().Add(test.fileIsLater)
 		_, _ = io.WriteString(parser, log.String())
-		if _, ended := parser.Flush(modified, modified); len(ended) != 1 || modified.Sub(ended[0].Last) != test.wantAge {
+		if _, ended := parser.Flush(modified, modified); len(ended) != 1 || modified.Sub(ended[0].Last) != test.wantAge || ended[0].Last.Sub(ended[0].Quotes[0].Time).Abs() > time.Second {
 			t.Errorf("%+v: got %+v", test, ended)
 		}
 	}

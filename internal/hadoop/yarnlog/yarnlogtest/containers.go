@@ -52,7 +52,18 @@ func (c Container) Succeed() *Log { return c.End("EXITED_WITH_SUCCESS") }
 // Fail ends it after a failure.
 func (c Container) Fail() *Log { return c.End("EXITED_WITH_FAILURE") }
 
-// Kill is a stop by its ApplicationMaster, or for its memory.
+// AskToStop is its ApplicationMaster's request.
+func (c Container) AskToStop() Container {
+	c.Add("INFO", "ContainerManagerImpl", "Stopping container with container Id: %s", c.ID)
+	return c
+}
+
+// FailDisks is the NodeManager's check that finds the node unhealthy.
+func (l *Log) FailDisks() *Log {
+	return l.Add("ERROR", "LocalDirsHandlerService", "Most of the disks failed. 1/1 local-dirs usable space is below configured utilization percentage")
+}
+
+// Kill ends it on anybody's order, or for its memory.
 func (c Container) Kill() *Log {
 	return c.Move("RUNNING", "KILLING").Exit(143, "").End("CONTAINER_CLEANEDUP_AFTER_KILL")
 }
