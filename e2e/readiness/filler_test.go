@@ -64,6 +64,7 @@ func TestTheFillerIsNamedBeforeTheFlipAndRememberedAfter(t *testing.T) {
 				}
 				return nil
 			})
+			e.AwaitPage(t, "/", "2 killed by YARN")
 			if page, err := lab.Get(e.URL); !strings.Contains(string(page), writer+"</code> <b") {
 				t.Errorf("the page does not name %s: %v\n%s", writer, err, page)
 			}

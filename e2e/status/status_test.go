@@ -6,6 +6,7 @@ package status
 import (
 	"fmt"
 	"math"
+	"os"
 	"strings"
 	"testing"
 
@@ -116,6 +117,51 @@ func TestUnhealthyWorker(t *testing.T) {
 			t.Errorf("the link to the last runbook lands %v px from it", top)
 		}
 		browser.visit(t, "cluster", cluster.URL, "ACTIVE", host, "UNHEALTHY", "lost: 1 node", markup)
+	})
+}
+
+// This follows one job that fills a disk, as somebody with a phone sees it.
+func TestAFullDiskAndWhatIsLeftOfIt(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		const killed = "1 killed by YARN when the node became unhealthy"
+		disk := lab.Tmpfs(t, 64*lab.MiB)
+		conf := lab.ConfDir(t, lab.Site{
+			"yarn.nodemanager.local-dirs": lab.Mkdir(t, disk.Path, "local"), "yarn.nodemanager.log-dirs": lab.Mkdir(t, disk.Path, "logs"),
+			"yarn.nodemanager.disk-health-checker.interval-ms": "2000",
+			"yarn.nodemanager.delete.debug-delay-sec":          "600", // or YARN would free the disk before the page is read
+		})
+		h.ResourceManager(t, lab.JVM{ConfDir: conf})
+		daemon := h.NodeManager(t, lab.JVM{ConfDir: conf, Env: []string{"TZ=Asia/Tokyo"}})
+		daemon.AwaitRegistered(t)
+		node, browser, signal := lab.StartExporter(t), openBrowser(t), lab.Dir(t)+"/fill"
+		job := lab.Job{User: "bob", Command: "until test -e " + signal + "; do sleep 0.1; done; head -c 60M /dev/zero > spill; sleep 600"}.Submit(t, lab.ResourceManagerURL)
+		node.Await(t, 1, "yarn_nodemanager_containers_running")
+		lab.Must(t, os.WriteFile(signal, nil, 0o644))
+		node.Await(t, 1, "yarn_node_disk_filler_info", "application", job)
+		browser.visit(t, "full", node.URL, "is unhealthy", "The disk "+disk.Path+" is full", job+" of user bob holds", "yarn application -kill "+job)
+		lab.Must(t, chromedp.Do(browser.ctx, chromedp.EmulateViewport(phoneWidth, screenHeight)))
+		browser.wantOnFirstScreen(t, ".card")
+		browser.await(t, `document.querySelectorAll('.card').length == 1`)
+		node.AwaitPage(t, "/", killed)
+		if check := lab.RunExporter(t, "check", "--usage").Stdout; strings.Count(check, "cure:") != 1 {
+			t.Errorf("check repeats itself:\n%s", check)
+		}
+
+		lab.Exec(t, "find", disk.Path, "-name", "spill", "-delete")
+		node.Await(t, 1, "yarn_node_status", "status", "healthy")
+		node.AwaitPage(t, "/", "YARN has killed 1 of its containers")
+		seen := browser.visit(t, "freed", node.URL, "is healthy", "It was unhealthy until", killed)
+		browser.await(t, fmt.Sprintf(`recent.innerText.includes("%s of user bob holds")`, job))
+		browser.wantOnFirstScreen(t, "#recent")
+		if check := lab.RunExporter(t, "check").Stdout; !strings.Contains(check, killed) || strings.Contains(check+seen.Text, "stopped by") {
+			t.Errorf("%s\n%s", check, seen.Text)
+		}
+
+		daemon.Stop(t)
+		late := lab.StartExporter(t, "--hadoop.conf-dir="+conf)
+		late.Await(t, 0, "yarn_node_ready")
+		browser.visit(t, "late", late.URL, "at least since")
 	})
 }
 

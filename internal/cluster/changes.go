@@ -50,6 +50,9 @@ func recordChanges(j *journal.Journal, logger *slog.Logger, before, now Snapshot
 	if !SameList(before.LastNodes, now.LastNodes) {
 		recordNodes(j, before.LastNodes, now.LastNodes)
 	}
+	if now.complete() && now.LastNodes != nil {
+		j.CaughtUp()
+	}
 }
 
 func recordResourceManagers(j *journal.Journal, now Snapshot) {

@@ -10,7 +10,7 @@ func (j *Journal) Conditions(prefix string, before, now condition.List) {
 		}
 	}
 	for _, c := range now {
-		j.Trouble(prefix+string(c.Name), c.Effect(), c.Sentence())
+		j.TroubleOf(&c, prefix+string(c.Name), c.Effect(), c.Sentence())
 	}
 }
 

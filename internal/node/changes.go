@@ -47,24 +47,24 @@ func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
 			record("script "+one.Name, outcome == script.OK, string(outcome), one.Last.Summary)
 		}
 	}
-	recordService := func(subject string, liveness judge.Liveness, err error) {
+	recordService := func(subject string, liveness judge.Liveness, err error, raised *condition.Condition) {
 		switch {
 		case liveness == judge.Up:
 			changes.Fine(subject, "up")
 		case liveness == judge.Down:
-			changes.Trouble(subject, "down", err.Error())
+			changes.TroubleOf(raised, subject, "down", err.Error())
 		case err != nil && !errors.Is(err, judge.ErrScrapeTimeout):
 			changes.Trouble(subject, "unknown", err.Error())
 		}
 	}
-	recordService("NodeManager", s.NodeManager.Liveness, s.NodeManager.InfoErr)
+	recordService("NodeManager", s.NodeManager.Liveness, s.NodeManager.InfoErr, s.Conditions.Named(judge.NodeManagerDown))
 	if skipped := s.NodeManager.LogSkipped; skipped != nil {
 		changes.Trouble("NodeManager's log", "read in part", skipped.Error())
 	} else {
 		changes.Fine("NodeManager's log", "no longer skipped")
 	}
 	for _, aux := range s.Shuffle {
-		recordService(aux.Name, aux.Liveness, aux.Err)
+		recordService(aux.Name, aux.Liveness, aux.Err, nil)
 	}
 	switch {
 	case !s.Maintenance.IsZero():
@@ -81,6 +81,9 @@ func recordChanges(changes *journal.Journal, s, previous *judge.Snapshot) {
 	}
 	cause := strings.TrimSuffix(strings.Join(reasons, ", ")+": "+s.Decision.Report, ": ")
 	record("node", s.Decision.Verdict == verdict.Healthy, string(s.Decision.Verdict), cause)
+	if !slices.ContainsFunc(s.Scripts, func(one judge.Script) bool { return one.Verdict == verdict.Unknown }) {
+		changes.CaughtUp()
+	}
 }
 
 // withoutOwnSubject leaves out the conditions that recordChanges logs as a service or as the verdict. The snapshot may be nil.

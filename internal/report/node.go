@@ -45,6 +45,9 @@ type Node struct {
 	Settings               []Setting             `json:"settings"`
 	Findings               []Finding             `json:"findings"`
 	TimeToUnhealthySeconds float64               `json:"time_to_unhealthy_seconds,omitempty"`
+	// Cards are the Problems as the page groups them. ConditionsInCards get no card of their own, as these say the same.
+	Cards             []ProblemCard    `json:"cards,omitempty"`
+	ConditionsInCards []condition.Name `json:"conditions_in_cards,omitempty"`
 	// A single check has no Changes or Episodes, and Usage only on request.
 	Episodes []judge.Episode  `json:"episodes,omitzero"`
 	Changes  []journal.Change `json:"changes,omitempty"`
@@ -138,13 +141,15 @@ func OfNode(s *judge.Snapshot) Node { return nodeFor(anybody, s) }
 func OfCheck(s *judge.Snapshot) Node { return nodeFor(localUser, s) }
 
 func nodeFor(to reader, s *judge.Snapshot) Node {
+	faults := faultsOf(s)
 	view := Node{
 		Healthy: s.Decision.Verdict.IsHealthy(), EnforcedHealthy: s.Decision.Enforced.IsHealthy(),
 		Ready: s.Ready(), ReadyUnknownReason: s.Doubt, Conditions: to.conditions(s.Conditions),
 		Status: s.Status, Headline: s.Status.Words(), HeadlineReason: statusReason(s),
 		Summary: summary(s), Report: s.Decision.Report, Host: s.Host, Time: s.Time,
 		HadoopVersion: s.Release.String(), ScriptsPolicy: s.Policy, Maintenance: s.Maintenance,
-		Problems: problems(s), DirsSummary: dirsSummary(s), NodeManager: nodeManagerOf(s), Containers: containersOf(s, to),
+		Problems: merged(faults), Cards: cardsOf(faults, s), ConditionsInCards: conditionsInCards(s),
+		DirsSummary: dirsSummary(s), NodeManager: nodeManagerOf(s), Containers: containersOf(s, to),
 		Config:   Config{Dir: s.Config.Dir, Drift: append([]string{}, s.Drift...)},
 		Findings: findings(s.Config), Changes: s.Changes, Usage: s.Usage, TimeToUnhealthySeconds: s.TimeToUnhealthy.Seconds(),
 		Dirs: []Dir{}, Scripts: []Script{}, Shuffle: []Shuffle{}, Settings: []Setting{},

@@ -2,11 +2,19 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"yarn_health_exporter/internal/condition"
 	"yarn_health_exporter/internal/node/judge"
 	"yarn_health_exporter/internal/verdict"
 )
+
+// recentEpisodeTime is how long an episode stays under the headline. Whoever it has paged finds the node sound by then.
+const recentEpisodeTime = time.Hour
 
 // statusReason says why the node has its status.
 func statusReason(s *judge.Snapshot) string {
@@ -25,9 +33,14 @@ func statusReason(s *judge.Snapshot) string {
 	return s.Doubt
 }
 
-// OtherAnswers has a sentence for each answer that the headline does not imply: YARN's rule, the NodeManager's own, and readiness.
+// OtherAnswers has a sentence for each answer that the headline does not imply: since when, YARN's rule, the NodeManager's own, and readiness.
 func (n Node) OtherAnswers() (sentences []string) {
 	add := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	if unhealthy := condition.List(n.Conditions).Named(judge.NodeUnhealthy); unhealthy != nil && slices.Contains(n.ConditionsInCards, unhealthy.Name) {
+		if lasted := age(n.Time, *unhealthy); lasted != "" {
+			add("It has been so%s.", strings.TrimPrefix(lasted, ","))
+		}
+	}
 	switch daemon := n.NodeManager; {
 	case daemon.Mended: // its condition says so
 	case daemon.Mismatch != "":
@@ -45,4 +58,31 @@ func (n Node) OtherAnswers() (sentences []string) {
 		add("It can still take work.")
 	}
 	return sentences
+}
+
+// Warnings replaces the page's headline of a healthy node that has any, so that it is not taken for a sound one. It is otherwise empty.
+func (n Node) Warnings() string {
+	order := n.Order()
+	count := len(order.Warnings) + len(order.Lesser)
+	if n.Status != condition.Healthy || count == 0 {
+		return ""
+	}
+	return english.Plural(count, "warning", "")
+}
+
+// WorkFails reports whether a warning rests on failures that may be the jobs' own.
+func (n Node) WorkFails() bool {
+	return condition.List(n.Conditions).Named(judge.ContainersFailing) != nil
+}
+
+// RecentEpisode is the latest one while no card tells of it, as its fault is gone. It is otherwise nil.
+func (n Node) RecentEpisode() *judge.Episode {
+	if len(n.Episodes) == 0 || n.Episodes[0].Maintenance {
+		return nil
+	}
+	latest := &n.Episodes[0]
+	if n.NodeManager.Mended || !n.Status.InTrouble() && n.Time.Sub(latest.End) < recentEpisodeTime {
+		return latest
+	}
+	return nil
 }

@@ -15,10 +15,11 @@ const failingTime = 5 * time.Minute
 // Order sorts a worker's report by what the reader needs first.
 type Order struct {
 	// These are what is wrong now, the worst first. They come before the tables of directories and scripts.
+	Unhealthy  []ProblemCard
 	Blocking   []condition.Condition
-	Deciding   []Problem
+	Unknown    []ProblemCard
 	Warnings   []condition.Condition
-	Lesser     []Problem
+	Lesser     []ProblemCard
 	FailingNow *Containers
 	Crowded    []diskuse.Usage
 
@@ -29,8 +30,15 @@ type Order struct {
 
 // Order is the same for the page and the text.
 func (n Node) Order() (order Order) {
-	order.Blocking, order.Warnings = split(n.Conditions, func(c condition.Condition) bool { return c.Blocks })
-	order.Deciding, order.Lesser = split(n.Problems, func(p Problem) bool { return p.Decides })
+	_, conditions := split(n.Conditions, func(c condition.Condition) bool { return slices.Contains(n.ConditionsInCards, c.Name) })
+	order.Blocking, order.Warnings = split(conditions, func(c condition.Condition) bool { return c.Blocks })
+	deciding, lesser := split(n.Cards, func(c ProblemCard) bool { return c.Decides })
+	order.Lesser = lesser
+	if n.Status == condition.Unhealthy {
+		order.Unhealthy = deciding
+	} else {
+		order.Unknown = deciding
+	}
 	order.Crowded, order.Roomy = split(n.Usage, n.isCrowded)
 	if n.Containers != nil && slices.ContainsFunc(n.Containers.Failures, func(f Failures) bool { return n.Time.Sub(f.Last) < failingTime }) {
 		order.FailingNow = n.Containers

@@ -25,55 +25,87 @@ type Problem struct {
 	Decides bool `json:"decides,omitempty"`
 }
 
+// fault is a Problem, with what its card needs.
+type fault struct {
+	Problem
+	runbook string
+	// path is a directory's. fullDir is set if the problem is that it is past YARN's limit.
+	path    string
+	fullDir *judge.Dir
+	// isOnlySum is set if it only adds up other faults, as the headline does.
+	isOnlySum bool
+	// isNotEnforced is set for a script that the NodeManager does not run.
+	isNotEnforced bool
+}
+
+// The anchors of the alerts that the problems raise.
+const (
+	runbookConfig      = "yarnconfiginvalid"
+	runbookMaintenance = "taking-a-node-out-and-putting-it-back"
+	runbookRecovery    = "yarnnodemanagerdown"
+	runbookUnhealthy   = "yarnnodeunhealthy"
+	runbookUnknown     = "yarnverdictunknown"
+	runbookDir         = "yarndirbad"
+	runbookHazard      = "yarndirhazard"
+	runbookScript      = "yarnscriptfailing"
+	runbookNotEnforced = "yarnscriptnotenforced"
+)
+
 const limitsCure = "check the exporter's limits on open files, processes and memory (ulimit, or its systemd unit)"
 
-func problems(s *judge.Snapshot) []Problem {
-	var list []Problem
+func faultsOf(s *judge.Snapshot) []fault {
+	var list []fault
 	decides := func(part verdict.Verdict) bool { return part != verdict.Healthy && part == s.Decision.Verdict }
-	add := func(decisive bool, more ...Problem) {
-		for _, problem := range more {
-			problem.Decides = decisive
-			list = append(list, problem)
+	add := func(decisive bool, more ...fault) {
+		for _, one := range more {
+			one.Decides = decisive
+			if decisive && one.runbook == runbookDir {
+				one.runbook = runbookUnhealthy
+			}
+			list = append(list, one)
 		}
 	}
 	if s.Config.Err != nil {
-		add(decides(verdict.Unknown), Problem{Subject: "configuration", Cause: s.Config.Err.Error(), Cure: "fix the file, then send SIGHUP to the exporter if one is running"})
+		add(decides(verdict.Unknown), newFault(runbookConfig, "configuration", s.Config.Err.Error(), "fix the file, then send SIGHUP to the exporter if one is running"))
 	}
 	if s.MaintenanceErr != nil {
-		add(false, Problem{Subject: "maintenance marker", Cause: s.MaintenanceErr.Error(), Cure: "let the exporter's user look for --maintenance.file"})
+		add(false, newFault(runbookMaintenance, "maintenance marker", s.MaintenanceErr.Error(), "let the exporter's user look for --maintenance.file"))
 	}
 	for _, tally := range []verdict.Tally{s.Decision.Local, s.Decision.Log} {
 		if tally.Verdict == verdict.Unhealthy {
-			problem := Problem{
-				Subject: string(tally.Kind) + " dirs", Cause: fmt.Sprintf("%d of %d are usable, which is too few", tally.Good, tally.Total()),
-				Setting: setting(s.Settings.Value(settings.KeyMinHealthy)), Cure: "fix the directories below",
-			}
-			if s.Settings.Checker.MinHealthy > 1 {
-				problem.Cure = "set a fraction between 0 and 1"
-			}
-			add(true, problem)
+			add(true, tooFewDirs(tally, s.Settings))
 		}
 	}
 	for _, dir := range s.Dirs {
-		add(dir.State != verdict.Good && decides(s.Decision.TallyOf(dir.Kind).Verdict), dirProblems(dir, s)...)
+		add(dir.State != verdict.Good && decides(s.Decision.TallyOf(dir.Kind).Verdict), dirFaults(dir, s)...)
 	}
 	for _, one := range s.Scripts {
-		add(one.Counted && decides(one.Verdict), scriptProblems(one, s)...)
+		add(one.Counted && decides(one.Verdict), scriptFaults(one, s)...)
 	}
 	if daemon := s.NodeManager; daemon.RecoveryDirUsable == verdict.Unhealthy {
-		add(false, Problem{
-			Subject: "recovery dir " + s.Settings.Recovery.Location, Cause: "it " + daemon.RecoveryDirFault,
-			Cure: "give it room, and let the NodeManager's user write to it; the NodeManager cannot start without it",
-		})
+		add(false, newFault(runbookRecovery, "recovery dir "+s.Settings.Recovery.Location, "it "+daemon.RecoveryDirFault,
+			"give it room, and let the NodeManager's user write to it; the NodeManager cannot start without it"))
 	}
-	return merged(list)
+	return list
+}
+
+func tooFewDirs(tally verdict.Tally, config *settings.Node) fault {
+	cause := fmt.Sprintf("%d of %d are usable, which is too few", tally.Good, tally.Total())
+	tooFew := newFault(runbookUnhealthy, string(tally.Kind)+" dirs", cause, "fix the directories below").by(config.Value(settings.KeyMinHealthy))
+	switch {
+	case config.Checker.MinHealthy > 1:
+		tooFew.Cure = "set a fraction between 0 and 1"
+	case tally.Full+tally.Errored > 0:
+		tooFew.isOnlySum = true
+	}
+	return tooFew
 }
 
 // merged says once what holds for several subjects, such as the local and the log directory on one full disk.
-func merged(problems []Problem) []Problem {
+func merged(faults []fault) []Problem {
 	list, positions := []Problem{}, map[Problem]int{}
-	for _, problem := range problems {
-		key := problem
+	for _, one := range faults {
+		problem, key := one.Problem, one.Problem
 		key.Subject, key.Decides = "", false
 		if i, seen := positions[key]; seen {
 			list[i].Subject += ", " + problem.Subject
@@ -85,43 +117,50 @@ func merged(problems []Problem) []Problem {
 	return list
 }
 
-func setting(value conf.Value) string {
-	return fmt.Sprintf("%s = %.200s (%s)", value.Key, strings.Join(strings.Fields(value.Text), " "), value.Source)
+func newFault(runbook, subject, cause, cure string) fault {
+	return fault{Problem: Problem{Subject: subject, Cause: cause, Cure: cure}, runbook: runbook}
 }
 
-func problemOf(subject, cause string, value conf.Value, cure string) Problem {
-	return Problem{Subject: subject, Cause: cause, Setting: setting(value), Cure: cure}
+// by adds the setting behind it.
+func (f fault) by(value conf.Value) fault {
+	f.Setting = fmt.Sprintf("%s = %.200s (%s)", value.Key, strings.Join(strings.Fields(value.Text), " "), value.Source)
+	return f
 }
 
 // unlocated is for a path that only the NodeManager's process could complete.
-func unlocated(subject, path string, value conf.Value) Problem {
+func unlocated(subject, path string) fault {
 	if _, rest, unresolved := strings.Cut(path, "${"); unresolved {
 		name, _, _ := strings.Cut(rest, "}")
-		return problemOf(subject, "it is not checked: only the NodeManager's process knows ${"+name+"}, and none was found", value,
+		return newFault(runbookUnknown, subject, "it is not checked: only the NodeManager's process knows ${"+name+"}, and none was found",
 			"start the NodeManager, or give --jvm.property="+name+"=VALUE")
 	}
-	return problemOf(subject, "it is not checked: the path is relative, and no NodeManager process was found", value, "start the NodeManager, or make the path absolute")
+	return newFault(runbookUnknown, subject, "it is not checked: the path is relative, and no NodeManager process was found", "start the NodeManager, or make the path absolute")
 }
 
-func dirProblems(dir judge.Dir, s *judge.Snapshot) []Problem {
+func dirFaults(dir judge.Dir, s *judge.Snapshot) []fault {
 	config := s.Settings
 	subject, key := "local dir "+dir.Path, settings.KeyLocalDirs
 	if dir.Kind == verdict.Log {
 		subject, key = "log dir "+dir.Path, settings.KeyLogDirs
 	}
-	var list []Problem
+	var list []fault
 	if dir.Location == "" {
-		list = append(list, unlocated(subject, dir.Path, config.Value(key)))
+		list = append(list, unlocated(subject, dir.Path).by(config.Value(key)))
 	}
 	if dir.Err != nil {
-		list = append(list, Problem{Subject: subject, Cause: "the exporter could not finish its check: " + dir.Err.Error(), Cure: limitsCure})
+		list = append(list, newFault(runbookUnknown, subject, "the exporter could not finish its check: "+dir.Err.Error(), limitsCure))
 	}
 	if dir.State.Failed() {
 		deciding, cure := dirCure(dir, config.Checker.Limits, s.Usage)
-		list = append(list, problemOf(subject, dir.Fault.Message, config.Value(cmp.Or(deciding, key)), cure))
+		failed := newFault(runbookDir, subject, dir.Fault.Message, cure).by(config.Value(cmp.Or(deciding, key)))
+		failed.path = dir.Path
+		if dir.State == verdict.Full {
+			failed.fullDir = &dir
+		}
+		list = append(list, failed)
 	}
 	for _, hazard := range dir.Hazards {
-		list = append(list, Problem{Subject: subject, Cause: fmt.Sprintf("hazard %s: %s", hazard.Kind, hazard.Detail), Cure: hazardCure(hazard.Kind)})
+		list = append(list, newFault(runbookHazard, subject, fmt.Sprintf("hazard %s: %s", hazard.Kind, hazard.Detail), hazardCure(hazard.Kind)))
 	}
 	return list
 }
@@ -169,38 +208,40 @@ func hazardCure(kind disk.HazardKind) string {
 	return "read the kernel's log; the disk refuses writes although it looks fine"
 }
 
-func scriptProblems(one judge.Script, s *judge.Snapshot) []Problem {
+func scriptFaults(one judge.Script, s *judge.Snapshot) []fault {
 	config := s.Settings
-	var list []Problem
-	add := func(value conf.Value, cause, cure string) {
-		list = append(list, problemOf("script "+one.Name, cause, value, cure))
+	var list []fault
+	add := func(runbook string, value conf.Value, cause, cure string) {
+		found := newFault(runbook, "script "+one.Name, cause, cure).by(value)
+		found.isNotEnforced = !one.Enforced
+		list = append(list, found)
 	}
 	switch outcome := one.Last.Outcome; {
 	case one.Location == "":
-		list = append(list, unlocated("script "+one.Name, one.Path.Text, one.Path))
+		list = append(list, unlocated("script "+one.Name, one.Path.Text).by(one.Path))
 	case outcome == script.TimedOut:
-		add(config.Value(one.TimeoutKey), "timed out: "+one.Last.Summary, "run it by hand as the NodeManager's user to see where it hangs")
+		add(runbookScript, config.Value(one.TimeoutKey), "timed out: "+one.Last.Summary, "run it by hand as the NodeManager's user to see where it hangs")
 	case outcome == script.StartFailed:
-		add(one.Path, one.Last.Summary, "make it exist and be executable, with an installed interpreter and no CRLF after #!")
+		add(runbookScript, one.Path, one.Last.Summary, "make it exist and be executable, with an installed interpreter and no CRLF after #!")
 	case outcome == script.ExporterError:
-		add(one.Path, one.Last.Summary, limitsCure)
+		add(runbookUnknown, one.Path, one.Last.Summary, limitsCure)
 	case one.NotRunReason != "" && one.Verdict == verdict.Unknown:
-		add(one.Path, "it has no result: the exporter has not run it, because "+one.NotRunReason, noResultCure(s))
+		add(runbookUnknown, one.Path, "it has no result: the exporter has not run it, because "+one.NotRunReason, noResultCure(s))
 	case one.Verdict == verdict.Unhealthy:
-		add(one.Path, fmt.Sprintf("%.500s", cmp.Or(one.Last.Summary, one.Report)), "fix what it reports; the node recovers when the script next passes")
+		add(runbookScript, one.Path, fmt.Sprintf("%.500s", cmp.Or(one.Last.Summary, one.Report)), "fix what it reports; the node recovers when the script next passes")
 	}
 	for _, cause := range one.Ineffective() {
 		switch cause {
 		case string(settings.NotFirst):
-			add(one.Path, "the NodeManager runs only the first usable script", "call this script from the first one, and take it off the list")
+			add(runbookNotEnforced, one.Path, "the NodeManager runs only the first usable script", "call this script from the first one, and take it off the list")
 		case string(settings.UnusableAtStart):
-			add(one.Path, "the NodeManager skips a script that is missing or not executable when it starts", "fix the file, then restart the NodeManager")
+			add(runbookNotEnforced, one.Path, "the NodeManager skips a script that is missing or not executable when it starts", "fix the file, then restart the NodeManager")
 		case string(settings.NotListed):
-			add(one.Path, "the NodeManager ignores the key that lists it", "list it in yarn.nodemanager.health-checker.scripts")
+			add(runbookNotEnforced, one.Path, "the NodeManager ignores the key that lists it", "list it in yarn.nodemanager.health-checker.scripts")
 		case string(script.ErrorIgnored):
-			add(one.Path, fmt.Sprintf("it prints %.200q but does not exit 0, so YARN counts it as healthy", one.Last.Summary), "exit 0 after printing ERROR")
+			add(runbookNotEnforced, one.Path, fmt.Sprintf("it prints %.200q but does not exit 0, so YARN counts it as healthy", one.Last.Summary), "exit 0 after printing ERROR")
 		case judge.AlwaysCrashes:
-			add(one.Path, "it crashes ("+one.Last.Summary+"), which YARN counts as healthy", "fix the script; to mark the node unhealthy it must print ERROR and exit 0")
+			add(runbookNotEnforced, one.Path, "it crashes ("+one.Last.Summary+"), which YARN counts as healthy", "fix the script; to mark the node unhealthy it must print ERROR and exit 0")
 		}
 	}
 	return list

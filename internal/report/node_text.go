@@ -22,8 +22,9 @@ func (n Node) WriteText(w io.Writer) error {
 	}
 	t.linef("%s, by the rules of Hadoop %s, from %s", n.Host, n.HadoopVersion, n.Config.Dir)
 	order := n.Order()
+	t.problems(order.Unhealthy)
 	t.conditions(order.Blocking, n.Time)
-	t.problems(order.Deciding)
+	t.problems(order.Unknown)
 	t.conditions(order.Warnings, n.Time)
 	t.problems(order.Lesser)
 	t.containers(order.FailingNow)
@@ -52,14 +53,16 @@ func (n Node) WriteText(w io.Writer) error {
 	return t.writeTo(w)
 }
 
-func (t *text) problems(list []Problem) {
-	for _, problem := range list {
-		t.heading(problem.Subject)
-		t.linef("  cause:   %s", problem.Cause)
-		if problem.Setting != "" {
-			t.linef("  setting: %s", problem.Setting)
+func (t *text) problems(list []ProblemCard) {
+	for _, card := range list {
+		t.heading(card.Title + " " + parenthesised(card.Effect))
+		for _, cause := range card.Causes {
+			t.linef("  cause:   %s", cause)
 		}
-		t.linef("  cure:    %s", problem.Cure)
+		t.linef("  cure:    %s", card.Cure)
+		for _, setting := range card.Settings {
+			t.linef("  setting: %s", setting)
+		}
 	}
 }
 

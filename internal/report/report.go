@@ -126,14 +126,15 @@ func age(now time.Time, cond condition.Condition) string {
 	if !cond.IsSeen() {
 		return ", last seen " + clock(cond.LastSeen)
 	}
-	if !cond.Since.Before(now) {
+	lasted := now.Sub(cond.Since).Round(time.Second)
+	if lasted <= 0 {
 		return ""
 	}
-	lasted := now.Sub(cond.Since).Round(time.Second).String()
+	length := lasted.String()
 	if cond.SinceAtLeast {
-		lasted += " or more"
+		length += " or more"
 	}
-	return fmt.Sprintf(", for %s, %s %s", lasted, sinceWords(cond.SinceAtLeast), clock(cond.Since))
+	return fmt.Sprintf(", for %s, %s %s", length, sinceWords(cond.SinceAtLeast), clock(cond.Since))
 }
 
 // sinceWords comes before the time at which a trouble began, or was first seen.

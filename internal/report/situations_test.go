@@ -47,7 +47,7 @@ func TestWhatAWorkerSaysFirst(t *testing.T) {
 		},
 		"a disk is full, and containers failed 23 minutes ago": {
 			func(w *worker) { measure(w.failContainers().wait(23 * time.Minute).fill(95).reports(fullReport)) },
-			[]string{"unhealthy", "free 5.00 GiB on /d", "disk_filling", "What fills /d", "directories are usable", "12 failed", "!check --usage", "!YARN's rule"},
+			[]string{"unhealthy", "disk /d is full", "95 GiB is not YARN's", "free 5.00 GiB on /d", "What fills /d", "directories are usable", "12 failed", "!check --usage", "!YARN's rule"},
 		},
 		"the cure of what decides comes before a warning": {
 			func(w *worker) { w.failContainers().runScript(script.ErrorLine).reports(scriptReport) },

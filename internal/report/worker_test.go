@@ -31,12 +31,12 @@ type worker struct {
 	state judge.State
 }
 
-func newWorker(t *testing.T) *worker {
+func newWorker(t *testing.T, properties ...string) *worker {
 	t.Helper()
 	const nm = "yarn.nodemanager."
 	dir := t.TempDir()
-	testenv.WriteSite(t, filepath.Join(dir, "yarn-site.xml"), nm+"local-dirs=/d/local", nm+"log-dirs=/d/logs", nm+"aux-services=mapreduce_shuffle",
-		nm+"health-checker.script.path=/health.sh")
+	usual := []string{nm + "local-dirs=/d/local", nm + "log-dirs=/d/logs", nm + "aux-services=mapreduce_shuffle", nm + "health-checker.script.path=/health.sh"}
+	testenv.WriteSite(t, filepath.Join(dir, "yarn-site.xml"), append(usual, properties...)...)
 	node, status := settings.LoadNode(settings.NodeSource{Source: settings.Source{Dir: dir}, Usable: func(string) bool { return true }})
 	if status.Err != nil {
 		t.Fatal(status.Err)
@@ -99,18 +99,26 @@ func (w *worker) observe() (s *judge.Snapshot) {
 // expectShown wants the phrases in that order in the text and on the page. A phrase that begins with ! must be in neither.
 func expectShown(t *testing.T, text, page string, phrases ...string) {
 	t.Helper()
+	expectInOrder(t, text, phrases...)
+	expectInOrder(t, pageText(page), phrases...)
+}
+
+func pageText(page string) string {
 	_, body, _ := strings.Cut(page, "<body>")
-	for _, whole := range []string{text, html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(body, ""))} {
-		rest := strings.ToLower(whole)
-		for _, phrase := range phrases {
-			var found bool
-			if unwanted, is := strings.CutPrefix(strings.ToLower(phrase), "!"); is {
-				if strings.Contains(strings.ToLower(whole), unwanted) {
-					t.Errorf("%q does not apply, but is in:\n%s", unwanted, whole)
-				}
-			} else if _, rest, found = strings.Cut(rest, strings.ToLower(phrase)); !found {
-				t.Fatalf("%q is missing, or too early, in:\n%s", phrase, whole)
+	return html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(body, ""))
+}
+
+func expectInOrder(t *testing.T, whole string, phrases ...string) {
+	t.Helper()
+	rest := strings.ToLower(whole)
+	for _, phrase := range phrases {
+		var found bool
+		if unwanted, is := strings.CutPrefix(strings.ToLower(phrase), "!"); is {
+			if strings.Contains(strings.ToLower(whole), unwanted) {
+				t.Errorf("%q does not apply, but is in:\n%s", unwanted, whole)
 			}
+		} else if _, rest, found = strings.Cut(rest, strings.ToLower(phrase)); !found {
+			t.Fatalf("%q is missing, or too early, in:\n%s", phrase, whole)
 		}
 	}
 }

@@ -17,7 +17,11 @@ import (
 // MendedText begins the sentence on a fault that is gone, while YARN still acts on it.
 const MendedText = "the fault is mended, but YARN has not noticed yet"
 
-const thenWait = "; YARN takes the node back after the NodeManager's next check"
+// The last steps of the cures for a node that is unhealthy, and for one that has disks left.
+const (
+	ThenWait    = "YARN takes the node back after the NodeManager's next check"
+	OrElseKills = "once too few directories are left, YARN kills every container here"
+)
 
 func nodeUnhealthy(f Facts) condition.Answer {
 	switch {
@@ -33,7 +37,7 @@ func unhealthyByItsReport(f Facts) condition.Condition {
 	report := f.NodeManager.Info.Report
 	cond := condition.Condition{
 		Blocks: true, Vague: true, Episode: causeOfReport(report), Cause: condition.WithoutFigures(report),
-		Summary: "the NodeManager reports itself unhealthy: " + outsideText(report), Cure: "fix what the report names" + thenWait,
+		Summary: "the NodeManager reports itself unhealthy: " + outsideText(report), Cure: "fix what the report names; " + ThenWait,
 	}
 	if f.isMended() {
 		cond.Mended = MendedText + ": the NodeManager checks again " + f.NextCheck()
@@ -47,13 +51,13 @@ func unhealthyByOurVerdict(f Facts) condition.Condition {
 	decision := f.Decision
 	cond := condition.Condition{
 		Unhealthy: true, Blocks: decision.Enforced == verdict.Unhealthy || f.NodeManager.saysUnhealthy(),
-		Cure: "fix what the report names" + thenWait,
+		Cure: "fix what the report names; " + ThenWait,
 	}
 	dir, disk := f.firstFailedDir(), f.fullDisk()
 	if dir != nil {
-		cond.Cure = f.dirCure(dir, disk) + thenWait
+		cond.Cure = f.dirCure(dir, disk) + "; " + ThenWait
 	} else if slices.Contains(decision.Reasons, verdict.ReasonScript) {
-		cond.Cure = "fix what the script reports" + thenWait
+		cond.Cure = "fix what the script reports; " + ThenWait
 	}
 	var parts []string
 	add := func(part, cause string) {
@@ -150,8 +154,13 @@ func (f Facts) spaceCure(disk diskuse.Usage) string {
 	if disk.Filler == nil {
 		return "free space on " + disk.MountPoint
 	}
-	cure := "have its owner stop it, or run yarn application -kill " + disk.Filler.Name
-	if key := f.Settings.Work.KeepsFiles; key != "" {
+	return f.FillerCure(*disk.Filler)
+}
+
+// FillerCure says how to stop the application that fills a disk.
+func (s *Snapshot) FillerCure(filler diskuse.Share) string {
+	cure := "have its owner stop it, or run yarn application -kill " + filler.Name
+	if key := s.Settings.Work.KeepsFiles; key != "" {
 		cure += "; once it has ended, delete its files yourself, as " + key + " keeps them"
 	}
 	return cure
@@ -226,7 +235,7 @@ func diskFilling(f Facts) condition.Answer {
 	}
 	disk := disks[0]
 	state := "is past YARN's limit"
-	cure := f.spaceCure(disk.Usage) + "; once too few directories are left, YARN kills every container here"
+	cure := f.spaceCure(disk.Usage) + "; " + OrElseKills
 	// A notification keeps the first summary of a trouble, so the time that is left would soon be wrong there.
 	if disk.timeToLimit > 0 {
 		state = "will soon reach YARN's limit"

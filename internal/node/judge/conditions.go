@@ -13,6 +13,7 @@ const (
 	CannotStart       condition.Name = "containers_cannot_start"
 	StartsRefused     condition.Name = "starts_refused"
 	ContainersFailing condition.Name = "containers_failing"
+	DiskFilling       condition.Name = "disk_filling"
 	ShuffleDown       condition.Name = "shuffle_down"
 )
 
@@ -32,7 +33,7 @@ func Conditions() condition.Table[Facts] {
 		{Name: "containers_stuck", Check: containersStuck, Help: "containers stay in a state that they should only pass through, such as LOCALIZING"},
 		{Name: ContainersFailing, Check: containersFailing, Help: "tasks or containers fail, by the jobs' fault or the node's"},
 		{Name: "orphaned_containers", Check: orphanedContainers, Help: "containers have outlived a restart, unknown to YARN"},
-		{Name: "disk_filling", Check: diskFilling, Help: "a disk is past YARN's limit, or soon will be"},
+		{Name: DiskFilling, Check: diskFilling, Help: "a disk is past YARN's limit, or soon will be"},
 		{Name: "few_descriptors", Check: quotingExhaustion(fewDescriptors), Help: "the NodeManager is near its limit on open files"},
 		{Name: "few_threads", Check: quotingExhaustion(fewThreads), Help: "the NodeManager is near its limit on threads"},
 		{Name: "garbage_collection", Check: quotingExhaustion(garbageCollection), Help: "the NodeManager spends half of its time collecting garbage"},

@@ -84,6 +84,20 @@ func (s *Snapshot) fullDisk() *diskuse.Usage {
 	return nil
 }
 
+// UsageOfFull is what fills a disk that is past the limit. It is nil until that has been measured.
+func (s *Snapshot) UsageOfFull(mountPoint string) *diskuse.Usage {
+	if usage := s.usageOf(mountPoint); usage != nil && !usage.Emptied {
+		return usage
+	}
+	return nil
+}
+
+// WarnsOfFullDisk reports whether DiskFilling is about a disk that is past the limit already.
+func (s *Snapshot) WarnsOfFullDisk() bool {
+	disks := s.crowdedDisks()
+	return len(disks) > 0 && disks[0].timeToLimit == 0
+}
+
 func (s *Snapshot) usageOf(mountPoint string) *diskuse.Usage {
 	if i := slices.IndexFunc(s.Usage, func(u diskuse.Usage) bool { return u.MountPoint == mountPoint }); i >= 0 {
 		return &s.Usage[i]

@@ -37,9 +37,18 @@ type Episode struct {
 	Filler           *diskuse.Share  `json:"filler,omitempty"`
 }
 
-// Sentence is for one that is over.
+// Sentence says when it was, why, and what it cost.
 func (e Episode) Sentence() string {
-	return fmt.Sprintf("From %s to %s UTC: %s", e.Start.UTC().Format("15:04"), e.End.UTC().Format("15:04"), e.Why) + e.killsClause()
+	start, end := e.Start.UTC().Format("15:04"), "until now"
+	if !e.End.IsZero() {
+		end = e.End.UTC().Format("to 15:04 MST")
+	} else {
+		start += " UTC"
+	}
+	if e.StartAtLeast {
+		start += " or earlier"
+	}
+	return fmt.Sprintf("From %s %s: %s", start, end, e.Why) + e.killsClause()
 }
 
 // killsClause continues a sentence. It is empty unless YARN has killed containers.
