@@ -42,6 +42,8 @@ type View struct {
 	Time, Listed time.Time
 	// Workers has the worst first.
 	Workers []Worker
+	// Decommissioned are those that were taken out with a finding. Only reports show them: no alert may fire for a host that is gone for good.
+	Decommissioned []Worker
 	// Everywhere says whether work fails on most workers.
 	Everywhere condition.Answer
 	Failing    []Application

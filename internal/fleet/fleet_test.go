@@ -216,6 +216,22 @@ func TestAWorkersEpisodesOutlastARound(t *testing.T) {
 	}
 }
 
+func TestADecommissionedBlackHoleIsKeptForReportsUntilItIsBack(t *testing.T) {
+	blocks := func(int) condition.Answer { return condition.Holds(condition.Condition{Blocks: true}) }
+	tracker, result := condition.Table[int]{{Name: compare.FailHere, Check: blocks}}.Track(condition.Tracker{}, 0, condition.Observation{Time: time.Now()})
+	before := &View{Workers: []Worker{{Host: running().Host, Tracker: tracker, Findings: result.Conditions}}}
+	client, gone := clientOf(t, serving(t, `{"headline":"healthy"}`), ""), roster.Node{Host: running().Host, State: roster.Decommissioned}
+	before = client.Run(t.Context(), Round{Nodes: []roster.Node{gone, gone}, Before: before})
+	if len(before.Workers) != 0 || len(before.Decommissioned) != 1 {
+		t.Fatalf("got %+v", before)
+	}
+	for name, nodes := range map[string][]roster.Node{"back in service": {running()}, "forgotten": nil} {
+		if view := client.Run(t.Context(), Round{Nodes: nodes, Before: before}); len(view.Decommissioned) != 0 {
+			t.Errorf("%s: got %+v", name, view)
+		}
+	}
+}
+
 func TestANodeManagerThatIsKnownToBeDownIsNotDialled(t *testing.T) {
 	for conditions, want := range map[string]int{`[]`: 1, `[{"name":"nodemanager_down","blocks":true}]`: 0} {
 		server, node := serving(t, `{"headline":"not ready","conditions":`+conditions+`}`), running()

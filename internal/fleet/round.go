@@ -75,6 +75,7 @@ func (c *Client) Run(ctx context.Context, round Round) *View {
 	}
 	view := newView(began, workers, compare.Fleet(seen, began))
 	view.followIncidents(seen, before)
+	view.keepDecommissioned(round.Nodes, before)
 	view.Listed = round.Listed
 	if round.Trace != "" {
 		view.Traced = new(compare.TraceOf(round.Trace, seen, began))
@@ -91,9 +92,12 @@ func atOnce() int {
 
 // ByHost may be called on nil.
 func (v *View) ByHost() map[string]*Worker {
-	byHost, workers := map[string]*Worker{}, cmp.Or(v, &View{}).Workers
-	for i := range workers {
-		byHost[workers[i].Host] = &workers[i]
+	byHost := map[string]*Worker{}
+	v = cmp.Or(v, &View{})
+	for _, workers := range [][]Worker{v.Workers, v.Decommissioned} {
+		for i := range workers {
+			byHost[workers[i].Host] = &workers[i]
+		}
 	}
 	return byHost
 }

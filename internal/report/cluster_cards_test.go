@@ -143,18 +143,20 @@ func TestABlackHoleThatIsTakenOutLeadsWithItsFinding(t *testing.T) {
 	accuses := func(int) condition.Answer {
 		return condition.Holds(condition.Condition{Blocks: true, Summary: "24 of 24 tasks failed here", Quotes: []condition.Quote{{Text: quote}}, Cure: "stop its NodeManager"})
 	}
-	tracker, _ := condition.Table[int]{{Name: compare.FailHere, Check: accuses}}.Track(condition.Tracker{}, 0, condition.Observation{Time: time.Now()})
-	before := &fleet.View{Workers: []fleet.Worker{{Host: loopback(0), Tracker: tracker}}}
+	tracker, result := condition.Table[int]{{Name: compare.FailHere, Check: accuses}}.Track(condition.Tracker{}, 0, condition.Observation{Time: time.Now()})
+	before := &fleet.View{Workers: []fleet.Worker{{Host: loopback(0), Tracker: tracker, Findings: result.Conditions}}}
 	stopped := down(startIt, "RECEIVED SIGNAL 15: SIGTERM")
 	for name, worker := range map[string]stagedWorker{
 		"stopped":              {state: roster.Shutdown, own: stopped},
 		"still listed":         {state: roster.Running, own: stopped},
 		"in maintenance":       {state: roster.Shutdown, own: stopped, isInMaintenance: true},
 		"its exporter is gone": {state: roster.Shutdown, isSilent: true},
+		"decommissioned":       {state: roster.Decommissioned, own: stopped},
 	} {
 		t.Run(name, func(t *testing.T) {
-			view := OfCluster(afterRound(t, before, worker, worker, worker))
-			cards := view.WorkerCards().Shown
+			first := afterRound(t, before, worker, worker, worker)
+			view := OfCluster(afterRound(t, first.Fleet, worker, worker, worker))
+			cards := slices.Concat(view.WorkerCards().Shown, view.NodeCards().Removed.Shown)
 			i := slices.IndexFunc(cards, func(card Card) bool { return card.Title == loopback(0) })
 			if len(cards) != 2 || i < 0 || cards[i].Runbook != string(compare.FailHere) || cards[i].Class != "warning" {
 				t.Fatalf("the cards are %+v", cards)

@@ -31,7 +31,8 @@ func workersOf(s cluster.Snapshot) []fleet.Worker {
 			workers[i].Explain(judge.MendedText + ": the ResourceManager lists it as UNHEALTHY until the NodeManager's next heartbeat, usually within seconds")
 		}
 	}
-	return workers
+	inTrouble, healthy := split(workers, func(w fleet.Worker) bool { return w.Status != condition.Healthy.Words() })
+	return listed(slices.Concat(inTrouble, s.Fleet.Decommissioned, healthy))
 }
 
 // WithGate gives the view the gate's answer, and only the workers that were named.
