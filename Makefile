@@ -94,7 +94,7 @@ fixtures: ## Capture fixtures/incidents again from real daemons, as root; TESTFL
 screenshots: build ## Picture the status pages in dist/screenshots and remake docs/status-page.png, as root
 	@mkdir -p dist/screenshots
 	@CI=true SCREENSHOTS=dist/screenshots $(E2E_TEST) ./e2e/status
-	cp dist/screenshots/status-page.png docs/
+	cp dist/screenshots/readme.png docs/status-page.png
 
 generate: ## Rewrite the generated files: boards, PrometheusRule, runbooks.html, reference pages and test goldens
 	go generate ./...

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	portTaken = "java.net.BindException: Address already in use"
+	portTaken = "BindException: Address already in use"
 	sigterm   = "RECEIVED SIGNAL 15: SIGTERM"
 	fixFirst  = "fix what has ended it, then start it again"
 	startIt   = "start it again, unless somebody has stopped it on purpose"
@@ -62,7 +62,7 @@ func ownError(i int) string {
 	return strings.Map(func(digit rune) rune { return digit - '0' + 'k' }, fmt.Sprint(i)) + "Exception"
 }
 
-func visitCrowd(t *testing.T, workers int, texts ...string) (b browser, pageURL string) {
+func visitCrowd(t *testing.T, workers int, texts ...string) browser {
 	t.Helper()
 	url := lab.ServeCrowd(t, workers, troubled)
 	cluster, b := lab.StartExporter(t, "cluster", "--workers", "--resourcemanager.url="+url, "--sd.cluster-name=east"), openBrowser(t)
@@ -82,7 +82,7 @@ func visitCrowd(t *testing.T, workers int, texts ...string) (b browser, pageURL 
 			t.Errorf("no link to %s", want)
 		}
 	}
-	return b, cluster.URL
+	return b
 }
 
 // lookUp fills in the page's form, and requires the texts of the page that it leads to.
@@ -116,7 +116,7 @@ func (b browser) copiedLists(t *testing.T) (lists [][]string) {
 func TestThreeWorkers(t *testing.T) {
 	t.Parallel()
 	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
-		b, _ := visitCrowd(t, 3, "1 of 3 workers are not ready", "as of ")
+		b := visitCrowd(t, 3, "1 of 3 workers are not ready", "as of ")
 		if seen := b.lookUp(t, "look-up", lab.CrowdHost(0), lab.CrowdHost(0)+" healthy", "No condition is seen"); strings.Contains(seen.Text, "failed here") {
 			t.Errorf("another host is shown:\n%s", seen.Text)
 		}
@@ -128,7 +128,7 @@ func TestTwoThousandWorkers(t *testing.T) {
 	lab.Long(t)
 	t.Parallel()
 	lab.Run(t, lab.Needs{}, func(lab.Hadoop) {
-		b, _ := visitCrowd(t, 2000, "37 of 2000 workers", "30 workers: nodemanager_down", portTaken, fixFirst, "6 workers: nodemanager_down", sigterm, startIt,
+		b := visitCrowd(t, 2000, "37 of 2000 workers", "30 workers: nodemanager_down", portTaken, fixFirst, "6 workers: nodemanager_down", sigterm, startIt,
 			"All are in rack /rack1", "203 more, with 203 other causes")
 		lists := b.copiedLists(t)
 		if len(lists) != 3 || len(lists[2]) != 203 {

@@ -62,7 +62,6 @@ func TestPageCanBeTurnedOff(t *testing.T) {
 	})
 }
 
-// `make screenshots` takes the README's picture from this test.
 func TestUnhealthyWorker(t *testing.T) {
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
@@ -102,7 +101,6 @@ func TestUnhealthyWorker(t *testing.T) {
 			wantBar(t, seen.Bars, path+"/yarn/local", state, used[path])
 		}
 		browser.wantOnFirstScreen(t, ".problem, .warning")
-		browser.saveTop(t, "NodeManager", "status-page.png")
 
 		lab.WriteFile(t, conf, "health.sh", "#!/bin/sh\necho 'ERROR "+markup+"'\n", 0o755)
 		cluster := lab.StartExporter(t, "cluster", "--hadoop.conf-dir="+conf, "--resourcemanager.poll-interval=1s")

@@ -233,11 +233,11 @@ func TestAnyHostCanBeLookedUp(t *testing.T) {
 		{Host: "w11.example.com", State: roster.Decommissioned}, {Host: "x", State: roster.Running},
 	}
 	for typed, want := range map[string]string{
-		"w1": "w1.example.com", " W1.Example.com ": "w1.example.com", "w1.example.com:8041": "w1.example.com", "x.example.com": "x",
+		"w1": "w1.example.com", "W1.Example.com": "w1.example.com", "w1.example.com:8041": "w1.example.com", "x.example.com": "x",
 		"w11": "w11.example.com", "example": "w1.example.com w10.example.com w11.example.com", "w2": "", "http://elsewhere/": "",
 	} {
 		var got []string
-		cards := OfCluster(s).WithSearch(typed).NodeCards()
+		cards := OfCluster(s).WithSearch(" " + typed + "\n").NodeCards()
 		for _, card := range slices.Concat(cards.Present.Shown, cards.Removed.Shown) {
 			for _, host := range card.Hosts {
 				got = append(got, host.Name)

@@ -28,7 +28,7 @@ func (c Cluster) workerCard(line fleet.Line) Card {
 	card := Card{
 		Title: line.Host, Remark: line.Remark, Varies: line.Varies, SharedRack: line.SharedRack,
 		Tag:     strings.Join(distinct(line.Members, func(w *fleet.Worker) string { return w.Status }), " or "),
-		Facts:   withoutEmpty(c.Ages.WorkerStates.after(statesOf(line)+" in the ResourceManager's list"), sinceText(line.Worker)),
+		Facts:   withoutEmpty(sinceText(line.Worker), c.Ages.WorkerStates.after(statesOf(line)+" in the ResourceManager's list")),
 		Runbook: runbookOfWorker(line.Worker),
 	}
 	for _, w := range line.Members {
