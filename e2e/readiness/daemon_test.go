@@ -5,6 +5,7 @@ package readiness
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -35,6 +36,19 @@ func TestStopsAndRestarts(t *testing.T) {
 		w.start()
 		w.expect(blocked("restart_loop", "started 4 times"))
 		w.awaitBlocked(exporter, "restart_loop", "started 4 times")
+	}})
+}
+
+func TestAStopOfTheNodeManagerIsNotBlamedOnApplicationMasters(t *testing.T) {
+	runIncidents(t, map[string]func(*worker){"with a container running": func(w *worker) {
+		w.start()
+		exporter := lab.StartExporter(w)
+		lab.Job{User: "ann", Command: "sleep 600"}.Submit(w, lab.ResourceManagerURL)
+		exporter.Await(w, 1, "yarn_nodemanager_containers_running")
+		w.process.Stop(w)
+		if page := exporter.AwaitPage(w, "/status.json", "1 ended by the NodeManager's stop"); strings.Contains(page, "stopped by their") {
+			w.Errorf("no ApplicationMaster has stopped any:\n%s", page)
+		}
 	}})
 }
 

@@ -4,6 +4,7 @@ package status
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -101,8 +102,8 @@ func (b browser) await(t *testing.T, expression string) {
 		if holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); err != nil || holds {
 			return err
 		}
-		seen := run(t, b, chromedp.Evaluate[page](describePage))
-		return fmt.Errorf("%s\n%s", seen.Title, seen.Text)
+		seen, err := chromedp.Run(b.ctx, chromedp.Evaluate[page](describePage)) // fails while the tab navigates
+		return errors.Join(fmt.Errorf("%s\n%s", seen.Title, seen.Text), err)
 	})
 }
 

@@ -143,3 +143,19 @@ func TestARefreshKeepsTheReadersPlace(t *testing.T) {
 		browser.await(t, isCurrent)
 	})
 }
+
+func TestTheClustersPageKeepsItsSearchAndNoticesADeadResourceManager(t *testing.T) {
+	t.Parallel()
+	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
+		conf := lab.ConfDir(t, lab.Site{"yarn.nodemanager.local-dirs": lab.Tmpfs(t, 16*lab.MiB).Path, "yarn.nodemanager.log-dirs": lab.Tmpfs(t, 16*lab.MiB).Path})
+		manager := h.ResourceManager(t, lab.JVM{ConfDir: conf})
+		h.NodeManager(t, lab.JVM{ConfDir: conf}).AwaitRegistered(t)
+		cluster, browser := lab.StartExporter(t, "cluster", "--hadoop.conf-dir="+conf, "--resourcemanager.poll-interval=1s"), openBrowser(t)
+		lab.Must(t, chromedp.Do(browser.ctx, chromedp.Navigate(cluster.URL)))
+		browser.await(t, isCurrent+` && document.forms[0]`)
+		browser.do(t, `document.forms[0].host.value = 'local'; document.forms[0].submit()`)
+		browser.await(t, `location.search == '?host=local' && document.forms[0] && `+isCurrent)
+		manager.Kill(t)
+		browser.await(t, `!document.title.endsWith(': healthy') && !`+isGreen+` && !outdated.textContent && document.body.innerText.includes('Whole cluster')`)
+	})
+}

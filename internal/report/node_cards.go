@@ -105,7 +105,7 @@ func fullDisksCard(faults []fault, s *judge.Snapshot) ProblemCard {
 		steps = append(steps, judge.OrElseKills)
 	}
 	// The table of directories says which of them are on these disks.
-	card.Causes = append(causes, distinct(faults, func(f fault) string { return f.Cause })...)
+	card.Causes = slices.Concat(causes, distinct(faults, func(f fault) string { return f.Cause }))
 	card.Cure = strings.Join(steps, "; ")
 	return card
 }

@@ -22,12 +22,12 @@ import (
 // twoDisks has a local directory on /e too.
 func twoDisks(t *testing.T) *worker {
 	t.Helper()
-	return newWorker(t, "yarn.nodemanager.local-dirs=/d/local,/e/local").setDisk("/e", 50)
+	return newWorker(t, "yarn.nodemanager.local-dirs=/d/local,/e/local").fillSecond(50)
 }
 
-func (w *worker) setDisk(mountPoint string, percent int64) *worker {
-	w.Dirs[mountPoint+"/local"] = probe.Outcome[disk.Observation]{Current: true, Value: &disk.Observation{
-		MountPoint: mountPoint, Facts: verdict.DirFacts{Space: verdict.Space{Total: 100 << 30, Usable: (100 - percent) << 30}},
+func (w *worker) fillSecond(percent int64) *worker {
+	w.Dirs["/e/local"] = probe.Outcome[disk.Observation]{Current: true, Value: &disk.Observation{
+		MountPoint: "/e", Facts: verdict.DirFacts{Space: verdict.Space{Total: 100 << 30, Usable: (100 - percent) << 30}},
 	}}
 	return w
 }
@@ -66,10 +66,10 @@ func TestEachFaultHasOneCard(t *testing.T) {
 		},
 		"before it is measured": {newWorker(t).fill(95), 1, []string{"the disk /d is full", "free 5.00 GiB on /d; check --usage"}},
 		"one job fills two disks": {
-			twoDisks(t).fill(95).setDisk("/e", 97).blame("/d", "/e"), 1,
+			twoDisks(t).fill(95).fillSecond(97).blame("/d", "/e"), 1,
 			[]string{"2 disks are full: /d, /e", "/d: application_1_7", "/e: application_1_7", kill + "; free 5.00 GiB on /d, 7.00 GiB on /e"},
 		},
-		"one full disk of two": {twoDisks(t).setDisk("/e", 95).blame("/e"), 1, []string{"the disk /e is full (warning)", kill, judge.OrElseKills}},
+		"one full disk of two": {twoDisks(t).fillSecond(95).blame("/e"), 1, []string{"the disk /e is full (warning)", kill, judge.OrElseKills}},
 		"a failing script":     {newWorker(t).runScript(script.ErrorLine), 1, []string{"script script (blocks work)", scriptReport}},
 		"broken directories": {
 			twoDisks(t).breakDirs("/d/local", "/e/local", "/d/logs"), 1,
@@ -77,7 +77,7 @@ func TestEachFaultHasOneCard(t *testing.T) {
 		},
 		"a full disk and a script": {newWorker(t).fill(95).runScript(script.ErrorLine), 2, []string{"/d is full", scriptReport}},
 		"one disk is full, and another fills": {
-			heading(twoDisks(t).fill(95).setDisk("/e", 80).blame("/e")), 2, []string{"the disk /d is full", "disk_filling", "/e will soon reach", kill},
+			heading(twoDisks(t).fill(95).fillSecond(80).blame("/e")), 2, []string{"the disk /d is full", "disk_filling", "/e will soon reach", kill},
 		},
 		"only the NodeManager sees a fault": {newWorker(t).reports(scriptReport), 1, []string{"unhealthy (blocks work", scriptReport}},
 		"no number of disks will do":        {newWorker(t, "yarn.nodemanager.disk-health-checker.min-healthy-disks=2"), 1, []string{"set a fraction"}},
@@ -104,7 +104,7 @@ func TestAWorkerWithAWarningIsNotGreen(t *testing.T) {
 	}{
 		{newWorker(t), "healthy", false},
 		{newWorker(t).failContainers(), "1 warning", true},
-		{twoDisks(t).setDisk("/e", 95).blame("/e"), "1 warning", false},
+		{twoDisks(t).fillSecond(95).blame("/e"), "1 warning", false},
 		{unreadMarker, "2 warnings", true},
 	} {
 		view := OfNode(test.w.observe())

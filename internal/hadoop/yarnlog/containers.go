@@ -81,7 +81,7 @@ func (t *tracker) add(e event) {
 		t.expectStopOfAll(ledger.ByRestart, e.time)
 	case e.kind == startRefused:
 		t.addRefusal(e)
-	case e.container != "" && (e.kind == ownerNamed || e.kind == requestServed || e.kind == stopRequested || e.kind == containerRequested):
+	case e.container != "" && e.kind.mayNameUser():
 		t.addMention(e)
 	case e.kind == executorLine || e.kind == nodeDisabled:
 		t.reporting = slices.DeleteFunc(t.reporting, func(s *containerRecord) bool { return !s.failed.IsZero() || e.time.Sub(s.cause.time) > causeTime })

@@ -80,6 +80,10 @@ func (k kind) isTransition() bool { return k >= containerAccepted && k <= contai
 // onlyExplains is true for the kinds that prove nothing unless a transition confirms a container's failure.
 func (k kind) onlyExplains() bool { return k >= downloadFailed && k <= overLogSize }
 
+func (k kind) mayNameUser() bool {
+	return k == ownerNamed || k == requestServed || k == stopRequested || k == containerRequested
+}
+
 // repeats reports whether, of several such events in a row, only the first and the latest matter.
 func (k kind) repeats() bool {
 	return k == otherError || k == shuffleError || k == exhaustion || k == gap || k == logsUploaded || k == resyncing
