@@ -48,3 +48,13 @@ func TestWhichFindingsAreIncidents(t *testing.T) {
 		}
 	}
 }
+
+func TestABlackHoleIsToldInTheWorkersOwnWords(t *testing.T) {
+	findings := condition.List{{Name: compare.FailHere, Summary: "9 of 9 failed"}}
+	for blocks, want := range map[bool]string{true: "no Java", false: "9 of 9 failed"} {
+		told := inOwnWords(findings, condition.List{{Name: "containers_cannot_start", Blocks: blocks, Summary: "no Java"}})
+		if told[0].Summary != want || findings[0].Summary != "9 of 9 failed" {
+			t.Errorf("got %+v from %+v, want %q", told, findings, want)
+		}
+	}
+}

@@ -29,7 +29,8 @@ type Incident struct {
 	found time.Time
 	// counts is false while it may be no more than a restart.
 	counts bool
-	detail int
+	// detail is that of Why.
+	detail []int
 }
 
 // Observation is a node at one moment.
@@ -114,19 +115,22 @@ func (l *List) add(trouble condition.Condition, seen Observation) {
 		l.incidents = append(l.incidents, Incident{Cause: trouble.Episode, Start: began, found: began})
 	}
 	incident := &l.incidents[i]
-	if detail := detailOf(trouble); !incident.IsOngoing || detail > incident.detail {
+	if detail := detailOf(trouble); !incident.IsOngoing || slices.Compare(detail, incident.detail) > 0 {
 		incident.Why, incident.detail = trouble.Sentence(), detail
 	}
 	incident.IsOngoing = true
 	incident.counts = incident.counts || seen.Time.Sub(incident.Start) >= seen.Wait(trouble)
 }
 
-// detailOf is higher for a sentence that says more. The quote or the culprit is often found a moment after the trouble.
-func detailOf(c condition.Condition) (detail int) {
-	for _, has := range []bool{!c.Vague, len(c.Quotes) > 0, c.Culprit != ""} {
-		if has {
-			detail++
-		}
+// detailOf sorts higher for a sentence that says more. The culprit or the quote is often found a moment after the trouble,
+// and a job's error is quoted in full only once a second user has had it.
+func detailOf(c condition.Condition) []int {
+	clarity, quoted := 1, 0
+	if c.Vague {
+		clarity = 0
 	}
-	return detail
+	if len(c.Quotes) > 0 {
+		quoted = len(c.Quotes[0].Key())
+	}
+	return []int{clarity, min(1, len(c.Culprit)), quoted}
 }

@@ -16,7 +16,7 @@ func minute(n int) time.Time { return time.Date(2026, 3, 1, 0, n, 0, 0, time.UTC
 type night struct {
 	// work: a container fails (f), succeeds (s) or does both (b), outgrows its memory (m), or a task fails (t).
 	work string
-	// found: a black hole (B), with a quote (Q), a warning (w), or a NodeManager that is down (D).
+	// found: a black hole (B), with a quote (Q) or a part of it (q), a warning (w), or a NodeManager that is down (D).
 	found string
 	// planned: in maintenance (M), or it cannot be told (?).
 	planned string
@@ -52,6 +52,8 @@ func check(found byte) condition.Answer {
 		return condition.Holds(condition.Condition{Blocks: true, Episode: failsWork, Summary: "fails"})
 	case 'Q':
 		return condition.Holds(condition.Condition{Blocks: true, Episode: failsWork, Summary: "fails", Quotes: []condition.Quote{{Text: "no lib"}}})
+	case 'q':
+		return condition.Holds(condition.Condition{Blocks: true, Episode: failsWork, Summary: "fails", Quotes: []condition.Quote{{Text: "no"}}})
 	case 'w':
 		return condition.Holds(condition.Condition{Episode: failsWork, Summary: "may fail"})
 	case 'D':
@@ -61,7 +63,7 @@ func check(found byte) condition.Answer {
 }
 
 func table() (rows condition.Table[byte]) {
-	for _, letters := range []string{"BQw", "D"} {
+	for _, letters := range []string{"BQqw", "D"} {
 		rows = append(rows, condition.Row[byte]{Name: condition.Name(letters), Check: func(found byte) condition.Answer {
 			if strings.IndexByte(letters, found) < 0 {
 				return condition.Clear()
@@ -145,8 +147,8 @@ func TestWhatANightIsToldAs(t *testing.T) {
 			work:  "sfmfs",
 			found: " BBB"}, "fails 1-4 costs 2+0"},
 		"the quote comes late, and goes": {night{
-			work:  "sfff",
-			found: " BQB"}, "fails: no lib 1-4 costs 3+0"},
+			work:  "sfffff",
+			found: " BqQqB"}, "fails: no lib 1-6 costs 5+0"},
 		"the exporter restarts": {night{
 			work:     "sffffffffffs",
 			found:    "  BBBBBBBBB",
