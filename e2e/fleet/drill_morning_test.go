@@ -155,18 +155,24 @@ func (n *night) expectCost(s story, title string, failed int) {
 	}
 	n.step(fmt.Sprintf("%s: %d are told, and %d were counted", title, told, failed))
 	if told != failed {
-		n.Errorf("%s: got %d, want %d", title, told, failed)
+		ends := n.samples(fmt.Sprintf(`yarn_nodemanager_container_ends_total{yarn_node=%q} > 0`, n.victim.host))
+		n.Errorf("%s: got %d, want %d; the victim's exporter has read these ends:\n%v", title, told, failed, ends)
 	}
 }
 
 // failureTimes are from the victim's own log, with none of the exporter's code.
 func (n *night) failureTimes(s story) (times []time.Time) {
 	n.Helper()
-	failure := regexp.MustCompile(`(?m)^(\S+ \S+) INFO \S+ Container container_\w+ transitioned from (?:EXITED_WITH_FAILURE|LOCALIZATION_FAILED) to DONE$`)
-	for _, match := range failure.FindAllStringSubmatch(n.log(n.victim), -1) {
+	failure := regexp.MustCompile(`(?m)^(\S+ \S+) INFO \S+ Container (container_\w+) transitioned from (?:EXITED_WITH_FAILURE|LOCALIZATION_FAILED) to DONE$`)
+	log := n.log(n.victim)
+	for _, match := range failure.FindAllStringSubmatch(log, -1) {
 		at, err := time.ParseInLocation("2006-01-02 15:04:05,000", match[1], time.Local)
 		lab.Must(n, err)
-		if at.After(s.staged) && at.Before(s.gone) {
+		switch {
+		case at.Before(s.staged), at.After(s.gone):
+		case strings.Contains(log, match[2]+" transitioned from KILLING"): // the NodeManager passes some that were stopped through the same state
+			n.Logf("%s was stopped, and has not failed", match[2])
+		default:
 			times = append(times, at)
 		}
 	}
