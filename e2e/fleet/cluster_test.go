@@ -75,9 +75,9 @@ func (c *cluster) startWorkers() {
 	}
 }
 
-func (c *cluster) launchExporter(w *worker) {
+func (c *cluster) launchExporter(w *worker, flags ...string) {
 	c.Helper()
-	w.exporter = lab.StartExporter(c, "--hadoop.conf-dir="+w.confDir, "--web.listen-address="+w.address+":10842")
+	w.exporter = lab.StartExporter(c, append(flags, "--hadoop.conf-dir="+w.confDir, "--web.listen-address="+w.address+":10842")...)
 }
 
 func (c *cluster) startExporter(args ...string) {

@@ -40,6 +40,12 @@ func (p pager) sent(receiver string) (names []string) {
 // await requires a notification that has the phrases and links to the cluster's page.
 func (p pager) await(receiver, alert string, phrases ...string) {
 	p.Helper()
+	p.awaitFrom(p.exporter.URL, receiver, alert, phrases...)
+}
+
+// awaitFrom is for one that links to another exporter's page.
+func (p pager) awaitFrom(exporterURL, receiver, alert string, phrases ...string) {
+	p.Helper()
 	lab.Eventually(p, alert, func() error {
 		if !slices.Contains(p.sent(receiver), alert) {
 			return fmt.Errorf("%s has got only %v", receiver, p.sent(receiver))
@@ -51,7 +57,7 @@ func (p pager) await(receiver, alert string, phrases ...string) {
 	said := first.Alerts[0].Annotations
 	text := said["summary"] + "\n" + said["description"]
 	p.Log(text)
-	if err := lacks(text, phrases); err != nil || len(first.Alerts) != 1 || said["status_url"] != p.exporter.URL+"/" {
+	if err := lacks(text, phrases); err != nil || len(first.Alerts) != 1 || said["status_url"] != exporterURL+"/" {
 		p.Errorf("%v: %+v", err, first)
 	}
 }
