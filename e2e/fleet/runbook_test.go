@@ -19,7 +19,7 @@ import (
 type runbook struct {
 	*cluster
 	worker *worker
-	// bin has the yarn command.
+	// bin has the commands yarn and yarn_health_exporter.
 	bin string
 }
 
@@ -39,6 +39,8 @@ func (c *cluster) runbookFor(w *worker) runbook {
 	r := runbook{c, w, lab.Dir(c)}
 	java := fmt.Sprintf("%s/bin/java %s -cp '%s:%s'", c.hadoop.JavaHome, strings.Join(c.hadoop.JVMFlags(), " "), c.confDir, c.hadoop.Classpath())
 	lab.WriteFile(c, r.bin, "yarn", fmt.Sprintf(yarnScript, java), 0o755)
+	// All workers share this host, so the flag must say whose NodeManager check is to look at.
+	lab.WriteFile(c, r.bin, "yarn_health_exporter", "#!/bin/sh\nexec "+lab.Repository+`/yarn_health_exporter "$@" --hadoop.conf-dir="$HADOOP_CONF_DIR"`, 0o755)
 	return r
 }
 
@@ -51,7 +53,7 @@ func (r runbook) start(phrase, confDir string) *lab.Process {
 		if strings.Contains(block[1], phrase) {
 			cmd := lab.Command(r, "/bin/sh", "-ec", block[1])
 			cmd.SysProcAttr.Credential = nil
-			cmd.Env = append(cmd.Env, "PATH=/usr/bin:/bin:"+r.bin+":"+lab.Repository)
+			cmd.Env = append(cmd.Env, "PATH=/usr/bin:/bin:"+r.bin)
 			cmd.Env = append(cmd.Env, "HADOOP_CONF_DIR="+confDir, "host="+r.worker.host, "exclude_file="+r.excludeFile)
 			return lab.Start(r, phrase, cmd)
 		}
@@ -120,7 +122,7 @@ func TestTakingABlackHoleOutAndPuttingItBack(t *testing.T) {
 		// With the NodeManager down, check has only its configuration to find the log by.
 		lab.WriteFile(t, w3.confDir, "yarn-env.sh", "export YARN_LOG_DIR="+w3.logDir+"\n", 0o644)
 		r, pager := c.runbookFor(w3), c.startPager(10)
-		c.run(threeUsers, 4, broken)
+		c.run(threeUsers+" "+threeUsers, 2, broken)
 		c.expect(2, "w3 containers_fail_here", line)
 		pager.await("yarn-page", "YarnNodeBlackHole", "w3 is a black hole", line)
 

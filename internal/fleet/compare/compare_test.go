@@ -287,6 +287,7 @@ func TestApplicationsThatStopARollout(t *testing.T) {
 		want int
 	}{
 		"they work elsewhere":        {newCluster(3).run("ann bob", bad, ok, ok), 2},
+		"it is yet to start again":   {newCluster(3).run("ann bob", bad, ok, ok).each(stopped, 0), 0},
 		"they ran nowhere else":      {newCluster(3).run("ann bob", "M"), 2},
 		"but others work there":      {newCluster(3).run("ann bob", "M").run("cy", ok), 0},
 		"they fail elsewhere too":    {newCluster(3).run("ann bob", bad, bad, bad), 0},
