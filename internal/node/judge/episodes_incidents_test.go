@@ -45,6 +45,7 @@ func TestWhichTroubleIsAnIncident(t *testing.T) {
 		"a decommission":                      {[]func(*worker){exclude, after(time.Hour), restartExporter, after(time.Hour)}, ""},
 		"a stop that nobody ends":             {[]func(*worker){stop, after(restartTime)}, "nodemanager, 0 killed"},
 		"it is killed, and back at once":      {[]func(*worker){kill, launch, register}, "nodemanager, 0 killed"},
+		"it is killed soon after its start":   {[]func(*worker){stop, launch, register, kill}, "nodemanager, 0 killed"},
 		"it aborts, and is back at once":      {[]func(*worker){abort, launch, register}, "nodemanager, 0 killed"},
 		"a full disk, whose kills show later": {[]func(*worker){fillDisk, freeDisk, countKills}, "disks, 3 killed"},
 	} {

@@ -148,7 +148,7 @@ func (st State) fold(seen Observed) (State, *Snapshot) {
 	})
 	st.lifecycle = st.lifecycle.after(s)
 	inMaintenance := !st.maintenance.IsZero()
-	st.episodes = st.episodes.next(s, inMaintenance).withIncidents(st.episodes, s, inMaintenance || st.lifecycle.isDecommissioned)
+	st.episodes = st.episodes.next(s, inMaintenance).withIncidents(st.episodes, facts, inMaintenance || st.lifecycle.isDecommissioned)
 	s.History, s.Episodes = History{st.tracker.History, st.outages}, new(st.episodes)
 	return st, s
 }
