@@ -60,7 +60,6 @@ func wantedSums() map[string]float64 {
 		"yarn-history/Failed applications/A":           2,
 		"yarn-history/Node-hours lost/A":               (10 + 6) / 60.0,
 		"yarn-history/Core-hours lost/A":               16,
-		"yarn-history/Repeat offenders/A":              3,
 		"yarn-history/Users who filled disks/A":        1,
 		"yarn-history/Users who filled disks/B":        900,
 

@@ -33,19 +33,11 @@ func historyBoard() board {
 			}},
 			{"Who", []panel{
 				list{
-					width: 6, title: "Failed applications by user", empty: "None", keys: []string{"yarn_cluster", "user"}, sortBy: "Applications", descending: true,
+					width: 12, title: "Failed applications by user", empty: "None", keys: []string{"yarn_cluster", "user"}, sortBy: "Applications", descending: true,
 					help:    "Whoever was at fault: the explain command tells for each. Needs the cluster command.",
 					columns: []column{{title: "Applications", expr: failedApplications()}},
 				}.panel(),
 				diskFillers(),
-				list{
-					width: 6, title: "Repeat offenders", help: "Up to 20 nodes that their disks or a health script have made unhealthy more than once.", empty: "None",
-					keys: []string{"yarn_cluster", "instance"}, sortBy: "Episodes", descending: true,
-					columns: []column{{
-						title: "Episodes",
-						expr:  "topk(20, sum by (yarn_cluster, instance) (round(increase(" + cluster("yarn_node_episodes_total", `cause=~"disks|script"`) + "[$__range]))) > 1)",
-					}},
-				}.panel(),
 			}},
 		},
 	}

@@ -92,7 +92,6 @@ func sights() map[string]sight {
 		"yarn-history/Failed tasks/A":                       only(0),
 		"yarn-history/Containers killed/A":                  only(0),
 		"yarn-history/Failed applications by user/A":        byChance, // the culprit may be given another attempt
-		"yarn-history/Repeat offenders/A":                   nothing,
 		"yarn-history/Incidents over time/A":                only(0, 1),
 		"yarn-history/The cluster's own trouble/A":          names("condition=state_store_stalled"),
 		"yarn-history/The cluster's conditions over time/A": names("condition=state_store_stalled"),
