@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,7 +81,11 @@ func (g Gate) Judge(view *View) GateResult {
 		case w.State != roster.Running && (g.Only != nil || w.State != roster.Shutdown):
 			add(w.Host, condition.NotReady, "is "+string(w.State)+" in the ResourceManager's list")
 		case fails:
-			add(w.Host, condition.NotReady, fmt.Sprintf("fails the work of %d applications: %s", w.FailedApplications, cmp.Or(w.Why, "run yarn_health_exporter check there")))
+			why := "run yarn_health_exporter check there"
+			if len(w.Conditions) > 0 { // otherwise Why says at most that it is in maintenance
+				why = w.Why
+			}
+			add(w.Host, condition.NotReady, fmt.Sprintf("fails the work of %d applications: %s", w.FailedApplications, why))
 		case w.Judged == condition.Unknown:
 			add(w.Host, w.Judged, "is unknown: "+w.Why)
 		case !g.Proven:

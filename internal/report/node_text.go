@@ -13,7 +13,11 @@ import (
 // WriteText writes the report for a terminal, in the page's order.
 func (n Node) WriteText(w io.Writer) error {
 	var t text
-	t.linef("%s: %s.", strings.ToUpper(n.Headline), n.HeadlineReason)
+	headline := strings.ToUpper(n.Headline)
+	if warnings := n.Warnings(); warnings != "" {
+		headline += ", with " + warnings
+	}
+	t.linef("%s: %s.", headline, n.HeadlineReason)
 	for _, answer := range n.OtherAnswers() {
 		t.linef("%s", answer)
 	}

@@ -56,7 +56,8 @@ func noUsableNode(f Facts) condition.Answer {
 		cond.Cure = "raise yarn.nodemanager.resource.memory-mb, as the nodes offer no memory"
 	default:
 		cond.Summary = "no node is registered"
-		cond.Cure = "start the NodeManagers; the page of one that does not join says why; if there are meant to be none, give --nodes.expected=0"
+		cond.Cure = "start the NodeManagers, but first repair any that was stopped with a fault; " +
+			"the page of one that does not join says why; if there are meant to be none, give --nodes.expected=0"
 	}
 	return condition.Holds(cond)
 }

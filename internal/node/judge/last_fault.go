@@ -39,7 +39,7 @@ func withLastFault(check func(Facts) condition.Answer) func(Facts) condition.Ans
 			down.Cure = "do not start it unrepaired: " + last.FirstStep()
 		case isStopped || hasNoReason:
 			down.Summary = ended + " with this warning: " + last.Summary
-			down.Cure = "do not start it unrepaired, if this node was at fault: only the cluster's status page can tell"
+			down.Cure = "do not start it unrepaired, unless the same jobs have failed on the other workers too"
 		default: // it has an error of its own, which says more
 			return answer
 		}

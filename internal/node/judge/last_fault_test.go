@@ -13,7 +13,7 @@ func (w *worker) stop() *worker {
 
 func TestTheEvidenceOutlivesTheStop(t *testing.T) {
 	const (
-		never, maybe, again = "do not start it unrepaired: ", "do not start it unrepaired, if this node was at fault", "start it again"
+		never, maybe, again = "do not start it unrepaired: ", "do not start it unrepaired, unless the same jobs", "start it again"
 		noStart, exitAlike  = "a1:N a2:N b1:N", "a1:MM b1:MM c1:MM"
 	)
 	closed := SelfTest{Kind: SelfTestDir, Path: "/d/usercache", Fails: true}
