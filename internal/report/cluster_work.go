@@ -13,8 +13,12 @@ import (
 
 // WorkLines says how much capacity is lost, and who waits.
 func (c Cluster) WorkLines() (lines []string) {
-	if c.lastCapacity != nil {
-		lines = append(lines, capacityText(*c.lastCapacity)+".")
+	capacity, partitions := c.Capacity, c.Partitions
+	if capacity == nil {
+		capacity, partitions = c.lastCapacity, c.lastPartitions
+	}
+	if capacity != nil {
+		lines = append(lines, capacityText(*capacity)+".")
 	}
 	if waiting := c.Waiting; waiting != nil {
 		applications := max(waiting.Applications, int64(waiting.NotRunning))
@@ -23,8 +27,8 @@ func (c Cluster) WorkLines() (lines []string) {
 		} else {
 			lines = append(lines, fmt.Sprintf("Pending: %s, %s.", counted(applications, "application"), pendingText(waiting.Pending)))
 		}
-		if len(c.lastPartitions) == 1 && isFull(c.lastPartitions[0]) {
-			lines = append(lines, "The cluster is full"+scarceResource(c.lastPartitions[0].Capacity)+".")
+		if len(partitions) == 1 && isFull(partitions[0]) {
+			lines = append(lines, "The cluster is full"+scarceResource(partitions[0].Capacity)+".")
 		}
 		if oldest := waiting.Oldest; oldest != nil && oldest.Seconds != nil {
 			lines = append(lines, fmt.Sprintf("The oldest, %s of user %s, is %s, and was submitted %s ago.%s",
@@ -34,8 +38,8 @@ func (c Cluster) WorkLines() (lines []string) {
 				oldest.Application, oldest.User, oldest.State, yarnSays(oldest.Reason)))
 		}
 	}
-	for _, partition := range c.lastPartitions {
-		if len(c.lastPartitions) == 1 {
+	for _, partition := range partitions {
+		if len(partitions) == 1 {
 			break
 		}
 		line := "Partition " + partition.Name + ". " + capacityText(partition.Capacity)
