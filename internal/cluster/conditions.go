@@ -118,7 +118,7 @@ func (s Snapshot) Unseen() (lines []string) {
 	for _, err := range slices.Sorted(maps.Keys(idsByError)) {
 		lines = append(lines, fmt.Sprintf("the log of %s: %s", strings.Join(idsByError[err], " and "), err))
 	}
-	if err := s.scheduler.StacksErr; err != nil {
+	if err := s.scheduler.StacksErr(); err != nil {
 		lines = append(lines, fmt.Sprintf("the scheduler's thread: %v", lackingRight(err)))
 	}
 	if s.scheduler.IsUncounted && roster.Count(s.Nodes)[roster.Running] > 0 {

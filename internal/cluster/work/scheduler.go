@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -30,12 +31,13 @@ type Scheduler struct {
 	firstMissed, lastMissed time.Time
 	// stacks is read once for each standstill.
 	stacks *stacks
-	// StacksErr is why that has failed.
-	StacksErr error
-	// asyncRead is when its asynchronous threads were last looked at, and asyncHung is one that was found to hang.
-	asyncRead time.Time
-	asyncHung []condition.Quote
+	// stacksErr is why that has failed.
+	stacksErr error
+	async     asyncThreads
 }
+
+// StacksErr says why the ResourceManager's threads could not be read, if they were needed.
+func (s Scheduler) StacksErr() error { return cmp.Or(s.stacksErr, s.async.err) }
 
 // stacks is what the threads that handle a heartbeat were doing.
 type stacks struct {
@@ -51,9 +53,9 @@ func (s Scheduler) Next(now time.Time, seen Heartbeats) Scheduler {
 		s.Read, s.IsUncounted = now, seen.Handled == nil && s.Handled == nil
 		return s
 	case s.Handled == nil:
-		return Scheduler{Heartbeats: seen, firstRead: now, Read: now, asyncRead: s.asyncRead, asyncHung: s.asyncHung}
+		return Scheduler{Heartbeats: seen, firstRead: now, Read: now, async: s.async}
 	case *seen.Handled != *s.Handled:
-		return Scheduler{Heartbeats: seen, firstRead: s.firstRead, Read: now, hasMoved: true, asyncRead: s.asyncRead, asyncHung: s.asyncHung}
+		return Scheduler{Heartbeats: seen, firstRead: s.firstRead, Read: now, hasMoved: true, async: s.async}
 	case *seen.Arrived > *s.Arrived:
 		// The caches can make the last heartbeat before a pause and the first one after it both look missed.
 		havePaused := s.Read.Sub(s.lastMissed) > standstill
@@ -91,7 +93,7 @@ func (s Scheduler) NeedsStacks() bool { return s.standsStill() && s.stacks == ni
 
 // WithStacks takes the ResourceManager's threads, or why they could not be read.
 func (s Scheduler) WithStacks(now time.Time, threads []api.Thread, err error) Scheduler {
-	s.stacks, s.StacksErr = stacksOf(threads, now), err
+	s.stacks, s.stacksErr = stacksOf(threads, now), err
 	return s
 }
 
@@ -140,9 +142,9 @@ const stuckCure = "save the active ResourceManager's /stacks page for a bug repo
 
 func schedulerStuck(f Facts) condition.Answer {
 	s := f.Scheduler
-	if s.asyncHung != nil && f.Waiting.isUnexplained() {
+	if s.async.hung != nil && f.Waiting.isUnexplained() {
 		return condition.Holds(condition.Condition{
-			Blocks: true, Quotes: s.asyncHung, Cause: "async", Cure: stuckCure, Summary: "the scheduler is stuck: work waits although there is room, and a thread that allocates containers hangs",
+			Blocks: true, Quotes: s.async.hung, Cause: "async", Cure: stuckCure, Summary: "the scheduler is stuck: work waits although there is room, and a thread that allocates containers hangs",
 		})
 	}
 	// A stuck main dispatcher stalls the store as well. Whichever is seen first has the page.
