@@ -25,8 +25,10 @@ $(ALL_TOOLS): $(TOOLS)/%:
 	CGO_ENABLED=0 GOBIN=$(@D) go install $(*D)
 
 GRAFANA_PACKAGES := $(CACHE)/grafana/node_modules
+# Grafana's packages bring 500 others, by ranges of versions. With a date, npm picks the same ones on every later day.
+GRAFANA_PACKAGES_DATE := 2026-12-01
 
 $(GRAFANA_PACKAGES): e2e/grafana/package.json
 	install -D -m 644 -t $(@D) $<
-	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund --no-package-lock --legacy-peer-deps
+	cd $(@D) && npm install --ignore-scripts --no-audit --no-fund --no-package-lock --legacy-peer-deps --before=$(GRAFANA_PACKAGES_DATE)
 	@touch $@
