@@ -269,6 +269,39 @@ func TestWhatTheFleetSees(t *testing.T) {
 	}
 }
 
+// On busy workers, JVMs that were launched together begin their tasks many seconds apart.
+func TestTasksThatStartApartFromTheirPeers(t *testing.T) {
+	const ok, bad, apart = "tttt", "fff", 10 * time.Second
+	users := map[int32]string{1: "ann", 2: "bob", 3: "cy"}
+	startFirstOnW3 := func(c *cluster, applications ...int32) *cluster {
+		for _, task := range bad {
+			for _, application := range applications {
+				c.add(application, users[application], "", "", string(task))
+			}
+			c.wait(time.Second)
+		}
+		c.wait(apart)
+		for _, application := range applications {
+			c.add(application, users[application], ok, ok)
+		}
+		return c.wait(apart)
+	}
+	for name, test := range map[string]struct {
+		*cluster
+		want string
+	}{
+		"one job of three":                    {startFirstOnW3(newCluster(3).run("ann bob", ok, ok, bad).wait(apart), 3), "w3 containers_fail_here"},
+		"each job in its turn":                {startFirstOnW3(startFirstOnW3(startFirstOnW3(newCluster(3), 1), 2), 3), "w3 containers_fail_here"},
+		"two outages, which hit one job each": {startFirstOnW3(startFirstOnW3(newCluster(3), 1), 2), ""},
+		"one outage hits two jobs of three":   {startFirstOnW3(newCluster(3).run("ann", ok, ok, bad).wait(apart), 2, 3), ""},
+		"one outage hits all three":           {startFirstOnW3(newCluster(3), 1, 2, 3), ""},
+	} {
+		if got, _ := said(Fleet(test.workers, epoch())); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
 func TestAWorkerThatIsAskedLateDoesNotStandOutInAnOutage(t *testing.T) {
 	c := newCluster(3).goOn("....", "....", "xxxx")
 	if got, _ := said(Fleet(c.workers, epoch())); got == "" {

@@ -62,6 +62,8 @@ func (f *fleet) observe(w *Worker, matches func(kind uint32) bool) (observations
 
 // withoutOutage drops the failures that one outage of a shared service would explain. While the NameNode is away, whatever starts fails,
 // and all of that may be on one worker. So of the pauses in which these applications started nothing good anywhere, it drops the one with most failures.
+// Only a pause that has hit more than one application counts. A single one's bad luck is allowed for in skewed,
+// and on busy workers its tasks often begin many seconds apart with no outage at all.
 func withoutOutage(observations []observation) []observation {
 	// Two starts that are this many seconds apart count as simultaneous, as workers get their containers with their own heartbeats.
 	const simultaneous = 3
@@ -74,12 +76,13 @@ func withoutOutage(observations []observation) []observation {
 		}
 	}
 	good := goodSeconds.sorted()
-	// pauses has the failed starts by the position of the next good start.
-	pauses := map[int][]int64{}
+	// pauses has the failed starts by the position of the next good start, and hit has their batches.
+	pauses, hit := map[int][]int64{}, map[int][]observation{}
 	for _, o := range failures {
 		for second := range o.starts().All() {
 			if next, isShared := slices.BinarySearch(good, second); !isShared {
 				pauses[next] = append(pauses[next], second)
+				hit[next] = append(hit[next], o)
 			}
 		}
 	}
@@ -87,7 +90,7 @@ func withoutOutage(observations []observation) []observation {
 	for _, next := range slices.Sorted(maps.Keys(pauses)) {
 		middle := (slices.Min(pauses[next]) + slices.Max(pauses[next])) / 2
 		isWitnessed := next > 0 && middle-good[next-1] <= simultaneous || next < len(good) && good[next]-middle <= simultaneous
-		if !isWitnessed && len(pauses[next]) > max(1, len(outage)) {
+		if !isWitnessed && applicationsIn(hit[next]) > 1 && len(pauses[next]) > len(outage) {
 			outage = pauses[next]
 		}
 	}
