@@ -19,10 +19,13 @@ func TestHalfOfTheWorkersFail(t *testing.T) {
 	t.Parallel()
 	lab.Run(t, lab.Needs{Hadoop: lab.Release()}, func(h lab.Hadoop) {
 		c := startCluster(t, h, nil, nil, nil, nil)
+		pager := c.startPager(10)
+		// The two alerts may begin an evaluation apart, which is longer than group_wait. They are held back until both fire.
+		silence := pager.silence("YarnNodeBlackHole", "w3|w4")
 		c.run(threeUsers+" "+threeUsers, 4, `case $NM_HOST in w3|w4) echo "ImportError: libgomp.so.1" >&2; exit 1; esac`)
 		c.expect(2, "w3 containers_fail_here, w4 containers_fail_here", "24 of 24 containers")
-		// The two may be found a round apart, which is longer than the sped-up group_wait. So Prometheus starts once both are known.
-		pager := c.startPager(10)
+		pager.awaitSilenced(2)
+		pager.expire(silence)
 		lab.Eventually(t, "a notification that names both", func() error {
 			if sent := pager.Notifications(); len(sent) == 0 || len(sent[0].Alerts) != 2 {
 				return fmt.Errorf("the notifications are %+v", sent)

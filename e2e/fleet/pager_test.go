@@ -3,9 +3,12 @@
 package fleet_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"yarn_health_exporter/e2e/lab"
 	"yarn_health_exporter/tools/stack"
@@ -67,5 +70,55 @@ func (p pager) expectPages(alerts ...string) {
 	p.Helper()
 	if got := p.sent("yarn-page"); !slices.Equal(got, alerts) {
 		p.Errorf("the pages were %v, want %v", got, alerts)
+	}
+}
+
+// silence holds back one alert for the nodes that match the regular expression, and returns the silence's id.
+func (p pager) silence(alert, nodes string) string {
+	p.Helper()
+	body := fmt.Sprintf(`{
+		"matchers": [{"name": "alertname", "value": %q, "isRegex": false}, {"name": "yarn_node", "value": %q, "isRegex": true}],
+		"startsAt": %q, "endsAt": %q, "createdBy": "e2e", "comment": "until all of them fire"
+	}`, alert, nodes, time.Now().Format(time.RFC3339), time.Now().Add(time.Hour).Format(time.RFC3339))
+	reply, err := http.Post(p.AlertmanagerURL+"/api/v2/silences", "application/json", strings.NewReader(body))
+	lab.Must(p, err)
+	defer reply.Body.Close()
+	var created struct{ SilenceID string }
+	if err := json.NewDecoder(reply.Body).Decode(&created); err != nil || created.SilenceID == "" {
+		p.Fatalf("Alertmanager has made no silence: %s (%v)", reply.Status, err)
+	}
+	return created.SilenceID
+}
+
+// awaitSilenced waits until so many alerts fire under a silence.
+func (p pager) awaitSilenced(want int) {
+	p.Helper()
+	lab.Eventually(p, "the silenced alerts", func() error {
+		alerts, err := lab.GetJSON[[]struct{ Status struct{ SilencedBy []string } }](p.AlertmanagerURL + "/api/v2/alerts")
+		if err != nil {
+			return err
+		}
+		got := 0
+		for _, alert := range alerts {
+			if len(alert.Status.SilencedBy) > 0 {
+				got++
+			}
+		}
+		if got != want {
+			return fmt.Errorf("%d alerts are silenced, want %d", got, want)
+		}
+		return nil
+	})
+}
+
+func (p pager) expire(silenceID string) {
+	p.Helper()
+	request, err := http.NewRequest(http.MethodDelete, p.AlertmanagerURL+"/api/v2/silence/"+silenceID, nil)
+	lab.Must(p, err)
+	reply, err := http.DefaultClient.Do(request)
+	lab.Must(p, err)
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		p.Fatalf("Alertmanager has not expired the silence: %s", reply.Status)
 	}
 }
