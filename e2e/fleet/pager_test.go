@@ -76,16 +76,15 @@ func (p pager) expectPages(alerts ...string) {
 // silence holds back one alert for the nodes that match the regular expression, and returns the silence's id.
 func (p pager) silence(alert, nodes string) string {
 	p.Helper()
-	body := fmt.Sprintf(`{
+	body := fmt.Appendf(nil, `{
 		"matchers": [{"name": "alertname", "value": %q, "isRegex": false}, {"name": "yarn_node", "value": %q, "isRegex": true}],
 		"startsAt": %q, "endsAt": %q, "createdBy": "e2e", "comment": "until all of them fire"
 	}`, alert, nodes, time.Now().Format(time.RFC3339), time.Now().Add(time.Hour).Format(time.RFC3339))
-	reply, err := http.Post(p.AlertmanagerURL+"/api/v2/silences", "application/json", strings.NewReader(body))
+	reply, err := lab.SendJSON(p, http.MethodPost, p.AlertmanagerURL+"/api/v2/silences", body)
 	lab.Must(p, err)
-	defer reply.Body.Close()
 	var created struct{ SilenceID string }
-	if err := json.NewDecoder(reply.Body).Decode(&created); err != nil || created.SilenceID == "" {
-		p.Fatalf("Alertmanager has made no silence: %s (%v)", reply.Status, err)
+	if err := json.Unmarshal(reply, &created); err != nil || created.SilenceID == "" {
+		p.Fatalf("Alertmanager has made no silence: %s (%v)", reply, err)
 	}
 	return created.SilenceID
 }
@@ -113,12 +112,6 @@ func (p pager) awaitSilenced(want int) {
 
 func (p pager) expire(silenceID string) {
 	p.Helper()
-	request, err := http.NewRequest(http.MethodDelete, p.AlertmanagerURL+"/api/v2/silence/"+silenceID, nil)
+	_, err := lab.SendJSON(p, http.MethodDelete, p.AlertmanagerURL+"/api/v2/silence/"+silenceID, nil)
 	lab.Must(p, err)
-	reply, err := http.DefaultClient.Do(request)
-	lab.Must(p, err)
-	defer reply.Body.Close()
-	if reply.StatusCode != http.StatusOK {
-		p.Fatalf("Alertmanager has not expired the silence: %s", reply.Status)
-	}
 }

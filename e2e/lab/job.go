@@ -123,7 +123,13 @@ func send(t testing.TB, method, url, path, user string, body []byte) []byte {
 
 func call(t testing.TB, method, url, path, user string, body []byte) ([]byte, error) {
 	t.Helper()
-	request, err := http.NewRequest(method, url+"/ws/v1/cluster/apps"+path+"?user.name="+user, bytes.NewReader(body))
+	return SendJSON(t, method, url+"/ws/v1/cluster/apps"+path+"?user.name="+user, body)
+}
+
+// SendJSON makes one request and returns the reply's body. A status other than 2xx is an error.
+func SendJSON(t testing.TB, method, url string, body []byte) ([]byte, error) {
+	t.Helper()
+	request, err := http.NewRequest(method, url, bytes.NewReader(body))
 	Must(t, err)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")

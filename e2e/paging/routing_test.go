@@ -3,7 +3,6 @@
 package paging
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,11 +28,8 @@ func post(t *testing.T, s *stack.Stack, cluster, alert string, annotations map[s
 	}
 	body, err := json.Marshal([]map[string]map[string]string{{"labels": labels, "annotations": annotations}})
 	lab.Must(t, err)
-	reply, err := http.Post(s.AlertmanagerURL+"/api/v2/alerts", "application/json", bytes.NewReader(body))
-	lab.Must(t, err)
-	defer reply.Body.Close()
-	if reply.StatusCode != http.StatusOK {
-		t.Fatalf("posting %s: %s", alert, reply.Status)
+	if _, err := lab.SendJSON(t, http.MethodPost, s.AlertmanagerURL+"/api/v2/alerts", body); err != nil {
+		t.Fatalf("posting %s: %v", alert, err)
 	}
 }
 
